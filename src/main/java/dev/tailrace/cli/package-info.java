@@ -1,0 +1,5 @@
+/** The commands. */
+@NullMarked
+package dev.tailrace.cli;
+
+import org.jspecify.annotations.NullMarked;

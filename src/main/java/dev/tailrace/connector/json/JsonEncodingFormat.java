@@ -1,0 +1,66 @@
+package dev.tailrace.connector.json;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.apache.flink.api.common.serialization.SerializationSchema;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.format.EncodingFormat;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.RowType;
+
+/** The formats in which each row is one message. */
+public record JsonEncodingFormat(Shape shape, JsonOptions options)
+        implements EncodingFormat<SerializationSchema<RowData>> {
+    public enum Shape {
+        PLAIN,
+        CHANGELOG,
+        DEBEZIUM
+    }
+
+    @Override
+    public ChangelogMode getChangelogMode() {
+        return shape == Shape.PLAIN ? ChangelogMode.insertOnly() : ChangelogMode.all();
+    }
+
+    @Override
+    public SerializationSchema<RowData> createRuntimeEncoder(DynamicTableSink.Context context, DataType type) {
+        return new Encoder(shape, (RowType) type.getLogicalType(), options);
+    }
+
+    private static final class Encoder implements SerializationSchema<RowData> {
+        private static final long serialVersionUID = 1L;
+
+        private final Shape shape;
+        private final RowType type;
+        private final JsonOptions options;
+        private transient MessageWriter writer;
+
+        Encoder(Shape shape, RowType type, JsonOptions options) {
+            this.shape = shape;
+            this.type = type;
+            this.options = options;
+            // Made here as well, so that a type that JSON cannot hold is refused while planning.
+            this.writer = new MessageWriter(type, options);
+        }
+
+        @Override
+        public void open(InitializationContext context) {
+            writer = new MessageWriter(type, options);
+        }
+
+        @Override
+        public byte[] serialize(RowData row) {
+            try {
+                return switch (shape) {
+                    case PLAIN -> writer.plain(row);
+                    case CHANGELOG -> writer.changelog(row, row.getRowKind());
+                    case DEBEZIUM -> writer.debezium(row);
+                };
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package dev.tailrace.connector.kafka;
+
+import dev.tailrace.problem.Causes;
+import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Problem;
+import java.util.Optional;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.InvalidTopicException;
+import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.apache.kafka.common.errors.RetriableException;
+
+/** Tells the failures of Kafka's clients that will pass from those that need a person. */
+public final class KafkaErrors {
+    private KafkaErrors() {}
+
+    public static Optional<Problem> explain(Throwable failure) {
+        String said = Causes.rootMessage(failure);
+        if (has(failure, AuthenticationException.class) || has(failure, AuthorizationException.class)) {
+            return refused(
+                    said, "check the client's credentials, and grant it the rights that docs/operations.md lists");
+        }
+        if (has(failure, RecordTooLargeException.class)) {
+            return refused(said, "raise the producer's max.request.size and the topic's max.message.bytes");
+        }
+        if (said.contains("transaction.max.timeout.ms")) {
+            return refused(said, "set TAILRACE_KAFKA_PROPERTIES_TRANSACTION_TIMEOUT_MS to what the brokers allow");
+        }
+        // A broker's name that does not resolve is reported as a wrong option, but DNS comes and goes.
+        if (has(failure, RetriableException.class) || said.startsWith("No resolvable bootstrap urls")) {
+            return Optional.of(new Problem(
+                    ErrorCode.KAFKA_UNREACHABLE,
+                    "Kafka does not answer: " + said,
+                    "check the brokers and their addresses; this is retried"));
+        }
+        if (has(failure, ConfigException.class) || has(failure, InvalidTopicException.class)) {
+            return refused(said, "correct the table's Kafka options");
+        }
+        return Causes.find(failure, KafkaException.class)
+                .map(other -> new Problem(
+                        ErrorCode.KAFKA_UNREACHABLE,
+                        "Kafka failed: " + said,
+                        "look at the brokers' logs; this is retried"));
+    }
+
+    private static boolean has(Throwable failure, Class<? extends Throwable> type) {
+        return Causes.find(failure, type).isPresent();
+    }
+
+    private static Optional<Problem> refused(String said, String fix) {
+        return Optional.of(new Problem(ErrorCode.KAFKA_REFUSED, "Kafka refused: " + said, fix));
+    }
+}

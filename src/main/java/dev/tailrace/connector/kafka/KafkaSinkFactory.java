@@ -1,0 +1,132 @@
+package dev.tailrace.connector.kafka;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tailrace.connector.TableContexts;
+import dev.tailrace.connector.json.JsonEncodingFormat;
+import dev.tailrace.connector.json.JsonEncodingFormat.Shape;
+import dev.tailrace.connector.json.JsonOptions;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.regex.Pattern;
+import org.apache.flink.api.common.serialization.SerializationSchema;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.DelegatingConfiguration;
+import org.apache.flink.connector.base.DeliveryGuarantee;
+import org.apache.flink.connector.kafka.sink.KafkaPartitioner;
+import org.apache.flink.connector.kafka.sink.TransactionNamingStrategy;
+import org.apache.flink.streaming.connectors.kafka.table.KafkaDynamicSink;
+import org.apache.flink.streaming.connectors.kafka.table.KafkaDynamicTableFactory;
+import org.apache.flink.streaming.connectors.kafka.table.UpsertKafkaDynamicTableFactory;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.connector.format.EncodingFormat;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.factories.DynamicTableFactory;
+import org.apache.flink.table.types.DataType;
+import org.jspecify.annotations.Nullable;
+
+/** Lets the stock factory check and parse a sink's options, and makes our sink from the result. */
+public final class KafkaSinkFactory extends KafkaDynamicTableFactory {
+    static final String ENVELOPE = "debezium-json.envelope";
+    private static final String PREFIX_OPTION = "sink.transactional-id-prefix";
+    private static final String NO_PREFIX = "derived";
+    private static final Map<String, Shape> OUR_FORMATS =
+            Map.of("json", Shape.PLAIN, "changelog-json", Shape.CHANGELOG, "debezium-json", Shape.DEBEZIUM);
+
+    private final Map<String, String> options;
+    private final SinkSpec.Updates updates;
+    private final int[] declaredKey;
+
+    private KafkaSinkFactory(Map<String, String> options, SinkSpec.Updates updates, int[] declaredKey) {
+        this.options = options;
+        this.updates = updates;
+        this.declaredKey = declaredKey;
+    }
+
+    public static DynamicTableSink create(DynamicTableFactory.Context context) {
+        Map<String, String> options = KafkaOptions.forWriting(TableContexts.options(context));
+        options.putIfAbsent(PREFIX_OPTION, NO_PREFIX);
+        ResolvedCatalogTable table = context.getCatalogTable();
+        SinkSpec.Updates updates = takeEnvelope(options);
+        if (KafkaOptions.isUpsert(options)) {
+            options.remove(KafkaOptions.STARTUP_MODE);
+            new UpsertKafkaDynamicTableFactory().createDynamicTableSink(TableContexts.withOptions(context, options));
+            // Messages become visible once a checkpoint, so there is no flush to configure.
+            options.keySet().removeIf(key -> key.startsWith("sink.buffer-flush."));
+            options.put(
+                    "key.fields",
+                    table.getResolvedSchema().getPrimaryKey().orElseThrow().getColumns().stream()
+                            .map(column -> "'" + column.replace("'", "''") + "'")
+                            .collect(joining(";")));
+            table = new ResolvedCatalogTable(
+                    table.getOrigin(),
+                    ResolvedSchema.of(table.getResolvedSchema().getColumns()));
+            updates = SinkSpec.Updates.UPSERT;
+        }
+        return new KafkaSinkFactory(options, updates, context.getPrimaryKeyIndexes())
+                .createDynamicTableSink(TableContexts.withTable(context, table.copy(options)));
+    }
+
+    private static SinkSpec.Updates takeEnvelope(Map<String, String> options) {
+        String prefix = options.containsKey("format") ? "" : "value.";
+        String envelope =
+                "debezium-json".equals(options.get(prefix + "format")) ? options.remove(prefix + ENVELOPE) : null;
+        if (envelope == null || envelope.equalsIgnoreCase("flink")) {
+            return SinkSpec.Updates.AS_ROWS;
+        }
+        if (envelope.equalsIgnoreCase("full")) {
+            return SinkSpec.Updates.ENVELOPE;
+        }
+        throw new ValidationException(
+                "'%s' is '%s', but must be 'flink' or 'full'".formatted(prefix + ENVELOPE, envelope));
+    }
+
+    @Override
+    protected KafkaDynamicSink createKafkaTableSink(
+            DataType physicalType,
+            @Nullable EncodingFormat<SerializationSchema<RowData>> keyFormat,
+            EncodingFormat<SerializationSchema<RowData>> valueFormat,
+            int[] keyFields,
+            int[] valueFields,
+            @Nullable String keyPrefix,
+            @Nullable List<String> topics,
+            @Nullable Pattern topicPattern,
+            Properties properties,
+            @Nullable KafkaPartitioner<RowData> partitioner,
+            DeliveryGuarantee guarantee,
+            @Nullable Integer parallelism,
+            @Nullable String transactionalIdPrefix,
+            TransactionNamingStrategy naming) {
+        SinkSpec.Part key = keyFormat == null
+                ? new SinkSpec.Part(new JsonEncodingFormat(Shape.PLAIN, JsonOptions.DEFAULT), declaredKey)
+                : new SinkSpec.Part(ours("key.", keyFormat), keyFields);
+        SinkSpec.Part value =
+                new SinkSpec.Part(ours(options.containsKey("format") ? "" : "value.", valueFormat), valueFields);
+        SinkSpec.Delivery delivery = new SinkSpec.Delivery(
+                topics,
+                topicPattern,
+                properties,
+                guarantee,
+                parallelism,
+                NO_PREFIX.equals(transactionalIdPrefix) ? null : transactionalIdPrefix,
+                naming);
+        return new KafkaTableSink(new SinkSpec(physicalType, key, keyPrefix, value, partitioner, updates, delivery));
+    }
+
+    /** Flink's JSON writers build a tree for every row, write 300.00 as 3E+2, and drop the fraction of a TIME. */
+    private EncodingFormat<SerializationSchema<RowData>> ours(
+            String prefix, EncodingFormat<SerializationSchema<RowData>> stock) {
+        String format = options.getOrDefault(prefix + "format", "");
+        Shape shape = OUR_FORMATS.get(format);
+        return shape == null
+                ? stock
+                : new JsonEncodingFormat(
+                        shape,
+                        JsonOptions.of(
+                                new DelegatingConfiguration(Configuration.fromMap(options), prefix + format + ".")));
+    }
+}

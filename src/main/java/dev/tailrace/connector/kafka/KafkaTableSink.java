@@ -1,0 +1,177 @@
+package dev.tailrace.connector.kafka;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tailrace.connector.Placement;
+import dev.tailrace.connector.json.JsonEncodingFormat;
+import jakarta.ws.rs.core.Context;
+import java.util.List;
+import java.util.Optional;
+import org.apache.flink.connector.kafka.sink.KafkaPartitioner;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import org.apache.flink.streaming.connectors.kafka.table.KafkaDynamicSink;
+import org.apache.flink.streaming.connectors.kafka.table.SinkBufferFlushMode;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.ProviderContext;
+import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.sink.SinkV2Provider;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.RowKind;
+
+/** The stock sink, put together only when the plan has told it its key and its transactional ids. */
+public final class KafkaTableSink extends KafkaDynamicSink implements Placement.Aware {
+    private final SinkSpec spec;
+    private Placement placement = new Placement(0, 0, List.of(), false);
+
+    KafkaTableSink(SinkSpec spec) {
+        super(
+                spec.physicalType(),
+                spec.physicalType(),
+                spec.key().format(),
+                spec.value().format(),
+                spec.key().positions(),
+                spec.value().positions(),
+                spec.keyPrefix(),
+                spec.delivery().topics(),
+                spec.delivery().topicPattern(),
+                spec.delivery().properties(),
+                spec.partitioner(),
+                spec.delivery().guarantee(),
+                false,
+                SinkBufferFlushMode.DISABLED,
+                spec.delivery().parallelism(),
+                spec.delivery().transactionalIdPrefix(),
+                spec.delivery().naming());
+        this.spec = spec;
+    }
+
+    @Override
+    public void place(Placement placement) {
+        this.placement = placement;
+    }
+
+    /** Whether the newest message of a key says all about its row, so that the topic may be compacted. */
+    public boolean isKeyedChangelog() {
+        return isChangelog() && !keyColumns().isEmpty();
+    }
+
+    @Override
+    public ChangelogMode getChangelogMode(ChangelogMode requested) {
+        return spec.updates() == SinkSpec.Updates.UPSERT
+                ? ChangelogMode.upsert(false)
+                : super.getChangelogMode(requested);
+    }
+
+    @Override
+    public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
+        SinkSpec.Part key = new SinkSpec.Part(spec.key().format(), keyColumns());
+        RowType rowType = (RowType) consumedDataType.getLogicalType();
+        return switch (spec.updates()) {
+            case AS_ROWS -> stock(context, physicalDataType, key, spec.value());
+            case UPSERT ->
+                behind(
+                        new PairUpdates(rowType, key.positions(), new UpsertRows()),
+                        rowType,
+                        stock(context, physicalDataType, key, spec.value()));
+            case ENVELOPE -> {
+                EnvelopeRows rows = new EnvelopeRows(
+                        rowType,
+                        spec.value().positions(),
+                        ((JsonEncodingFormat) spec.value().format()).options());
+                SinkSpec.Part shiftedKey = new SinkSpec.Part(
+                        key.format(),
+                        key.columns().stream().map(column -> column + 1).toList());
+                yield behind(
+                        new PairUpdates(rowType, key.positions(), rows),
+                        (RowType) EnvelopeRows.withMessage(consumedDataType).getLogicalType(),
+                        stock(context, EnvelopeRows.withMessage(physicalDataType), shiftedKey, EnvelopeRows.MESSAGE));
+            }
+        };
+    }
+
+    private boolean isChangelog() {
+        return !getChangelogMode(ChangelogMode.all()).containsOnly(RowKind.INSERT);
+    }
+
+    private List<Integer> keyColumns() {
+        boolean derivable = isChangelog()
+                && placement.derivedKey().stream()
+                        .allMatch(column -> column < DataType.getFieldCount(physicalDataType));
+        return spec.key().columns().isEmpty() && derivable
+                ? placement.derivedKey()
+                : spec.key().columns();
+    }
+
+    private SinkV2Provider stock(Context context, DataType physicalType, SinkSpec.Part key, SinkSpec.Part value) {
+        SinkSpec.Delivery delivery = spec.delivery();
+        boolean keyed = !key.columns().isEmpty();
+        // The closing dash keeps one prefix from being the start of another, which the connector would take for its
+        // own.
+        String prefix = "%s-%016x-%d-"
+                .formatted(
+                        requireNonNullElse(delivery.transactionalIdPrefix(), "tailrace"),
+                        placement.pipelineId(),
+                        placement.ordinal());
+        KafkaDynamicSink sink = new KafkaDynamicSink(
+                physicalType,
+                physicalType,
+                keyed ? key.format() : null,
+                value.format(),
+                key.positions(),
+                value.positions(),
+                keyPrefix,
+                topics,
+                topicPattern,
+                properties,
+                partitioner == null && placement.updating() && !keyed ? new FirstPartition() : partitioner,
+                delivery.guarantee(),
+                spec.updates() == SinkSpec.Updates.UPSERT,
+                SinkBufferFlushMode.DISABLED,
+                parallelism,
+                prefix,
+                delivery.naming());
+        sink.applyWritableMetadata(metadataKeys, physicalType);
+        return (SinkV2Provider) sink.getSinkRuntimeProvider(context);
+    }
+
+    private SinkRuntimeProvider behind(PairUpdates pairing, RowType pairedType, SinkV2Provider sink) {
+        return new DataStreamSinkProvider() {
+            @Override
+            public DataStreamSink<?> consumeDataStream(ProviderContext context, DataStream<RowData> rows) {
+                int tasks = requireNonNullElse(parallelism, rows.getParallelism());
+                return rows.transform("Pair updates", InternalTypeInfo.of(pairedType), pairing)
+                        .setParallelism(tasks)
+                        .sinkTo(sink.createSink())
+                        .setParallelism(tasks);
+            }
+
+            @Override
+            public Optional<Integer> getParallelism() {
+                return sink.getParallelism();
+            }
+        };
+    }
+
+    @Override
+    public DynamicTableSink copy() {
+        KafkaTableSink copy = new KafkaTableSink(spec);
+        copy.applyWritableMetadata(metadataKeys, consumedDataType);
+        copy.place(placement);
+        return copy;
+    }
+
+    /** Updates with no key keep their order only within one partition. */
+    private static final class FirstPartition implements KafkaPartitioner<RowData> {
+        private static final long serialVersionUID = 1L;
+
+        @Override
+        public int partition(RowData row, byte[] key, byte[] value, String topic, int[] partitions) {
+            return 0;
+        }
+    }
+}

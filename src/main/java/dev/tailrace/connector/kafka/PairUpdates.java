@@ -1,0 +1,92 @@
+package dev.tailrace.connector.kafka;
+
+import dev.tailrace.connector.Origin;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Joins the two rows of an update, for the formats that have one message for it. An old row that no new row with
+ * its key follows, as behind a WHERE, is a delete.
+ */
+final class PairUpdates extends AbstractStreamOperator<RowData> implements OneInputStreamOperator<RowData, RowData> {
+    private static final long serialVersionUID = 1L;
+
+    /** Makes the row for the stock sink from one change. At least one side is there. */
+    interface ChangeRows extends Serializable {
+        RowData row(@Nullable RowData before, @Nullable RowData after, @Nullable Origin origin) throws IOException;
+    }
+
+    private final RowDataSerializer copier;
+    private final RowData.FieldGetter[] key;
+    private final ChangeRows changes;
+    private transient @Nullable RowData held;
+    private transient @Nullable Origin heldOrigin;
+
+    PairUpdates(RowType type, int[] keyColumns, ChangeRows changes) {
+        this.copier = new RowDataSerializer(type);
+        this.key = IntStream.of(keyColumns)
+                .mapToObj(column ->
+                        RowData.createFieldGetter(type.getTypeAt(column).copy(true), column))
+                .toArray(RowData.FieldGetter[]::new);
+        this.changes = changes;
+    }
+
+    @Override
+    public void processElement(StreamRecord<RowData> element) throws IOException {
+        RowData row = element.getValue();
+        if (held != null && row.getRowKind() == RowKind.UPDATE_AFTER && hasSameKey(held, row)) {
+            emit(held, row, Origin.current());
+            held = null;
+            return;
+        }
+        releaseHeld();
+        switch (row.getRowKind()) {
+            case INSERT, UPDATE_AFTER -> emit(null, row, Origin.current());
+            case DELETE -> emit(row, null, Origin.current());
+            case UPDATE_BEFORE -> {
+                held = copier.copy(row);
+                heldOrigin = Origin.current();
+            }
+        }
+    }
+
+    @Override
+    public void prepareSnapshotPreBarrier(long checkpointId) throws IOException {
+        releaseHeld();
+    }
+
+    @Override
+    public void finish() throws IOException {
+        releaseHeld();
+    }
+
+    private void releaseHeld() throws IOException {
+        if (held != null) {
+            emit(held, null, heldOrigin);
+            held = null;
+        }
+    }
+
+    private boolean hasSameKey(RowData before, RowData after) {
+        for (RowData.FieldGetter column : key) {
+            if (!Objects.deepEquals(column.getFieldOrNull(before), column.getFieldOrNull(after))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private void emit(@Nullable RowData before, @Nullable RowData after, @Nullable Origin origin) throws IOException {
+        output.collect(new StreamRecord<>(changes.row(before, after, origin)));
+    }
+}

@@ -1,0 +1,43 @@
+package dev.tailrace.connector.mysql;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Small queries, read whole. */
+public final class Queries {
+    private Queries() {}
+
+    /** Every row as text. SQL NULL is the empty string. */
+    public static List<List<String>> rows(Connection connection, String sql, String... parameters) throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            for (int index = 0; index < parameters.length; index++) {
+                statement.setString(index + 1, parameters[index]);
+            }
+            try (ResultSet result = statement.executeQuery()) {
+                List<List<String>> rows = new ArrayList<>();
+                while (result.next()) {
+                    List<String> row = new ArrayList<>();
+                    for (int column = 1; column <= result.getMetaData().getColumnCount(); column++) {
+                        row.add(requireNonNullElse(result.getString(column), ""));
+                    }
+                    rows.add(row);
+                }
+                return rows;
+            }
+        }
+    }
+
+    public static String value(Connection connection, String sql) throws SQLException {
+        return rows(connection, sql).get(0).get(0);
+    }
+
+    public static String quote(String name) {
+        return "`" + name.replace("`", "``") + "`";
+    }
+}

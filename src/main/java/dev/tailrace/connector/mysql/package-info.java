@@ -1,0 +1,5 @@
+/** The mysql-cdc source. */
+@NullMarked
+package dev.tailrace.connector.mysql;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,92 @@
+package dev.tailrace.engine;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Problem;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.core.execution.RecoveryClaimMode;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs jobs on one Flink cluster inside this process, started with the first job. */
+public final class EmbeddedEngine implements Engine {
+    private static final Logger LOG = LoggerFactory.getLogger(EmbeddedEngine.class);
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
+
+    private final StatePaths paths;
+    private final JobMetrics metrics = new JobMetrics();
+    private volatile @Nullable MiniCluster cluster;
+    private @Nullable EmbeddedJob job;
+
+    public EmbeddedEngine(StatePaths paths) {
+        this.paths = paths;
+    }
+
+    @Override
+    public Job start(Plan plan, Optional<SavedState> from) {
+        if (job != null && job.end().isEmpty()) {
+            throw new Problem(ErrorCode.JOB_FAILED, "the previous job has not ended yet", "wait; this is retried")
+                    .toException();
+        }
+        try {
+            MiniCluster running = cluster(plan);
+            JobGraph graph = plan.graph().getJobGraph(getClass().getClassLoader(), new JobID());
+            graph.setSavepointRestoreSettings(
+                    from.map(EmbeddedEngine::restoring).orElse(SavepointRestoreSettings.none()));
+            running.submitJob(graph).get();
+            job = new EmbeddedJob(running, graph.getJobID(), paths, metrics);
+            return job;
+        } catch (Exception e) {
+            throw JobFailures.explain(e, paths).toException();
+        }
+    }
+
+    @Override
+    public Readings readings() {
+        return metrics.read();
+    }
+
+    @Override
+    public boolean isAlive() {
+        MiniCluster running = cluster;
+        // After a fatal error the task manager shuts itself down, and nothing brings it back.
+        return running == null || (running.isRunning() && metrics.hasTaskManager());
+    }
+
+    @Override
+    public void close() {
+        MiniCluster running = cluster;
+        if (running != null) {
+            try {
+                Uninterruptibles.getUninterruptibly(running.closeAsync(), PATIENCE);
+            } catch (ExecutionException | TimeoutException e) {
+                LOG.debug("Flink did not shut down cleanly", e);
+            }
+        }
+    }
+
+    private MiniCluster cluster(Plan plan) throws Exception {
+        MiniCluster running = cluster;
+        if (running == null) {
+            running = new LoopbackCluster(plan.options(), paths.work(), metrics);
+            running.start();
+            cluster = running;
+        }
+        return running;
+    }
+
+    private static SavepointRestoreSettings restoring(SavedState state) {
+        return SavepointRestoreSettings.forPath(
+                "file://" + state.directory(),
+                false,
+                state.owned() ? RecoveryClaimMode.CLAIM : RecoveryClaimMode.NO_CLAIM);
+    }
+}

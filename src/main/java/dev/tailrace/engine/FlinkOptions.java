@@ -1,0 +1,158 @@
+package dev.tailrace.engine;
+
+import dev.tailrace.problem.Causes;
+import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Location;
+import dev.tailrace.problem.Problem;
+import dev.tailrace.script.Script;
+import dev.tailrace.settings.OptionNames;
+import dev.tailrace.settings.Settings;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigUtils;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.configuration.StateBackendOptions;
+import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.configuration.TaskManagerOptions;
+import org.apache.flink.state.rocksdb.RocksDBConfigurableOptions;
+import org.apache.flink.state.rocksdb.RocksDBOptions;
+import org.apache.flink.table.api.config.ExecutionConfigOptions;
+import org.apache.flink.table.api.config.OptimizerConfigOptions;
+import org.apache.flink.table.api.config.TableConfigOptions;
+import org.jspecify.annotations.Nullable;
+
+/** Flink's configuration: our defaults, under the settings, under the script's SETs, under what must not change. */
+final class FlinkOptions {
+    private static final Map<String, String> DEFAULTS = Map.ofEntries(
+            Map.entry("execution.checkpointing.interval", "1s"),
+            Map.entry("execution.checkpointing.incremental", "true"),
+            Map.entry("execution.checkpointing.timeout", "5min"),
+            Map.entry("state.backend.type", "rocksdb"),
+            Map.entry("state.backend.rocksdb.memory.fixed-per-tm", "128mb"),
+            Map.entry("state.backend.rocksdb.memory.managed", "false"),
+            Map.entry("parallelism.default", "1"),
+            Map.entry("pipeline.object-reuse", "true"),
+            Map.entry("table.local-time-zone", "UTC"),
+            Map.entry("table.optimizer.reuse-optimize-block-with-digest-enabled", "true"));
+
+    /** Where option keys are declared, to find the one that an environment variable means. */
+    private static final List<Class<?>> CATALOGS = List.of(
+            CheckpointingOptions.class,
+            CoreOptions.class,
+            ExecutionConfigOptions.class,
+            ExecutionOptions.class,
+            OptimizerConfigOptions.class,
+            PipelineOptions.class,
+            RocksDBConfigurableOptions.class,
+            RocksDBOptions.class,
+            StateBackendOptions.class,
+            StateRecoveryOptions.class,
+            TableConfigOptions.class,
+            TaskManagerOptions.class);
+
+    private FlinkOptions() {}
+
+    static Configuration of(Settings settings, Script script) {
+        Map<String, String> base = new HashMap<>(DEFAULTS);
+        if (!settings.flinkOptions().isEmpty()) {
+            Set<String> known = knownOptions().keySet();
+            settings.flinkOptions().forEach((written, value) -> {
+                String key = OptionNames.resolve(written, known);
+                base.put(key, checked(key, value, null));
+            });
+        }
+        Map<String, String> options = new HashMap<>(base);
+        for (Script.Step step : script.steps()) {
+            if (step instanceof Script.SetOption set) {
+                set.key()
+                        .ifPresentOrElse(
+                                key -> options.compute(
+                                        currentKey(key),
+                                        (current, old) -> set.value()
+                                                .map(value -> checked(current, value, set.location()))
+                                                .orElse(base.get(current))),
+                                () -> {
+                                    options.clear();
+                                    options.putAll(base);
+                                });
+            }
+        }
+        options.putAll(fixed(settings));
+        return Configuration.fromMap(options);
+    }
+
+    /** Pasted scripts set these for a cluster. Here recovery is the supervisor's job, from the state directory. */
+    private static Map<String, String> fixed(Settings settings) {
+        StatePaths paths = new StatePaths(settings.stateDirectory());
+        return Map.of(
+                "pipeline.name", settings.name(),
+                "restart-strategy.type", "none",
+                "execution.checkpointing.storage", "filesystem",
+                "execution.checkpointing.dir", "file://" + paths.checkpoints(),
+                "execution.checkpointing.create-subdir", "false",
+                "execution.checkpointing.num-retained", "1",
+                "execution.checkpointing.externalized-checkpoint-retention", "RETAIN_ON_CANCELLATION",
+                "table.exec.uid.generation", "DISABLED");
+    }
+
+    /** Our defaults stand under today's keys, and would hide an older spelling of the same option. */
+    private static String currentKey(String key) {
+        ConfigOption<?> option = knownOptions().get(key);
+        return option == null ? key : option.key();
+    }
+
+    private static String checked(String key, String value, @Nullable Location location) {
+        ErrorCode code = location == null ? ErrorCode.SETTING_INVALID : ErrorCode.SCRIPT_INVALID;
+        ConfigOption<?> option = knownOptions().get(key);
+        Object parsed;
+        try {
+            parsed = option == null
+                    ? value
+                    : Configuration.fromMap(Map.of(key, value)).get(option);
+        } catch (IllegalArgumentException e) {
+            throw new Problem(
+                            code,
+                            "'%s' cannot be '%s': %s".formatted(key, value, Causes.rootMessage(e)),
+                            "correct the value",
+                            location)
+                    .toException();
+        }
+        String fix =
+                switch (key) {
+                    case "execution.runtime-mode" ->
+                        parsed == RuntimeExecutionMode.STREAMING ? null : "remove it: a service streams";
+                    case "table.sql-dialect" ->
+                        value.equalsIgnoreCase("default") ? null : "remove it: only Flink's own dialect is read";
+                    case "execution.checkpointing.interval" ->
+                        ((Duration) parsed).toMillis() >= 10 && ((Duration) parsed).toMinutes() < 10
+                                ? null
+                                : "use 10 ms up to 10 min: Kafka gives up on older transactions";
+                    default -> null;
+                };
+        if (fix != null) {
+            throw new Problem(code, "'%s' cannot be '%s' here".formatted(key, value), fix, location).toException();
+        }
+        return value;
+    }
+
+    /** By their keys, the older spellings included. */
+    private static Map<String, ConfigOption<?>> knownOptions() {
+        Map<String, ConfigOption<?>> options = new HashMap<>();
+        for (Class<?> catalog : CATALOGS) {
+            for (ConfigOption<?> option : ConfigUtils.getAllConfigOptions(catalog)) {
+                option.fallbackKeys().forEach(older -> options.putIfAbsent(older.getKey(), option));
+                options.put(option.key(), option);
+            }
+        }
+        return options;
+    }
+}

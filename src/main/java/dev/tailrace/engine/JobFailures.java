@@ -1,0 +1,72 @@
+package dev.tailrace.engine;
+
+import dev.tailrace.connector.jdbc.MySqlErrors;
+import dev.tailrace.connector.kafka.KafkaErrors;
+import dev.tailrace.problem.Causes;
+import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Problem;
+import dev.tailrace.problem.ProblemException;
+import java.time.DateTimeException;
+import java.util.stream.Stream;
+import org.apache.flink.runtime.state.BackendBuildingException;
+import org.apache.flink.table.api.TableRuntimeException;
+import org.apache.flink.util.ExceptionUtils;
+import org.apache.flink.util.SerializedThrowable;
+
+/** Says what a job's failure means, and so whether another try can help. */
+final class JobFailures {
+    private JobFailures() {}
+
+    static Problem explain(Throwable reported, StatePaths paths) {
+        Throwable failure = SerializedThrowable.get(reported, JobFailures.class.getClassLoader());
+        return Causes.find(failure, ProblemException.class)
+                .map(ProblemException::gravest)
+                .or(() -> Causes.find(failure, SerializedThrowable.class)
+                        .map(inner -> inner.deserializeError(JobFailures.class.getClassLoader()))
+                        .filter(inner -> !(inner instanceof SerializedThrowable))
+                        .map(inner -> explain(inner, paths)))
+                .or(() -> MySqlErrors.explainCause(failure))
+                .or(() -> KafkaErrors.explain(failure))
+                .orElseGet(() -> explainFlink(failure, paths));
+    }
+
+    private static Problem explainFlink(Throwable failure, StatePaths paths) {
+        String said = Causes.rootMessage(failure);
+        if (said.contains("No space left") || said.contains("Read-only file system") || said.contains("Disk quota")) {
+            return new Problem(
+                    ErrorCode.STATE_UNWRITABLE,
+                    "cannot write to %s: %s".formatted(paths.root(), said),
+                    "make room on its disk; this is retried");
+        }
+        if (Causes.find(failure, BackendBuildingException.class).isPresent()
+                || mentions(failure, "Failed to rollback to checkpoint")) {
+            return SavedState.damaged(paths.checkpoints(), said);
+        }
+        boolean inQuery = Stream.of(
+                        ArithmeticException.class,
+                        NumberFormatException.class,
+                        DateTimeException.class,
+                        TableRuntimeException.class)
+                .anyMatch(type -> Causes.find(failure, type).isPresent());
+        if (mentions(failure, "Failed to deserialize JSON") || mentions(failure, "Corrupt Debezium JSON")) {
+            return new Problem(
+                    ErrorCode.RECORD_UNREADABLE,
+                    "a message does not fit its table's format: " + said,
+                    "correct the table's format or columns, or set the format's ignore-parse-errors option");
+        }
+        if (inQuery) {
+            return new Problem(
+                    ErrorCode.QUERY_FAILED,
+                    "the query cannot compute a row: " + said,
+                    "guard the expression, for example with NULLIF or TRY_CAST");
+        }
+        return new Problem(
+                ErrorCode.JOB_FAILED,
+                "the job failed: " + said,
+                "this is retried; for the stack trace set QUARKUS_LOG_CATEGORY__DEV_TAILRACE__LEVEL=DEBUG");
+    }
+
+    private static boolean mentions(Throwable failure, String text) {
+        return ExceptionUtils.findThrowableWithMessage(failure, text).isPresent();
+    }
+}

@@ -1,0 +1,164 @@
+package dev.tailrace.engine;
+
+import dev.tailrace.connector.SourceMetrics;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.Gauge;
+import org.apache.flink.metrics.Metric;
+import org.apache.flink.metrics.MetricConfig;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.metrics.reporter.MetricReporter;
+
+/** Receives Flink's metrics as they are registered, and reads the few that the service reports. */
+final class JobMetrics implements MetricReporter {
+    private static final Pattern SINK_OPERATOR =
+            Pattern.compile("(?:Sink: )?" + OperatorLabels.SINK + "(.*?)(?:: Writer)?");
+    private static final Pattern TOPIC_OPERATOR = Pattern.compile("Source: " + OperatorLabels.TOPIC + "(.*)");
+
+    private enum Kind {
+        SOURCE_ROWS,
+        TOPIC_ROWS,
+        SINK_ROWS,
+        KAFKA_LAG,
+        CAPTURE,
+        CHECKPOINT_COUNT,
+        CHECKPOINT_ID,
+        TASK_MANAGER
+    }
+
+    private record Series(Kind kind, String label) {}
+
+    private record Registration(Metric metric, Series series) {}
+
+    private final Set<Registration> live = new HashSet<>();
+    /** What the counters of ended jobs had reached. */
+    private final Map<Series, Long> retired = new HashMap<>();
+
+    @Override
+    public void open(MetricConfig config) {}
+
+    @Override
+    public void close() {}
+
+    @Override
+    public synchronized void notifyOfAddedMetric(Metric metric, String name, MetricGroup group) {
+        seriesOf(name, group).ifPresent(series -> live.add(new Registration(metric, series)));
+    }
+
+    @Override
+    public synchronized void notifyOfRemovedMetric(Metric metric, String name, MetricGroup group) {
+        seriesOf(name, group).ifPresent(series -> {
+            if (live.remove(new Registration(metric, series)) && metric instanceof Counter counter) {
+                retired.merge(series, counter.getCount(), Long::sum);
+            }
+        });
+    }
+
+    synchronized Readings read() {
+        return new Readings(
+                sums(Kind.SOURCE_ROWS), sums(Kind.TOPIC_ROWS), sums(Kind.SINK_ROWS), sums(Kind.KAFKA_LAG), capture());
+    }
+
+    synchronized OptionalLong lastCheckpointId(JobID job) {
+        // A restored checkpoint has an id too, but this run has not completed it.
+        return largest(Kind.CHECKPOINT_COUNT, job.toString()) > 0
+                ? OptionalLong.of((long) largest(Kind.CHECKPOINT_ID, job.toString()))
+                : OptionalLong.empty();
+    }
+
+    synchronized boolean hasTaskManager() {
+        return live.stream().anyMatch(registration -> registration.series().kind() == Kind.TASK_MANAGER);
+    }
+
+    private static Optional<Series> seriesOf(String name, MetricGroup group) {
+        Map<String, String> scope = group.getAllVariables();
+        String[] path = group.getScopeComponents();
+        if (path.length > 0 && path[path.length - 1].equals(SourceMetrics.GROUP)) {
+            return Optional.of(
+                    name.startsWith(SourceMetrics.ROWS)
+                            ? new Series(Kind.SOURCE_ROWS, name.substring(SourceMetrics.ROWS.length()))
+                            : new Series(Kind.CAPTURE, name));
+        }
+        String operator = scope.getOrDefault("<operator_name>", "");
+        return switch (name) {
+            case "numRecordsIn" ->
+                operator.endsWith(": Committer") ? Optional.empty() : labelled(Kind.SINK_ROWS, SINK_OPERATOR, operator);
+            case "numRecordsOut" -> labelled(Kind.TOPIC_ROWS, TOPIC_OPERATOR, operator);
+            case "pendingRecords" -> labelled(Kind.KAFKA_LAG, TOPIC_OPERATOR, operator);
+            case "numberOfCompletedCheckpoints" ->
+                Optional.of(new Series(Kind.CHECKPOINT_COUNT, scope.getOrDefault("<job_id>", "")));
+            case "lastCompletedCheckpointId" ->
+                Optional.of(new Series(Kind.CHECKPOINT_ID, scope.getOrDefault("<job_id>", "")));
+            case "TotalMemorySegments" -> Optional.of(new Series(Kind.TASK_MANAGER, ""));
+            default -> Optional.empty();
+        };
+    }
+
+    private static Optional<Series> labelled(Kind kind, Pattern operatorName, String operator) {
+        Matcher matcher = operatorName.matcher(operator);
+        return matcher.matches() ? Optional.of(new Series(kind, matcher.group(1))) : Optional.empty();
+    }
+
+    private Optional<Readings.Capture> capture() {
+        if (values(Kind.CAPTURE, SourceMetrics.STREAMING).findAny().isEmpty()) {
+            return Optional.empty();
+        }
+        boolean streaming = largest(Kind.CAPTURE, SourceMetrics.STREAMING) > 0;
+        return Optional.of(new Readings.Capture(
+                streaming,
+                streaming ? 1 : largest(Kind.CAPTURE, SourceMetrics.SNAPSHOT_PROGRESS),
+                values(Kind.CAPTURE, SourceMetrics.POSITION)
+                        .map(String::valueOf)
+                        .max(Comparator.naturalOrder())
+                        .orElse(""),
+                Instant.ofEpochMilli((long) largest(Kind.CAPTURE, SourceMetrics.READ_UP_TO)),
+                Instant.ofEpochMilli((long) largest(Kind.CAPTURE, SourceMetrics.LAST_CONTACT)),
+                Duration.ofSeconds((long) largest(Kind.CAPTURE, SourceMetrics.RETENTION_SECONDS))));
+    }
+
+    private Map<String, Long> sums(Kind kind) {
+        Map<String, Long> sums = new TreeMap<>();
+        retired.forEach((series, count) -> {
+            if (series.kind() == kind) {
+                sums.merge(series.label(), count, Long::sum);
+            }
+        });
+        for (Registration registration : live) {
+            if (registration.series().kind() == kind && valueOf(registration.metric()) instanceof Number number) {
+                sums.merge(registration.series().label(), number.longValue(), Long::sum);
+            }
+        }
+        return sums;
+    }
+
+    private double largest(Kind kind, String label) {
+        return values(kind, label)
+                .mapToDouble(value -> ((Number) value).doubleValue())
+                .max()
+                .orElse(0);
+    }
+
+    private Stream<Object> values(Kind kind, String label) {
+        Series series = new Series(kind, label);
+        return live.stream()
+                .filter(registration -> registration.series().equals(series))
+                .map(registration -> valueOf(registration.metric()));
+    }
+
+    private static Object valueOf(Metric metric) {
+        return metric instanceof Counter counter ? counter.getCount() : ((Gauge<?>) metric).getValue();
+    }
+}

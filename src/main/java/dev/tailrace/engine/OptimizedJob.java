@@ -1,0 +1,182 @@
+package dev.tailrace.engine;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.Sets;
+import com.google.common.hash.HashCode;
+import com.google.common.hash.Hashing;
+import dev.tailrace.connector.Placement;
+import dev.tailrace.connector.kafka.KafkaTableSink;
+import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Problem;
+import dev.tailrace.settings.Settings;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.sql.SqlExplainLevel;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.table.catalog.ContextResolvedTable;
+import org.apache.flink.table.planner.delegation.StreamPlanner;
+import org.apache.flink.table.planner.hint.FlinkHints;
+import org.apache.flink.table.planner.plan.metadata.FlinkRelMetadataQuery;
+import org.apache.flink.table.planner.plan.nodes.exec.ExecNodeGraph;
+import org.apache.flink.table.planner.plan.nodes.physical.common.CommonPhysicalTableSourceScan;
+import org.apache.flink.table.planner.plan.nodes.physical.stream.StreamPhysicalSink;
+import org.apache.flink.table.planner.plan.schema.TableSourceTable;
+import org.apache.flink.table.planner.plan.utils.ChangelogPlanUtils;
+import org.apache.flink.table.planner.plan.utils.FlinkRelOptUtil;
+import scala.collection.JavaConverters;
+import scala.collection.Seq;
+
+/**
+ * All inserts, optimized together. The Table API goes from here to operators in one call; this class stops in
+ * between, because only the optimized tree knows which sources are read and what key each sink's input has.
+ */
+final class OptimizedJob {
+    private final StreamPlanner planner;
+    private final Statements statements;
+    private final Settings settings;
+    private final Seq<RelNode> roots;
+    private final List<StreamPhysicalSink> sinkNodes = new ArrayList<>();
+    private final List<TableSourceTable> sourceTables = new ArrayList<>();
+
+    OptimizedJob(StreamPlanner planner, Statements statements, Settings settings) {
+        this.planner = planner;
+        this.statements = statements;
+        this.settings = settings;
+        planner.beforeTranslation();
+        this.roots = planner.optimize(JavaConverters.asScalaBuffer(
+                statements.inserts().stream().map(Statements.Insert::tree).toList()));
+        Set<RelNode> seen = Sets.newIdentityHashSet();
+        JavaConverters.seqAsJavaList(roots).forEach(root -> collect(root, seen));
+        refuseSecondCapture();
+        place();
+    }
+
+    List<PlannedTable> sources() {
+        return sourceTables.stream()
+                .map(source -> describe(source.contextResolvedTable(), Map.of(), false, false))
+                .toList();
+    }
+
+    List<PlannedTable> sinks() {
+        return sinkNodes.stream()
+                .map(sink -> describe(
+                        sink.contextResolvedTable(),
+                        FlinkHints.getHintedOptions(sink.hints()),
+                        isUpdating(sink),
+                        sink.tableSink() instanceof KafkaTableSink kafka && kafka.isKeyedChangelog()))
+                .toList();
+    }
+
+    /** A hash of the operators, their types and the data at both ends. */
+    String fingerprint() {
+        Stream<String> operators = JavaConverters.seqAsJavaList(roots).stream()
+                .map(root -> FlinkRelOptUtil.toString(
+                        root, SqlExplainLevel.EXPPLAN_ATTRIBUTES, false, true, true, false, false, false))
+                .map(text -> text.replaceAll(", hints=\\[\\[\\[OPTIONS.*?]]]", ""));
+        Stream<String> ends =
+                Stream.concat(sources().stream(), sinks().stream()).map(table -> table.identity() + table.shape());
+        return hash(Stream.concat(operators, ends)).toString().substring(0, 16);
+    }
+
+    List<Transformation<?>> translate() {
+        ExecNodeGraph graph = planner.translateToExecNodeGraph(roots, false);
+        List<Transformation<?>> outputs = planner.translateToPlan(graph);
+        OperatorLabels.apply(outputs, fingerprint(), sources(), sinks());
+        return outputs;
+    }
+
+    private void collect(RelNode node, Set<RelNode> seen) {
+        if (!seen.add(node)) {
+            return;
+        }
+        if (node instanceof StreamPhysicalSink sink) {
+            sinkNodes.add(sink);
+        } else if (node instanceof CommonPhysicalTableSourceScan scan) {
+            sourceTables.add(scan.tableSourceTable());
+        }
+        node.getInputs().forEach(input -> collect(input, seen));
+    }
+
+    private void refuseSecondCapture() {
+        List<PlannedTable> captured = sources().stream()
+                .filter(PlannedTable::isCaptured)
+                .sorted(Comparator.comparingInt(
+                        table -> table.definition().location().line()))
+                .toList();
+        if (captured.size() < 2) {
+            return;
+        }
+        PlannedTable first = captured.get(0);
+        PlannedTable second = captured.get(1);
+        Problem problem = first.name().equals(second.name())
+                ? new Problem(
+                        ErrorCode.SCRIPT_INVALID,
+                        "the mysql-cdc table `%s` would be read twice".formatted(first),
+                        "use the same hints wherever it is read, and leave Flink's reuse of sources on")
+                : new Problem(
+                        ErrorCode.SCRIPT_INVALID,
+                        "`%s` is a second mysql-cdc table beside `%s`, and a service captures one"
+                                .formatted(second, first),
+                        "stream it with a service of its own (TAILRACE_TABLE=%s.%s tailrace run) and read that topic here with 'connector' = 'kafka'"
+                                .formatted(second.option("database-name"), second.option("table-name")));
+        throw problem.at(second.definition().locateName(second.name())).toException();
+    }
+
+    private void place() {
+        // The server counts here: two shards with the same names must not fence each other's transactions.
+        Stream<String> ends = Stream.concat(sources().stream(), sinks().stream())
+                .map(table -> table.identity() + table.option("hostname") + table.option("port"));
+        long pipelineId = hash(Stream.concat(Stream.of(settings.name()), ends)).asLong();
+        for (int index = 0; index < sourceTables.size(); index++) {
+            if (sourceTables.get(index).tableSource() instanceof Placement.Aware source) {
+                source.place(new Placement(pipelineId, index, List.of(), false));
+            }
+        }
+        for (int index = 0; index < sinkNodes.size(); index++) {
+            StreamPhysicalSink node = sinkNodes.get(index);
+            if (node.tableSink() instanceof Placement.Aware sink) {
+                sink.place(new Placement(pipelineId, index, derivedKey(node), isUpdating(node)));
+            }
+        }
+    }
+
+    private static List<Integer> derivedKey(StreamPhysicalSink sink) {
+        Set<ImmutableBitSet> keys = FlinkRelMetadataQuery.reuseOrCreate(
+                        sink.getCluster().getMetadataQuery())
+                .getUpsertKeys(sink.getInput());
+        return requireNonNullElse(keys, Set.<ImmutableBitSet>of()).stream()
+                .min(Comparator.comparingInt(ImmutableBitSet::cardinality).thenComparing(Comparator.naturalOrder()))
+                .map(ImmutableBitSet::asList)
+                .orElse(List.of());
+    }
+
+    private static boolean isUpdating(StreamPhysicalSink sink) {
+        return !ChangelogPlanUtils.inputInsertOnly(sink);
+    }
+
+    private PlannedTable describe(
+            ContextResolvedTable table, Map<String, String> hinted, boolean updating, boolean keyedChangelog) {
+        Map<String, String> options =
+                FlinkHints.mergeTableOptions(hinted, table.getResolvedTable().getOptions());
+        return new PlannedTable(
+                table.getIdentifier().getObjectName(),
+                Connectors.effectiveOptions(options, settings.kafkaProperties()),
+                table.getResolvedSchema(),
+                updating,
+                keyedChangelog,
+                statements.definitionOf(table.getIdentifier()));
+    }
+
+    private static HashCode hash(Stream<String> parts) {
+        return Hashing.sha256().hashString(parts.collect(joining("\0")), UTF_8);
+    }
+}

@@ -1,0 +1,27 @@
+package dev.tailrace.engine;
+
+import java.time.Duration;
+import java.util.List;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.streaming.api.graph.StreamGraph;
+
+/**
+ * A script, planned. Making one touches no server.
+ *
+ * @param fingerprint the same for two scripts exactly when one can go on from the other's state
+ */
+public record Plan(
+        String fingerprint,
+        List<PlannedTable> sources,
+        List<PlannedTable> sinks,
+        Configuration options,
+        StreamGraph graph) {
+    public boolean capturesTable() {
+        return sources.stream().anyMatch(PlannedTable::isCaptured);
+    }
+
+    public Duration checkpointInterval() {
+        return options.get(CheckpointingOptions.CHECKPOINTING_INTERVAL);
+    }
+}

@@ -1,0 +1,87 @@
+package dev.tailrace.engine;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tailrace.connector.mysql.MySqlTableSource;
+import dev.tailrace.script.Sql;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.table.catalog.Column;
+import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.catalog.UniqueConstraint;
+
+/**
+ * A table that the job reads or writes.
+ *
+ * @param updating whether the job sends it, or takes from it, more than inserts
+ * @param keyedChangelog whether it is a topic that keeps a table's changes under the rows' keys
+ * @param definition its CREATE TABLE
+ */
+public record PlannedTable(
+        String name,
+        Map<String, String> options,
+        ResolvedSchema schema,
+        boolean updating,
+        boolean keyedChangelog,
+        Sql definition) {
+    private static final List<String> NAMING_OPTIONS =
+            List.of("connector", "database-name", "table-name", "topic", "topic-pattern", "path");
+    private static final List<String> SHAPING_OPTIONS = List.of(
+            "format",
+            "value.format",
+            "key.format",
+            "key.fields",
+            "debezium-json.envelope",
+            "value.debezium-json.envelope");
+
+    public String connector() {
+        return option("connector");
+    }
+
+    public String option(String key) {
+        return options.getOrDefault(key, "");
+    }
+
+    public boolean isCaptured() {
+        return connector().equals(MySqlTableSource.CONNECTOR);
+    }
+
+    /** What a Kafka table's metrics call it. */
+    public String topicLabel() {
+        return option("topic") + option("topic-pattern");
+    }
+
+    public List<String> columns() {
+        return schema.getColumns().stream()
+                .filter(Column::isPhysical)
+                .map(Column::getName)
+                .toList();
+    }
+
+    public List<String> key() {
+        return schema.getPrimaryKey().map(UniqueConstraint::getColumns).orElse(List.of());
+    }
+
+    /** Which data this is. Servers and accounts are left out, because they change while the data stays. */
+    String identity() {
+        return describe(NAMING_OPTIONS)
+                + option("url").replaceFirst("^[^/]*//[^/]*", "").replaceFirst("\\?.*", "");
+    }
+
+    /** How its rows are keyed and encoded. */
+    String shape() {
+        return describe(SHAPING_OPTIONS) + key();
+    }
+
+    private String describe(List<String> keys) {
+        return keys.stream()
+                .filter(options::containsKey)
+                .map(key -> key + "=" + option(key) + ";")
+                .collect(joining());
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}

@@ -1,0 +1,5 @@
+/** The one seam to Flink: plan, start, observe, stop. */
+@NullMarked
+package dev.tailrace.engine;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,58 @@
+package dev.tailrace.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tailrace.pipeline.StateDirectory;
+import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Problem;
+import dev.tailrace.settings.Settings;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The token that calls must carry, if there is one. */
+public final class ControlToken {
+    private static final String SCHEME = "Bearer ";
+
+    private final byte @Nullable [] token;
+    private final @Nullable Path generatedFile;
+
+    private ControlToken(@Nullable String token, @Nullable Path generatedFile) {
+        this.token = token == null ? null : token.getBytes(UTF_8);
+        this.generatedFile = generatedFile;
+    }
+
+    /** A service that other machines can reach is never open: with no token set, it makes one. */
+    public static ControlToken of(Settings.Http http, StateDirectory directory) throws IOException {
+        if (http.token().isPresent() || http.host().isLoopbackAddress()) {
+            return new ControlToken(http.token().orElse(null), null);
+        }
+        Path file = directory.tokenFile();
+        String stored = Files.readString(file).strip();
+        if (stored.isEmpty()) {
+            throw new Problem(ErrorCode.STATE_DAMAGED, file + " is empty", "delete it, and a new token is made")
+                    .toException();
+        }
+        return new ControlToken(stored, file);
+    }
+
+    public Optional<Path> generatedFile() {
+        return Optional.ofNullable(generatedFile);
+    }
+
+    boolean isSet() {
+        return token != null;
+    }
+
+    boolean admits(@Nullable String authorization) {
+        return token == null
+                || (authorization != null
+                        && authorization.regionMatches(true, 0, SCHEME, 0, SCHEME.length())
+                        && MessageDigest.isEqual(
+                                token,
+                                authorization.substring(SCHEME.length()).strip().getBytes(UTF_8)));
+    }
+}

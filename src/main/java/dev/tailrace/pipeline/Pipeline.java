@@ -1,0 +1,100 @@
+package dev.tailrace.pipeline;
+
+import dev.tailrace.engine.EmbeddedEngine;
+import dev.tailrace.engine.Engine;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+
+/** The running pipeline, for any thread to ask and command. Commands take their turn on the supervisor's thread. */
+public final class Pipeline implements AutoCloseable {
+    private static final Duration STEP = Duration.ofMillis(200);
+    /** Inside the 30 seconds that Kubernetes and Compose users usually allow. */
+    private static final Duration SHUTDOWN_TIMEOUT = Duration.ofSeconds(20);
+
+    private final String name;
+    private final Engine engine;
+    private final Supervisor supervisor;
+    private final InstantSource clock = InstantSource.system();
+    private final StatusLog log = new StatusLog();
+    private final ScheduledExecutorService thread =
+            Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "supervisor"));
+    private volatile Future<?> stepping = new CompletableFuture<>();
+
+    public Pipeline(Definition definition, StateDirectory directory) {
+        this.name = definition.settings().name();
+        this.engine = new EmbeddedEngine(directory.paths());
+        this.supervisor = new Supervisor(
+                Launcher.of(definition, engine, directory.paths()),
+                engine::readings,
+                directory,
+                definition.secrets(),
+                clock);
+    }
+
+    /** Fails with the problems of a first attempt that no retry can cure. */
+    public CompletableFuture<Status> start() {
+        return command(() -> {
+            supervisor.begin();
+            stepping = thread.scheduleWithFixedDelay(this::step, 0, STEP.toMillis(), TimeUnit.MILLISECONDS);
+        });
+    }
+
+    public CompletableFuture<Status> pause() {
+        return command(supervisor::pause);
+    }
+
+    public CompletableFuture<Status> resume() {
+        return command(() -> {
+            supervisor.resume();
+            supervisor.step();
+        });
+    }
+
+    public CompletableFuture<Path> savepoint() {
+        return CompletableFuture.completedFuture(supervisor).thenComposeAsync(Supervisor::savepoint, thread);
+    }
+
+    public Status status() {
+        return Status.of(name, supervisor.observed(), engine.readings(), clock.instant());
+    }
+
+    /** False once only a new process can help. */
+    public boolean isAlive() {
+        return thread.isShutdown() || (!stepping.isDone() && engine.isAlive());
+    }
+
+    /** Commits what is in flight. What is wanted stays as it is, so the next start goes on. */
+    @Override
+    public void close() {
+        CompletableFuture<Void> stopped =
+                CompletableFuture.runAsync(() -> log.stopped(supervisor.stop(SHUTDOWN_TIMEOUT)), thread);
+        thread.shutdown();
+        try {
+            stopped.join();
+        } finally {
+            engine.close();
+        }
+    }
+
+    private CompletableFuture<Status> command(Runnable action) {
+        return CompletableFuture.supplyAsync(
+                () -> {
+                    action.run();
+                    Status status = status();
+                    log.note(status, clock.instant());
+                    return status;
+                },
+                thread);
+    }
+
+    private void step() {
+        supervisor.step();
+        log.note(status(), clock.instant());
+    }
+}

@@ -1,0 +1,30 @@
+package dev.tailrace.pipeline;
+
+import dev.tailrace.engine.Readings;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far the sources had come when they were last seen. It is stored when the job stops, so that a service that
+ * restarts paused still knows.
+ *
+ * @param position in the binlog, as file:offset
+ * @param readUpTo everything written before this time has been read
+ * @param retentionSeconds how long MySQL keeps its binlog; zero for ever, or with no MySQL source
+ */
+record Progress(@Nullable String position, @Nullable Instant readUpTo, double snapshotRatio, long retentionSeconds) {
+    static final Progress NONE = new Progress(null, null, 0, 0);
+
+    Progress advance(Readings readings, Instant now) {
+        if (readings.capture().isEmpty()) {
+            boolean caughtUp = readings.kafkaLag().values().stream().allMatch(lag -> lag == 0);
+            return new Progress(null, caughtUp || readUpTo == null ? now : readUpTo, 1, 0);
+        }
+        Readings.Capture capture = readings.capture().get();
+        return new Progress(
+                capture.position().isEmpty() ? position : capture.position(),
+                capture.readUpTo().equals(Instant.EPOCH) ? readUpTo : capture.readUpTo(),
+                capture.snapshotProgress(),
+                capture.retention().toSeconds());
+    }
+}

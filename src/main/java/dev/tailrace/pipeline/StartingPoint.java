@@ -1,0 +1,45 @@
+package dev.tailrace.pipeline;
+
+import dev.tailrace.engine.Plan;
+import dev.tailrace.engine.SavedState;
+import dev.tailrace.engine.StatePaths;
+import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Problem;
+import dev.tailrace.problem.ProblemException;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** Decides where a plan starts. It never lets one start from nothing where there was state. */
+public final class StartingPoint {
+    private StartingPoint() {}
+
+    /** Empty for a first start, and for a plan that has finished. Changes nothing. */
+    public static Optional<SavedState> find(StatePaths paths, Plan plan) {
+        Ledger ledger = Ledger.read(paths.root()).orElse(Ledger.NEW);
+        if (ledger.finishedPlan() != null) {
+            if (!ledger.finishedPlan().equals(plan.fingerprint())) {
+                throw mismatch(paths.root());
+            }
+            return Optional.empty();
+        }
+        Optional<SavedState> newest = SavedState.newest(paths);
+        if (newest.isEmpty() && ledger.checkpointed()) {
+            throw SavedState.damaged(paths.root(), "this pipeline has run before, but no complete checkpoint is left")
+                    .toException();
+        }
+        Optional<SavedState> start = newest.or(() -> SavedState.namedBy(plan));
+        if (start.isPresent() && !start.get().fits(plan)) {
+            throw mismatch(start.get().directory());
+        }
+        return start;
+    }
+
+    private static ProblemException mismatch(Path state) {
+        return new Problem(
+                        ErrorCode.STATE_MISMATCH,
+                        "the saved state in %s no longer fits: it was made by a script with other queries, columns, tables, topics or formats"
+                                .formatted(state),
+                        "go back to that script, or start again as docs/operations.md describes under \"Starting again\"")
+                .toException();
+    }
+}

@@ -1,0 +1,145 @@
+package dev.tailrace.pipeline;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import dev.tailrace.engine.SavedState;
+import dev.tailrace.engine.StatePaths;
+import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Problem;
+import dev.tailrace.problem.ProblemException;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.security.SecureRandom;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+
+/** The state directory, held by this process alone. */
+public final class StateDirectory implements AutoCloseable {
+    private static final FileAttribute<Set<PosixFilePermission>> PRIVATE_FILE =
+            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"));
+    /** Checkpoints hold rows of the tables. */
+    private static final FileAttribute<Set<PosixFilePermission>> PRIVATE_DIRECTORY =
+            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------"));
+
+    private final StatePaths paths;
+    private final FileChannel lock;
+    private Ledger ledger;
+
+    private StateDirectory(StatePaths paths, FileChannel lock, Ledger ledger) {
+        this.paths = paths;
+        this.lock = lock;
+        this.ledger = ledger;
+    }
+
+    public static StateDirectory open(Path root) {
+        try {
+            Files.createDirectories(root);
+            // The system releases this lock when the process ends, however it ends.
+            FileChannel lock =
+                    FileChannel.open(root.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+            if (lock.tryLock() == null) {
+                lock.close();
+                throw new Problem(
+                                ErrorCode.STATE_LOCKED,
+                                "another process is using the state directory " + root,
+                                "stop it, or give this pipeline its own TAILRACE_NAME or TAILRACE_STATE_DIR")
+                        .toException();
+            }
+            StatePaths paths = new StatePaths(root);
+            Optional<Ledger> stored = Ledger.read(root);
+            if (stored.isEmpty() && Files.exists(paths.work()) && !Files.exists(paths.checkpoints())) {
+                throw new Problem(
+                                ErrorCode.SETTING_INVALID,
+                                "%s already has a `work` directory that is not this product's".formatted(root),
+                                "set TAILRACE_STATE_DIR to a directory of its own")
+                        .toException();
+            }
+            StateDirectory directory = new StateDirectory(paths, lock, stored.orElse(Ledger.NEW));
+            directory.update(UnaryOperator.identity());
+            for (Path part : List.of(paths.checkpoints(), paths.savepoints(), paths.work())) {
+                Files.createDirectories(part, PRIVATE_DIRECTORY);
+            }
+            MoreFiles.deleteDirectoryContents(paths.work(), RecursiveDeleteOption.ALLOW_INSECURE);
+            return directory;
+        } catch (IOException e) {
+            throw unwritable(root, e);
+        }
+    }
+
+    public StatePaths paths() {
+        return paths;
+    }
+
+    /** The file with the token that this service made for itself, written at the first call. */
+    public Path tokenFile() {
+        Path file = paths.root().resolve("control-token");
+        if (!Files.exists(file)) {
+            byte[] random = new byte[32];
+            new SecureRandom().nextBytes(random);
+            try {
+                replace(file, (HexFormat.of().formatHex(random) + "\n").getBytes(UTF_8));
+            } catch (IOException e) {
+                throw unwritable(paths.root(), e);
+            }
+        }
+        return file;
+    }
+
+    Ledger ledger() {
+        return ledger;
+    }
+
+    void update(UnaryOperator<Ledger> change) {
+        Ledger changed = change.apply(ledger);
+        try {
+            replace(Ledger.fileIn(paths.root()), changed.toJson());
+        } catch (IOException e) {
+            throw unwritable(paths.root(), e);
+        }
+        ledger = changed;
+    }
+
+    /** Copies the savepoint at which the job stopped to where it is kept for good. */
+    Path keep(SavedState savepoint) {
+        Path copy = paths.savepoints().resolve(savepoint.directory().getFileName());
+        try {
+            org.apache.commons.io.FileUtils.copyDirectory(savepoint.directory().toFile(), copy.toFile());
+            return copy;
+        } catch (IOException e) {
+            throw unwritable(paths.root(), e);
+        }
+    }
+
+    /** After a crash the file is whole, either the old one or the new. */
+    private static void replace(Path file, byte[] content) throws IOException {
+        Path draft = file.resolveSibling(file.getFileName() + ".new");
+        Files.deleteIfExists(draft);
+        Files.write(Files.createFile(draft, PRIVATE_FILE), content, StandardOpenOption.SYNC);
+        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    private static ProblemException unwritable(Path root, IOException cause) {
+        return new Problem(
+                        ErrorCode.STATE_UNWRITABLE,
+                        "cannot write to the state directory %s (%s)".formatted(root, cause),
+                        "make it writable for this user and see that its disk has room, or set TAILRACE_STATE_DIR")
+                .toException();
+    }
+
+    @Override
+    public void close() throws IOException {
+        lock.close();
+    }
+}

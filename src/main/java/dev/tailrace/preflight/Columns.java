@@ -1,0 +1,36 @@
+package dev.tailrace.preflight;
+
+import dev.tailrace.connector.mysql.TableDefinition;
+import dev.tailrace.engine.PlannedTable;
+import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Problem;
+import dev.tailrace.problem.Suggestions;
+import java.util.List;
+
+/** Compares a script's columns with MySQL's. */
+final class Columns {
+    private Columns() {}
+
+    static List<Problem> missing(PlannedTable table, String mysqlName, TableDefinition definition) {
+        List<String> found = definition.columnNames();
+        List<String> undeclared = found.stream()
+                .filter(column -> !containsIgnoringCase(table.columns(), column))
+                .toList();
+        return table.columns().stream()
+                .filter(column -> !containsIgnoringCase(found, column))
+                .map(column -> new Problem(
+                        ErrorCode.TABLE_MISMATCH,
+                        "column `%s` is not in MySQL table %s, which has %s"
+                                .formatted(column, mysqlName, String.join(", ", found)),
+                        Suggestions.nearest(column, undeclared)
+                                .map(near -> "rename it to `%s`, or add the column".formatted(near))
+                                .orElse("remove it, or add the column"),
+                        table.definition().locateName(column)))
+                .toList();
+    }
+
+    /** As MySQL compares column names. */
+    static boolean containsIgnoringCase(List<String> columns, String name) {
+        return columns.stream().anyMatch(name::equalsIgnoreCase);
+    }
+}

@@ -1,0 +1,37 @@
+package dev.tailrace.problem;
+
+/** The stable names of what can go wrong. docs/errors.md lists each with its cure. */
+public enum ErrorCode {
+    SETTING_INVALID(false),
+    SCRIPT_INVALID(false),
+    STATE_LOCKED(false),
+    STATE_UNWRITABLE(true),
+    STATE_DAMAGED(false),
+    STATE_MISMATCH(false),
+    STATE_FORMAT_UNKNOWN(false),
+    MYSQL_UNREACHABLE(true),
+    MYSQL_ACCESS_DENIED(false),
+    MYSQL_UNSUITABLE(false),
+    TABLE_NOT_FOUND(false),
+    TABLE_MISMATCH(false),
+    MYSQL_REFUSED(false),
+    KAFKA_UNREACHABLE(true),
+    KAFKA_REFUSED(false),
+    TOPIC_MISSING(true),
+    RECORD_UNREADABLE(false),
+    QUERY_FAILED(false),
+    CHECKPOINTS_STALLED(true),
+    NOT_RUNNING(false),
+    JOB_FAILED(true);
+
+    private final boolean passing;
+
+    ErrorCode(boolean passing) {
+        this.passing = passing;
+    }
+
+    /** Whether trying again, with nothing changed on our side, can help. */
+    public boolean isPassing() {
+        return passing;
+    }
+}

@@ -1,0 +1,38 @@
+package dev.tailrace.settings;
+
+import com.google.common.net.InetAddresses;
+import java.net.InetAddress;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The checked settings of one pipeline.
+ *
+ * @param table what to stream in table mode; empty when a script runs
+ * @param flinkOptions by Flink's key, or by its environment form when it came from the environment
+ */
+public record Settings(
+        String name,
+        Path stateDirectory,
+        Http http,
+        Optional<Table> table,
+        Map<String, String> flinkOptions,
+        Map<String, String> kafkaProperties) {
+
+    public record Http(InetAddress host, int port, Optional<String> token) {
+        @Override
+        public String toString() {
+            return "http://" + InetAddresses.toUriString(host) + ":" + port;
+        }
+    }
+
+    /** What table mode streams. The source options are those of {@code mysql-cdc}. */
+    public record Table(
+            String database,
+            String table,
+            Map<String, String> sourceOptions,
+            String kafkaServers,
+            String topic,
+            String format) {}
+}

@@ -1,0 +1,179 @@
+package dev.tailrace.acceptance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.io.MoreFiles;
+import dev.tailrace.engine.SavedState;
+import dev.tailrace.engine.StatePaths;
+import dev.tailrace.testbed.Await;
+import dev.tailrace.testbed.Child;
+import dev.tailrace.testbed.MySql;
+import dev.tailrace.testbed.ServiceProcess;
+import io.restassured.RestAssured;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Arrays;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+final class LifecycleIT {
+    private static final String COLUMNS = "id INT, n INT, PRIMARY KEY (id) NOT ENFORCED";
+    private static final String COPY = Scripts.captured("t", COLUMNS) + Scripts.topic("copy", COLUMNS, "changelog-json")
+            + "INSERT INTO copy SELECT * FROM t;";
+
+    @RegisterExtension
+    final RealServers servers = new RealServers();
+
+    @BeforeEach
+    void createTable() throws SQLException {
+        servers.sql("CREATE TABLE t (id INT PRIMARY KEY, n INT)", "INSERT INTO t VALUES (1, 1)");
+    }
+
+    @Test
+    void aPausedServiceStaysPausedAndSilentThroughARestart() throws Exception {
+        ServiceProcess service = servers.tableMode("t").start().await("STREAMING");
+        service.call("POST", "/pipeline/pause");
+        assertThat(servers.kafka.read(servers.topic("t"))).hasSize(1);
+        assertThat(servers.serviceConnections()).isZero();
+
+        servers.sql("INSERT INTO t VALUES (2, 2)");
+        service.process().kill();
+        String connectionsBefore = connectionsEverMade();
+        service.start().await("PAUSED");
+        Await.sleep(Duration.ofSeconds(3));
+        assertThat(service.status().path("state").asText()).isEqualTo("PAUSED");
+        assertThat(service.status().path("lagSeconds").asDouble()).isGreaterThan(3);
+        assertThat(connectionsEverMade()).isEqualTo(connectionsBefore);
+        assertThat(servers.kafka.read(servers.topic("t"))).hasSize(1);
+
+        service.call("POST", "/pipeline/resume");
+        assertThat(servers.messages("t", 2))
+                .extracting(ConsumerRecord::key)
+                .containsExactlyInAnyOrder("{\"id\":1}", "{\"id\":2}");
+    }
+
+    @Test
+    void sigtermCommitsWhatIsInFlight() throws Exception {
+        ServiceProcess service = servers.service()
+                .script("copy.sql", "SET execution.checkpointing.interval=5min;" + COPY)
+                .start()
+                .await("STREAMING");
+        servers.sql("INSERT INTO t VALUES (2, 2)");
+        Await.until(
+                "the row is read",
+                RealServers.PATIENCE,
+                () -> service.status().at("/counts/source/c").asInt() == 1);
+        assertThat(servers.kafka.read(servers.topic("copy"))).hasSize(1);
+
+        assertThat(service.process().terminate()).isZero();
+        assertThat(servers.kafka.read(servers.topic("copy"))).hasSize(2);
+        assertThat(service.process().output().lines())
+                .allMatch(line -> line.matches("\\S+ \\S+ INFO .*"))
+                .hasSizeLessThan(8);
+    }
+
+    @Test
+    void refusesStateThatItCannotGoOnFrom() throws Exception {
+        ServiceProcess service =
+                servers.service().script("copy.sql", COPY).start().await("STREAMING");
+        assertRefused(service, "STATE_LOCKED");
+        service.process().kill();
+
+        assertRefused(service.script("copy.sql", COPY.replace("FROM t", "FROM t WHERE n > 5")), "STATE_MISMATCH");
+        service.script("copy.sql", COPY);
+
+        Path ledger = service.stateDirectory().resolve("pipeline.json");
+        String written = Files.readString(ledger);
+        Files.writeString(ledger, written.replace("\"formatVersion\" : 1", "\"formatVersion\" : 99"));
+        assertRefused(service, "STATE_FORMAT_UNKNOWN");
+        Files.writeString(ledger, written);
+
+        Path metadata = SavedState.newest(new StatePaths(service.stateDirectory()))
+                .orElseThrow()
+                .directory()
+                .resolve("_metadata");
+        Files.write(metadata, Arrays.copyOf(Files.readAllBytes(metadata), 40));
+        assertRefused(service, "STATE_DAMAGED");
+
+        MoreFiles.deleteRecursively(service.stateDirectory().resolve("checkpoints"));
+        assertRefused(service, "no complete checkpoint is left");
+        assertThat(servers.kafka.read(servers.topic("copy"))).hasSize(1);
+    }
+
+    @Test
+    void aSavepointTakenInAPauseMovesThePipeline() throws Exception {
+        ServiceProcess old = servers.service().script("copy.sql", COPY).start().await("STREAMING");
+        old.call("POST", "/pipeline/pause");
+        String savepoint = old.call("POST", "/pipeline/savepoints").path("path").asText();
+        servers.sql("UPDATE t SET n = 2");
+
+        servers.service()
+                .script("copy.sql", COPY)
+                .with("TAILRACE_FLINK_OPTIONS_EXECUTION_STATE_RECOVERY_PATH", savepoint)
+                .start()
+                .await("STREAMING");
+        assertThat(servers.values("copy", 3))
+                .map(value -> value.replaceAll("[^-+IUD]", ""))
+                .containsExactly("+I", "-U", "+U");
+    }
+
+    @Test
+    void aBoundedJobFinishesOnce() throws Exception {
+        ServiceProcess service = servers.tableMode("t")
+                .with("TAILRACE_STARTUP_MODE", "snapshot")
+                .start()
+                .await("FINISHED");
+        service.process().kill();
+        service.start().await("FINISHED");
+        assertThat(servers.kafka.read(servers.topic("t"))).hasSize(1);
+    }
+
+    @Test
+    void ridesOutServersThatAreAwayAndComeBack() throws Exception {
+        servers.mysql.stop();
+        ServiceProcess service = servers.tableMode("t");
+        try {
+            service.start().await("RECOVERING");
+            assertThat(service.status().at("/error/code").asText()).isEqualTo("MYSQL_UNREACHABLE");
+            RestAssured.given()
+                    .port(service.port())
+                    .get("/q/health/ready")
+                    .then()
+                    .statusCode(503);
+            RestAssured.given()
+                    .port(service.port())
+                    .get("/q/health/live")
+                    .then()
+                    .statusCode(200);
+        } finally {
+            servers.mysql.startAgain();
+        }
+        service.await("STREAMING");
+
+        servers.kafka.kill();
+        servers.mysql.stop();
+        servers.mysql.startAgain();
+        servers.sql("INSERT INTO t VALUES (2, 2)");
+        servers.kafka.startAgain();
+        servers.messages("t", 2);
+        service.await("STREAMING").call("POST", "/pipeline/pause");
+        assertThat(servers.kafka.read(servers.topic("t"))).hasSize(2);
+    }
+
+    private String connectionsEverMade() throws SQLException {
+        return servers.mysql
+                .rows("SELECT total_connections FROM performance_schema.users WHERE user = '" + MySql.USER + "'")
+                .toString();
+    }
+
+    private static void assertRefused(ServiceProcess service, String reason) throws IOException {
+        Child refused = service.command("run");
+        assertThat(refused.exitCode()).isEqualTo(1);
+        assertThat(refused.output()).contains(reason, "fix: ").doesNotContain("\tat ");
+    }
+}

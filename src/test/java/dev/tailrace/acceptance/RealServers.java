@@ -1,0 +1,100 @@
+package dev.tailrace.acceptance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.ObjectArrays;
+import dev.tailrace.testbed.Await;
+import dev.tailrace.testbed.Kafka;
+import dev.tailrace.testbed.MySql;
+import dev.tailrace.testbed.Scratch;
+import dev.tailrace.testbed.ServiceProcess;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/** Gives a test a database and topics of its own on the one MySQL and Kafka that all tests share. */
+final class RealServers implements BeforeEachCallback, AfterEachCallback {
+    static final Duration PATIENCE = Duration.ofSeconds(60);
+    private static final AtomicInteger TESTS = new AtomicInteger();
+    private static MySql sharedMySql;
+    private static Kafka sharedKafka;
+
+    MySql mysql;
+    Kafka kafka;
+    Scratch scratch;
+    /** The test's database, and the prefix of its topics. */
+    String database;
+
+    @Override
+    public void beforeEach(ExtensionContext context) throws Exception {
+        if (sharedKafka == null) {
+            Scratch forTheWholeRun = new Scratch();
+            sharedMySql = MySql.start(forTheWholeRun);
+            sharedKafka = Kafka.start(forTheWholeRun);
+        }
+        mysql = sharedMySql;
+        kafka = sharedKafka;
+        scratch = new Scratch();
+        database = "test" + TESTS.incrementAndGet();
+        mysql.execute("CREATE DATABASE " + database);
+        mysql.allowWrites(database);
+    }
+
+    @Override
+    public void afterEach(ExtensionContext context) {
+        scratch.close();
+    }
+
+    /** Runs statements in the test's database, in one session. */
+    void sql(String... statements) throws SQLException {
+        mysql.execute(ObjectArrays.concat("USE " + database, statements));
+    }
+
+    /** Scripts find the test's database in {@code ${DB}}. */
+    ServiceProcess service() throws IOException {
+        // These runs are too short for the optimizing compiler to pay back its time.
+        return new ServiceProcess(scratch)
+                .on(mysql, kafka)
+                .with("DB", database)
+                .with("TAILRACE_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1");
+    }
+
+    ServiceProcess tableMode(String table) throws IOException {
+        return service().with("TAILRACE_TABLE", topic(table));
+    }
+
+    String topic(String name) {
+        return database + "." + name;
+    }
+
+    /** Waits for a number of messages, and returns all there are by then. */
+    List<ConsumerRecord<String, String>> messages(String topic, int atLeast) {
+        Await.until(
+                topic + " has " + atLeast + " messages",
+                PATIENCE,
+                () -> kafka.read(topic(topic)).size() >= atLeast);
+        return kafka.read(topic(topic));
+    }
+
+    List<String> values(String topic, int atLeast) {
+        return messages(topic, atLeast).stream().map(ConsumerRecord::value).toList();
+    }
+
+    void awaitRows(String query, List<List<String>> expected) {
+        org.awaitility.Awaitility.await()
+                .atMost(PATIENCE)
+                .untilAsserted(() ->
+                        assertThat(mysql.rows(query.replace("${DB}", database))).isEqualTo(expected));
+    }
+
+    int serviceConnections() throws SQLException {
+        return mysql.rows("SELECT id FROM performance_schema.processlist WHERE user = '" + MySql.USER + "'")
+                .size();
+    }
+}

@@ -1,0 +1,51 @@
+package dev.tailrace.acceptance;
+
+import com.google.common.collect.ObjectArrays;
+
+/** Table definitions for the tests' scripts, on the servers and in the database that {@link RealServers} names. */
+final class Scripts {
+    private static final String ACCOUNT = "'username' = '${MYSQL_USER}', 'password' = '${MYSQL_PASSWORD}'";
+
+    private Scripts() {}
+
+    static String captured(String table, String columns, String... options) {
+        return table(
+                table,
+                columns,
+                options,
+                "'connector' = 'mysql-cdc', 'hostname' = '${MYSQL_HOST}', 'port' = '${MYSQL_PORT}', %s, 'database-name' = '${DB}', 'table-name' = '%s'"
+                        .formatted(ACCOUNT, table));
+    }
+
+    static String topic(String name, String columns, String format, String... options) {
+        return kafka(name, columns, options, "'connector' = 'kafka', 'format' = '%s'".formatted(format));
+    }
+
+    static String upsertTopic(String name, String columns, String... options) {
+        return kafka(
+                name, columns, options, "'connector' = 'upsert-kafka', 'key.format' = 'json', 'value.format' = 'json'");
+    }
+
+    static String target(String table, String columns, String... options) {
+        return table(
+                table,
+                columns,
+                options,
+                "'connector' = 'jdbc', 'url' = 'jdbc:mysql://${MYSQL_HOST}:${MYSQL_PORT}/${DB}', %s, 'table-name' = '%s'"
+                        .formatted(ACCOUNT, table));
+    }
+
+    private static String kafka(String name, String columns, String[] options, String connector) {
+        return table(
+                name,
+                columns,
+                options,
+                "%s, 'topic' = '${DB}.%s', 'properties.bootstrap.servers' = '${KAFKA_SERVERS}'"
+                        .formatted(connector, name));
+    }
+
+    private static String table(String name, String columns, String[] options, String fixed) {
+        return "CREATE TABLE `%s` (%s) WITH (%s);\n"
+                .formatted(name, columns, String.join(", ", ObjectArrays.concat(fixed, options)));
+    }
+}

@@ -1,0 +1,163 @@
+package dev.tailrace.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import dev.tailrace.pipeline.Definition;
+import dev.tailrace.problem.ProblemException;
+import dev.tailrace.settings.Environment;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.streaming.api.graph.StreamNode;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+final class PlannerTest {
+    private static final String TABLES = """
+            CREATE TABLE orders (id BIGINT, region STRING, amount INT, PRIMARY KEY (id) NOT ENFORCED) WITH (
+              'connector' = 'mysql-cdc', 'hostname' = '127.0.0.1', 'username' = 'u', 'password' = 'hunter22',
+              'database-name' = 'shop', 'table-name' = 'orders');
+            CREATE TABLE sums (k STRING, n BIGINT) WITH (
+              'connector' = 'kafka', 'topic' = 'out', 'properties.bootstrap.servers' = '127.0.0.1:1', 'format' = 'changelog-json');
+            """;
+    private static final String SUM = "INSERT INTO sums SELECT region, SUM(amount) FROM orders GROUP BY region;";
+
+    @TempDir
+    Path directory;
+
+    private final Map<String, String> environment = new HashMap<>();
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            INSERT INTO sums SELECT region, id FORM orders;        | 6:41: syntax error: unexpected orders
+            INSERT INTO sums~  SELECT regoin, id FROM orders;      | 7:10: Column 'regoin' not found
+            INSERT INTO sums SELECT region, id FROM order_s;       | 6:41: Object 'order_s' not found
+            INSERT INTO sum_s SELECT region, id FROM orders;       | 6:13: Cannot find table
+            INSERT INTO sums SELECT region FROM orders;            | 6:1: Column types of query result and sink
+            INSERT INTO sums SELECT region, id FROM                | 6:36: syntax error
+            INSERT INTO orders SELECT * FROM orders;               | 2:17: 'mysql-cdc' only reads
+            SET execution.checkpointing.interval=soon;             | 6:5: 'execution.checkpointing.interval' cannot be 'soon'
+            SET execution.runtime-mode=BATCH;                      | 6:5: 'execution.runtime-mode' cannot be 'BATCH' here
+            DELETE FROM sums;                                      | 6:1:
+            DROP TABLE sums;                                       | 6:17: the script has no INSERT
+            """)
+    void pointsIntoTheUsersFile(String statement, String headline) {
+        assertThat(refusal(TABLES + statement.replace('~', '\n')))
+                .contains("s.sql:" + headline)
+                .hasLineCount(4);
+    }
+
+    @Test
+    void suggestsTheNearestColumnAndOption() {
+        assertThat(refusal(TABLES + SUM.replace("(amount)", "(amuont)"))).contains("did you mean `amount`?");
+        assertThat(refusal(TABLES.replace("'topic' = 'out',", "'topic' = 'out', 'sink.paralelism' = '1',") + SUM))
+                .contains(
+                        "s.sql:5:43: this connector has no option 'sink.paralelism'",
+                        "the nearest is 'sink.parallelism'");
+    }
+
+    @Test
+    void findsAnErrorInsideASharedWith() {
+        assertThat(
+                        refusal(
+                                TABLES
+                                        + "BEGIN STATEMENT SET;\nWITH x AS (\n SELECT nope FROM orders)\nINSERT INTO sums SELECT 'a', 1 FROM x; END;"))
+                .contains("s.sql:8:9: Column 'nope'");
+    }
+
+    @Test
+    void refusesASecondCapturedTable() {
+        String second = "CREATE TABLE refunds WITH ('table-name' = 'refunds') LIKE orders;\n";
+        assertThat(refusal(TABLES + second + SUM + SUM.replace("orders", "refunds")))
+                .contains(
+                        "s.sql:6:14: `refunds` is a second mysql-cdc table beside `orders`",
+                        "TAILRACE_TABLE=shop.refunds");
+    }
+
+    @Test
+    void refusesUpdatesIntoAnAppendOnlyFormat() {
+        assertThat(refusal(TABLES.replace("changelog-json", "json") + SUM))
+                .contains("s.sql:6:1: Table sink 'sums' doesn't support", "changelog format");
+    }
+
+    @Test
+    void showsNoPassword() {
+        assertThat(refusal(TABLES.replace("'password' = ", "'password' ") + SUM))
+                .contains("s.sql:2:")
+                .doesNotContain("hunter22");
+        environment.put("DB_PASSWORD", "it's me");
+        assertThat(refusal(TABLES.replace("= 'hunter22'", "'${DB_PASSWORD}'") + SUM))
+                .contains("s.sql:2:")
+                .doesNotContain("s me");
+    }
+
+    @Test
+    void aSharedSourceIsReadOnce() throws IOException {
+        Plan plan = plan(TABLES + "CREATE TABLE big WITH ('topic' = 'big') LIKE sums;" + SUM
+                + "INSERT INTO big SELECT region, id FROM orders WHERE amount > 9;");
+        assertThat(plan.sources()).extracting(PlannedTable::name).containsExactly("orders");
+        assertThat(plan.sinks()).extracting(PlannedTable::name).containsExactly("sums", "big");
+        assertThat(plan.graph().getSourceIDs()).hasSize(1);
+    }
+
+    @Test
+    void stateFitsAcrossLayoutPasswordsAndHosts() throws IOException {
+        String edited = "-- new\n" + TABLES.replace("hunter22", "rotated").replace("127.0.0.1", "127.0.0.2")
+                + SUM.replace("SELECT", "\nselect");
+        assertThat(operatorIds(plan(edited))).isEqualTo(operatorIds(plan(TABLES + SUM)));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            SUM(amount)    | MAX(amount)
+            GROUP BY       | WHERE amount > 0 GROUP BY
+            amount INT     | amount SMALLINT
+            'shop'         | 'store'
+            'out'          | 'elsewhere'
+            changelog-json | debezium-json
+            """)
+    void stateDoesNotFitAnotherQueryOrOtherData(String before, String after) throws IOException {
+        assertThat(plan((TABLES + SUM).replace(before, after)).fingerprint())
+                .isNotEqualTo(plan(TABLES + SUM).fingerprint());
+    }
+
+    @Test
+    void theScriptOverridesTheSettingsButNotRecovery() throws IOException {
+        environment.put("TAILRACE_FLINK_OPTIONS_EXECUTION_CHECKPOINTING_MIN_PAUSE", "200ms");
+        environment.put("TAILRACE_FLINK_OPTIONS_EXECUTION_CHECKPOINTING_INTERVAL", "3s");
+        Plan plan = plan(
+                "SET execution.checkpointing.interval=5s; SET 'state.checkpoints.dir'='hdfs:///x';" + TABLES + SUM);
+        assertThat(plan.checkpointInterval()).isEqualTo(Duration.ofSeconds(5));
+        assertThat(plan.options().get(CheckpointingOptions.MIN_PAUSE_BETWEEN_CHECKPOINTS))
+                .isEqualTo(Duration.ofMillis(200));
+        assertThat(plan.options().get(CheckpointingOptions.CHECKPOINTS_DIRECTORY))
+                .endsWith("/state/s/checkpoints");
+    }
+
+    private static List<String> operatorIds(Plan plan) {
+        return plan.graph().getStreamNodes().stream()
+                .map(StreamNode::getTransformationUID)
+                .sorted()
+                .toList();
+    }
+
+    private String refusal(String script) {
+        return catchThrowableOfType(ProblemException.class, () -> plan(script)).getMessage();
+    }
+
+    private Plan plan(String script) throws IOException {
+        return Definition.load(
+                        new Environment(environment),
+                        Optional.of(Files.writeString(directory.resolve("s.sql"), script)))
+                .plan();
+    }
+}

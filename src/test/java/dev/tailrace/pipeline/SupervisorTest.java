@@ -1,0 +1,220 @@
+package dev.tailrace.pipeline;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tailrace.engine.Job;
+import dev.tailrace.engine.Readings;
+import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Problem;
+import dev.tailrace.problem.Secrets;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+final class SupervisorTest {
+    private static final Problem UNREACHABLE = new Problem(ErrorCode.MYSQL_UNREACHABLE, "down", "wait");
+    private static final Problem DENIED = new Problem(ErrorCode.MYSQL_ACCESS_DENIED, "denied", "grant");
+
+    @TempDir
+    Path root;
+
+    private final List<FakeJob> jobs = new ArrayList<>();
+    private Instant now = Instant.parse("2030-01-01T00:00:00Z");
+    private Optional<Problem> obstacle = Optional.empty();
+    private Readings.Capture capture;
+    private int attempts;
+    private StateDirectory directory;
+    private Supervisor supervisor;
+
+    @BeforeEach
+    void open() {
+        directory = StateDirectory.open(root);
+        supervisor = new Supervisor(
+                this::launch,
+                () -> new Readings(Map.of(), Map.of(), Map.of(), Map.of(), Optional.ofNullable(capture)),
+                directory,
+                new Secrets(),
+                () -> now);
+    }
+
+    @AfterEach
+    void close() throws IOException {
+        directory.close();
+    }
+
+    @Test
+    void isRunningOnlyOnceACheckpointProvesIt() {
+        supervisor.begin();
+        see(false);
+        assertThat(state()).isEqualTo(State.STARTING);
+        checkpoint(false);
+        assertThat(state()).isEqualTo(State.SNAPSHOTTING);
+        checkpoint(true);
+        assertThat(state()).isEqualTo(State.STREAMING);
+    }
+
+    @Test
+    void retriesAPassingFaultWithGrowingPauses() {
+        obstacle = Optional.of(UNREACHABLE);
+        supervisor.begin();
+        pass(Duration.ofSeconds(60));
+        assertThat(state()).isEqualTo(State.RECOVERING);
+        // At 0, 0.5, 1.5, 3.5, 7.5 and 15.5 seconds, and then every ten.
+        assertThat(attempts).isEqualTo(10);
+        obstacle = Optional.empty();
+        pass(Duration.ofSeconds(10));
+        checkpoint(true);
+        assertThat(state()).isEqualTo(State.STREAMING);
+    }
+
+    @Test
+    void aWrongSettingEndsTheFirstAttempt() {
+        obstacle = Optional.of(DENIED);
+        assertThatThrownBy(supervisor::begin).hasMessageContaining("denied");
+    }
+
+    @Test
+    void staysFailedUntilResumed() {
+        stream();
+        job().end = Optional.of(new Job.Failed(DENIED));
+        pass(Duration.ofMinutes(1));
+        assertThat(state()).isEqualTo(State.FAILED);
+        assertThat(jobs).hasSize(1);
+        supervisor.resume();
+        supervisor.step();
+        assertThat(jobs).hasSize(2);
+    }
+
+    @Test
+    void countsRestarts() {
+        stream();
+        job().end = Optional.of(new Job.Failed(UNREACHABLE));
+        pass(Duration.ofSeconds(1));
+        assertThat(jobs).hasSize(2);
+        assertThat(supervisor.observed().restarts()).isEqualTo(1);
+    }
+
+    @Test
+    void aPauseCommitsOnceAndOutlivesTheProcess() throws IOException {
+        stream();
+        supervisor.pause();
+        supervisor.pause();
+        assertThat(job().calls).containsExactly("stop");
+        close();
+        open();
+        supervisor.begin();
+        pass(Duration.ofMinutes(1));
+        assertThat(state()).isEqualTo(State.PAUSED);
+        assertThat(jobs).hasSize(1);
+        assertThat(supervisor.observed().progress().position()).isEqualTo("binlog.000001:4");
+    }
+
+    @Test
+    void aStalledJobIsNotReadyAndPausesWithoutWaiting() {
+        stream();
+        pass(Duration.ofSeconds(30));
+        assertThat(supervisor.observed().problem().code()).isEqualTo(ErrorCode.CHECKPOINTS_STALLED);
+        assertThat(state().isReady()).isFalse();
+        supervisor.pause();
+        assertThat(job().calls).containsExactly("cancel");
+        assertThat(state()).isEqualTo(State.PAUSED);
+    }
+
+    @Test
+    void aFinishedJobIsNeverRunAgain() throws IOException {
+        stream();
+        job().end = Optional.of(new Job.Finished());
+        supervisor.step();
+        close();
+        open();
+        supervisor.begin();
+        supervisor.resume();
+        supervisor.step();
+        assertThat(state()).isEqualTo(State.FINISHED);
+        assertThat(jobs).hasSize(1);
+    }
+
+    private Launcher.Launch launch() {
+        attempts++;
+        if (obstacle.isPresent()) {
+            throw obstacle.get().toException();
+        }
+        jobs.add(new FakeJob());
+        return new Launcher.Launch(job(), "plan", true, Duration.ofSeconds(1));
+    }
+
+    private void stream() {
+        supervisor.begin();
+        checkpoint(true);
+    }
+
+    private void checkpoint(boolean streaming) {
+        job().checkpoint = OptionalLong.of(job().checkpoint.orElse(0) + 1);
+        see(streaming);
+    }
+
+    private void see(boolean streaming) {
+        capture = new Readings.Capture(streaming, 0.5, "binlog.000001:4", now, now, Duration.ZERO);
+        supervisor.step();
+    }
+
+    private void pass(Duration time) {
+        for (Instant end = now.plus(time); now.isBefore(end); supervisor.step()) {
+            now = now.plusMillis(100);
+        }
+    }
+
+    private State state() {
+        return supervisor.observed().state();
+    }
+
+    private FakeJob job() {
+        return jobs.get(jobs.size() - 1);
+    }
+
+    private static final class FakeJob implements Job {
+        final List<String> calls = new ArrayList<>();
+        Optional<End> end = Optional.empty();
+        OptionalLong checkpoint = OptionalLong.empty();
+
+        @Override
+        public Optional<End> end() {
+            return end;
+        }
+
+        @Override
+        public OptionalLong lastCheckpointId() {
+            return checkpoint;
+        }
+
+        @Override
+        public void requestCheckpoint() {}
+
+        @Override
+        public boolean stop(Duration timeout) {
+            return calls.add("stop");
+        }
+
+        @Override
+        public void cancel() {
+            calls.add("cancel");
+        }
+
+        @Override
+        public CompletableFuture<Path> savepoint(Path parent) {
+            return CompletableFuture.completedFuture(parent);
+        }
+    }
+}

@@ -1,0 +1,45 @@
+package dev.tailrace.testbed;
+
+import com.google.common.base.Splitter;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** The checkout that the demo and the tests run in. */
+public final class Checkout {
+    public static final Path ROOT =
+            Path.of(System.getProperty("tailrace.root", "")).toAbsolutePath();
+    public static final String JAVA =
+            Path.of(System.getProperty("java.home"), "bin", "java").toString();
+
+    private Checkout() {}
+
+    /** The jars of one of the dependency lists in {@code src/test/resources/classpaths}, fetched by Maven. */
+    public static synchronized String classPath(String name) throws IOException {
+        Path list = ROOT.resolve("src/test/resources/classpaths/" + name + ".xml");
+        Path resolved = ROOT.resolve("target/classpaths/" + name + ".txt");
+        if (!Files.exists(resolved)
+                || Files.getLastModifiedTime(resolved).compareTo(Files.getLastModifiedTime(list)) < 0
+                || !isReadable(Files.readString(resolved))) {
+            Files.deleteIfExists(resolved);
+            Child.run(List.of(
+                    "mvn",
+                    "-B",
+                    "-q",
+                    "-f",
+                    list.toString(),
+                    "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath",
+                    "-Dmdep.outputFile=" + resolved));
+        }
+        return Files.readString(resolved).strip();
+    }
+
+    private static boolean isReadable(String classPath) {
+        return Splitter.on(File.pathSeparator)
+                .splitToStream(classPath.strip())
+                .map(Path::of)
+                .allMatch(Files::isReadable);
+    }
+}

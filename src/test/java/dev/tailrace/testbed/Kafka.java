@@ -1,0 +1,147 @@
+package dev.tailrace.testbed;
+
+import com.google.common.util.concurrent.Futures;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+
+/** A throwaway Kafka broker on a loopback port. New topics get six partitions. */
+public final class Kafka {
+    private final Scratch scratch;
+    private final int port = Scratch.freePort();
+    private final List<String> command = new ArrayList<>();
+    private Child process;
+
+    private Kafka(Scratch scratch) {
+        this.scratch = scratch;
+    }
+
+    /** With the quick compiler only, which leaves more of a small machine to the service. */
+    public static Kafka start(Scratch scratch) throws IOException {
+        return start(scratch, List.of("-Xmx512m", "-XX:TieredStopAtLevel=1"));
+    }
+
+    public static Kafka start(Scratch scratch, List<String> javaOptions) throws IOException {
+        Kafka kafka = new Kafka(scratch);
+        Path home = scratch.directory("kafka");
+        Path configuration = Files.writeString(
+                home.resolve("server.properties"), """
+                process.roles=broker,controller
+                node.id=1
+                listeners=PLAINTEXT://127.0.0.1:%1$d,CONTROLLER://127.0.0.1:%2$d
+                advertised.listeners=PLAINTEXT://127.0.0.1:%1$d
+                controller.listener.names=CONTROLLER
+                controller.quorum.voters=1@127.0.0.1:%2$d
+                log.dirs=%3$s
+                num.partitions=6
+                auto.create.topics.enable=false
+                offsets.topic.replication.factor=1
+                offsets.topic.num.partitions=1
+                transaction.state.log.replication.factor=1
+                transaction.state.log.min.isr=1
+                transaction.state.log.num.partitions=1
+                group.initial.rebalance.delay.ms=0
+                log.cleaner.dedupe.buffer.size=16777216
+                """.formatted(kafka.port, Scratch.freePort(), home.resolve("data")));
+        kafka.command.addAll(List.of(
+                Checkout.JAVA, "-XX:+UseSerialGC", "-Djava.io.tmpdir=" + home, "-cp", Checkout.classPath("kafka")));
+        kafka.command.addAll(javaOptions);
+        List<String> format = new ArrayList<>(kafka.command);
+        format.addAll(List.of(
+                "kafka.tools.StorageTool", "format", "--cluster-id=" + Uuid.randomUuid(), "--config=" + configuration));
+        Child.run(format);
+        kafka.command.addAll(List.of("kafka.Kafka", configuration.toString()));
+        kafka.startAgain();
+        return kafka;
+    }
+
+    public String servers() {
+        return "127.0.0.1:" + port;
+    }
+
+    public Admin admin() {
+        return Admin.create(Map.of("bootstrap.servers", servers()));
+    }
+
+    public void kill() {
+        process.kill();
+    }
+
+    public void startAgain() throws IOException {
+        process = scratch.start(new ProcessBuilder(command));
+        try (Admin admin = admin()) {
+            process.await(
+                    "Kafka answers",
+                    Duration.ofMinutes(2),
+                    () -> !admin.describeCluster()
+                            .nodes()
+                            .get(1, TimeUnit.SECONDS)
+                            .isEmpty());
+        }
+    }
+
+    /** A reader of committed messages from the start of every partition. */
+    public KafkaConsumer<String, String> reader(String topic) {
+        KafkaConsumer<String, String> consumer = new KafkaConsumer<>(
+                Map.of(
+                        "bootstrap.servers",
+                        servers(),
+                        "isolation.level",
+                        "read_committed",
+                        "auto.offset.reset",
+                        "earliest",
+                        "fetch.max.wait.ms",
+                        "50"),
+                new StringDeserializer(),
+                new StringDeserializer());
+        consumer.assign(consumer.partitionsFor(topic).stream()
+                .map(partition -> new TopicPartition(topic, partition.partition()))
+                .toList());
+        return consumer;
+    }
+
+    /** Every message that is committed now, each partition's in order. */
+    public List<ConsumerRecord<String, String>> read(String topic) {
+        List<ConsumerRecord<String, String>> messages = new ArrayList<>();
+        try (KafkaConsumer<String, String> consumer = reader(topic)) {
+            Map<TopicPartition, Long> ends = consumer.endOffsets(consumer.assignment());
+            while (ends.entrySet().stream().anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
+                consumer.poll(Duration.ofMillis(50)).forEach(messages::add);
+            }
+        }
+        return messages;
+    }
+
+    public void write(String topic, String key, String... values) {
+        try (KafkaProducer<String, String> producer = new KafkaProducer<>(
+                Map.of("bootstrap.servers", servers()), new StringSerializer(), new StringSerializer())) {
+            Stream.of(values)
+                    .map(value -> producer.send(new ProducerRecord<>(topic, key, value)))
+                    .toList()
+                    .forEach(Futures::getUnchecked);
+        }
+    }
+
+    public void create(String topic, int partitions) {
+        try (Admin admin = admin()) {
+            Futures.getUnchecked(admin.createTopics(List.of(new NewTopic(topic, partitions, (short) 1)))
+                    .all());
+        }
+    }
+}

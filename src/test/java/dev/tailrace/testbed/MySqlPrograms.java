@@ -1,0 +1,170 @@
+package dev.tailrace.testbed;
+
+import com.google.common.base.Splitter;
+import java.io.File;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Finds a real MySQL server to start: on PATH, or from conda-forge, or in Docker. */
+final class MySqlPrograms {
+    static final String DEFAULT_VERSION = "8.4";
+    private static final Pattern VERSION = Pattern.compile("Ver (\\d+)\\.");
+
+    /** Starts the server, or starts it again on the data it left. */
+    interface Program {
+        Child start(List<String> options) throws IOException;
+    }
+
+    private MySqlPrograms() {}
+
+    /** @param version such as 8.0; empty for any from 8 on */
+    static Program find(Optional<String> version, Scratch scratch, int port) throws IOException {
+        Optional<Path> mysqld = version.isEmpty() ? installed() : Optional.empty();
+        if (mysqld.isEmpty()) {
+            mysqld = fromConda(version.orElse(DEFAULT_VERSION));
+        }
+        if (mysqld.isPresent()) {
+            return local(mysqld.get(), scratch, port);
+        }
+        if (dockerRuns()) {
+            return docker(version.orElse(DEFAULT_VERSION), scratch, port);
+        }
+        throw new IllegalStateException(
+                "No MySQL server to start. Install one of: MySQL 8 or newer, with mysqld on PATH; micromamba, mamba or conda; Docker.");
+    }
+
+    private static Optional<Path> installed() throws IOException {
+        Optional<Path> mysqld = onPath("mysqld");
+        if (mysqld.isEmpty()) {
+            return mysqld;
+        }
+        String banner = Child.run(List.of(mysqld.get().toString(), "--version"));
+        Matcher version = VERSION.matcher(banner);
+        return version.find() && Integer.parseInt(version.group(1)) >= 8 && !banner.contains("MariaDB")
+                ? mysqld
+                : Optional.empty();
+    }
+
+    private static synchronized Optional<Path> fromConda(String version) throws IOException {
+        Path cache = Path.of(
+                System.getenv()
+                        .getOrDefault(
+                                "XDG_CACHE_HOME",
+                                System.getenv().getOrDefault("HOME", System.getProperty("user.home")) + "/.cache"),
+                "tailrace");
+        Path prefix = cache.resolve("mysql-" + version);
+        Path complete = prefix.resolve("complete");
+        if (!Files.exists(complete)) {
+            Optional<Path> conda = Stream.of("micromamba", "mamba", "conda")
+                    .flatMap(name -> onPath(name).stream())
+                    .findFirst();
+            if (conda.isEmpty()) {
+                return Optional.empty();
+            }
+            Files.createDirectories(cache);
+            try (FileChannel lock =
+                    FileChannel.open(cache.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+                lock.lock();
+                if (!Files.exists(complete)) {
+                    System.err.println("Installing MySQL " + version + " from conda-forge into " + prefix);
+                    org.apache.commons.io.FileUtils.deleteDirectory(prefix.toFile());
+                    Child.run(List.of(
+                            conda.get().toString(),
+                            "create",
+                            "-y",
+                            "-q",
+                            "-p",
+                            prefix.toString(),
+                            "--override-channels",
+                            "-c",
+                            "conda-forge",
+                            "mysql-server=" + version));
+                    Files.createFile(complete);
+                }
+            }
+        }
+        return Optional.of(prefix.resolve("bin/mysqld"));
+    }
+
+    private static Program local(Path mysqld, Scratch scratch, int port) throws IOException {
+        Path home = scratch.directory("mysql");
+        List<String> base = new ArrayList<>(List.of(
+                mysqld.toString(),
+                "--no-defaults",
+                "--datadir=" + home.resolve("data"),
+                "--innodb-redo-log-capacity=64M"));
+        if (System.getProperty("user.name").equals("root")) {
+            base.add("--user=root");
+        }
+        Child.run(concat(base, List.of("--initialize-insecure", "--innodb-flush-method=nosync")));
+        base.addAll(List.of(
+                "--bind-address=127.0.0.1",
+                "--port=" + port,
+                "--socket=" + home.resolve("socket"),
+                "--mysqlx=OFF",
+                "--secure-file-priv=NULL"));
+        return options -> scratch.start(new ProcessBuilder(concat(base, options)));
+    }
+
+    private static boolean dockerRuns() {
+        try {
+            Child.run(List.of("docker", "info"));
+            return true;
+        } catch (IOException noEngine) {
+            return false;
+        }
+    }
+
+    private static Program docker(String version, Scratch scratch, int port) {
+        String name = "tailrace-mysql-" + UUID.randomUUID();
+        scratch.onClose(() -> {
+            try {
+                Child.run(List.of("docker", "rm", "--force", "--volumes", name));
+            } catch (IOException e) {
+                System.err.println(e.getMessage());
+            }
+        });
+        AtomicBoolean created = new AtomicBoolean();
+        return options -> {
+            if (!created.getAndSet(true)) {
+                Child.run(concat(
+                        List.of(
+                                "docker",
+                                "create",
+                                "--name",
+                                name,
+                                "-p",
+                                "127.0.0.1:" + port + ":3306",
+                                "-e",
+                                "MYSQL_ALLOW_EMPTY_PASSWORD=yes",
+                                "mysql:" + version),
+                        options));
+            }
+            return scratch.start(new ProcessBuilder("docker", "start", "--attach", name));
+        };
+    }
+
+    private static Optional<Path> onPath(String program) {
+        return Splitter.on(File.pathSeparator)
+                .omitEmptyStrings()
+                .splitToStream(System.getenv().getOrDefault("PATH", ""))
+                .map(directory -> Path.of(directory, program))
+                .filter(Files::isExecutable)
+                .findFirst();
+    }
+
+    private static List<String> concat(List<String> first, List<String> second) {
+        return Stream.concat(first.stream(), second.stream()).toList();
+    }
+}

@@ -1,0 +1,131 @@
+package dev.tailrace.testbed;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The packaged service, started through {@code ./tailrace} as a user would. It can be started again and again. */
+public final class ServiceProcess {
+    private static final HttpClient HTTP =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+    private final Scratch scratch;
+    private final Path home;
+    private final int port = Scratch.freePort();
+    private final Map<String, String> environment = new HashMap<>();
+    private final List<String> script = new ArrayList<>();
+    private Child process;
+
+    public ServiceProcess(Scratch scratch) throws IOException {
+        this.scratch = scratch;
+        this.home = scratch.directory("service");
+        with("TAILRACE_HTTP_PORT", String.valueOf(port))
+                .with("TAILRACE_STATE_DIR", stateDirectory().toString());
+    }
+
+    public ServiceProcess with(String variable, String value) {
+        environment.put(variable, value);
+        return this;
+    }
+
+    /** Names the servers, both as table mode's settings and as the variables that our scripts use. */
+    public ServiceProcess on(MySql mysql, Kafka kafka) {
+        Map.of(
+                        "MYSQL_HOST",
+                        MySql.HOST,
+                        "MYSQL_PORT",
+                        String.valueOf(mysql.port()),
+                        "MYSQL_USER",
+                        MySql.USER,
+                        "MYSQL_PASSWORD",
+                        MySql.PASSWORD,
+                        "KAFKA_SERVERS",
+                        kafka.servers())
+                .forEach((name, value) -> with(name, value).with("TAILRACE_" + name, value));
+        return this;
+    }
+
+    public ServiceProcess script(Path file) {
+        script.clear();
+        script.add(file.toString());
+        return this;
+    }
+
+    public ServiceProcess script(String name, String text) throws IOException {
+        Files.writeString(home.resolve(name), text);
+        return script(Path.of(name));
+    }
+
+    public ServiceProcess start() throws IOException {
+        process = command("run");
+        return this;
+    }
+
+    /** Starts any command with this service's settings and script. */
+    public Child command(String command) throws IOException {
+        ProcessBuilder builder =
+                new ProcessBuilder(Checkout.ROOT.resolve("tailrace").toString(), command).directory(home.toFile());
+        builder.command().addAll(script);
+        builder.environment().keySet().removeIf(name -> name.startsWith("TAILRACE_"));
+        builder.environment().putAll(environment);
+        return scratch.start(builder);
+    }
+
+    public Child process() {
+        return process;
+    }
+
+    public int port() {
+        return port;
+    }
+
+    public Path stateDirectory() {
+        return home.resolve("state");
+    }
+
+    public String url() {
+        return "http://127.0.0.1:" + port;
+    }
+
+    public JsonNode status() throws IOException, InterruptedException {
+        return call("GET", "/pipeline");
+    }
+
+    public JsonNode call(String method, String path) throws IOException, InterruptedException {
+        HttpRequest.Builder request =
+                HttpRequest.newBuilder(URI.create(url() + path)).method(method, HttpRequest.BodyPublishers.noBody());
+        if (environment.containsKey("TAILRACE_CONTROL_TOKEN")) {
+            request.header("Authorization", "Bearer " + environment.get("TAILRACE_CONTROL_TOKEN"));
+        }
+        HttpResponse<String> response = HTTP.send(request.build(), HttpResponse.BodyHandlers.ofString());
+        if (response.statusCode() >= 300) {
+            throw new IOException(method + " " + path + " answered " + response.statusCode() + ": " + response.body());
+        }
+        return JSON.readTree(response.body());
+    }
+
+    /** Waits for a state, and gives up at once on a FAILED that was not asked for. */
+    public ServiceProcess await(String state) {
+        process.await("the pipeline is " + state, PATIENCE, () -> {
+            String current = status().path("state").asText();
+            checkState(!current.equals("FAILED") || state.equals("FAILED"), "the pipeline failed");
+            return current.equals(state);
+        });
+        return this;
+    }
+}
