@@ -18,6 +18,8 @@
         <flink.version>2.2.1</flink.version>
         <scala.version>2.12.20</scala.version>
         <surefire.version>3.5.4</surefire.version>
+        <!-- With no Quarkus to configure it, logging is at TRACE, where Flink's planner fails. -->
+        <test.jvm>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djava.util.logging.manager=org.jboss.logmanager.LogManager -Dlogging.initial-configurator.min-level=2147483647</test.jvm>
     </properties>
 
     <dependencyManagement>
@@ -131,11 +133,21 @@
             <version>${flink.version}</version>
         </dependency>
 
+        <!-- Ahead of Flink CDC, whose jar has copies of some classes of an old version. -->
+        <dependency>
+            <groupId>io.debezium</groupId>
+            <artifactId>mysql-binlog-connector-java</artifactId>
+            <version>0.42.1</version>
+        </dependency>
         <dependency>
             <groupId>org.apache.flink</groupId>
             <artifactId>flink-connector-mysql-cdc</artifactId>
             <version>3.6.0-2.2</version>
             <exclusions>
+                <exclusion>
+                    <groupId>com.zendesk</groupId>
+                    <artifactId>mysql-binlog-connector-java</artifactId>
+                </exclusion>
                 <exclusion>
                     <groupId>mysql</groupId>
                     <artifactId>mysql-connector-java</artifactId>
@@ -290,10 +302,16 @@
             <plugin>
                 <artifactId>maven-surefire-plugin</artifactId>
                 <version>${surefire.version}</version>
+                <configuration>
+                    <argLine>${test.jvm}</argLine>
+                </configuration>
             </plugin>
             <plugin>
                 <artifactId>maven-failsafe-plugin</artifactId>
                 <version>${surefire.version}</version>
+                <configuration>
+                    <argLine>${test.jvm}</argLine>
+                </configuration>
                 <executions>
                     <execution>
                         <goals>

@@ -1,8 +1,8 @@
 package dev.tailrace.connector;
-
-import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.Gauge;
+import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.MetricGroup;
+import java.util.function.BooleanSupplier;
 
 /** What the MySQL source tells the service. It travels as Flink metrics, which also cross a process boundary. */
 public final class SourceMetrics {
@@ -10,16 +10,18 @@ public final class SourceMetrics {
     public static final String ROWS = "rows_";
     public static final String STREAMING = "streaming";
     public static final String POSITION = "position";
+    public static final String DRIFT = "drift";
     public static final String READ_UP_TO = "readUpTo";
-    public static final String LAST_CONTACT = "lastContact";
+    public static final String AWAITS_CHECKPOINT = "awaitsCheckpoint";
     public static final String SNAPSHOT_PROGRESS = "snapshotProgress";
     public static final String RETENTION_SECONDS = "retentionSeconds";
 
     private final Counter[] rows = new Counter[Op.values().length];
     private volatile boolean streaming;
+    private volatile boolean awaitsCheckpoint;
     private volatile String position = "";
+    private volatile String drift = "";
     private volatile long readUpTo;
-    private volatile long lastContact = System.currentTimeMillis();
     private volatile long retentionSeconds;
 
     public SourceMetrics(MetricGroup reader) {
@@ -28,32 +30,42 @@ public final class SourceMetrics {
             rows[op.index()] = group.counter(ROWS + op.code());
         }
         group.gauge(STREAMING, () -> streaming ? 1 : 0);
+        group.gauge(AWAITS_CHECKPOINT, () -> awaitsCheckpoint ? 1 : 0);
         group.gauge(POSITION, () -> position);
+        group.gauge(DRIFT, () -> drift);
         group.gauge(READ_UP_TO, () -> readUpTo);
-        group.gauge(LAST_CONTACT, () -> lastContact);
         group.gauge(RETENTION_SECONDS, () -> retentionSeconds);
     }
 
-    public static void registerSnapshotProgress(MetricGroup enumerator, Gauge<Double> ratio) {
-        enumerator.addGroup(GROUP).gauge(SNAPSHOT_PROGRESS, ratio);
+    /** The enumerator's part. During the snapshot, the binlog has been read up to its earliest watermark. */
+    public static void registerSnapshot(MetricGroup enumerator, Gauge<Double> progress, Gauge<Long> readUpTo, BooleanSupplier awaitsCheckpoint) {
+        MetricGroup group = enumerator.addGroup(GROUP);
+        group.gauge(SNAPSHOT_PROGRESS, progress);
+        group.gauge(READ_UP_TO, readUpTo);
+        group.gauge(AWAITS_CHECKPOINT, () -> awaitsCheckpoint.getAsBoolean() ? 1 : 0);
     }
 
     public void count(Op op) {
         rows[op.index()].inc();
     }
 
-    public void streamingAt(String binlogPosition) {
-        position = binlogPosition;
+    public void streaming() {
         streaming = true;
+    }
+
+    /** Asks for checkpoints ahead of their schedule. */
+    public void awaitCheckpoint(boolean waiting) {
+        awaitsCheckpoint = waiting;
+    }
+
+    public void at(String binlogPosition, String driftThere) {
+        position = binlogPosition;
+        drift = driftThere;
     }
 
     /** Everything that MySQL committed before this time has been read. */
     public void readUpTo(long epochMillis) {
         readUpTo = epochMillis;
-    }
-
-    public void contact() {
-        lastContact = System.currentTimeMillis();
     }
 
     public void retention(long seconds) {

@@ -1,4 +1,5 @@
 package dev.tailrace.engine;
+import dev.tailrace.connector.mysql.CaptureOptions;
 
 import dev.tailrace.connector.TableContexts;
 import dev.tailrace.connector.jdbc.JdbcOptions;
@@ -56,7 +57,7 @@ final class Connectors implements Module, DynamicTableSourceFactory, DynamicTabl
     @Override
     public DynamicTableSource createDynamicTableSource(Context written) {
         return create(written, (connector, table) -> switch (connector) {
-            case MySqlTableSource.CONNECTOR -> new MySqlTableSource(table);
+            case CaptureOptions.CONNECTOR -> new MySqlTableSource(table);
             case KafkaOptions.CONNECTOR, KafkaOptions.UPSERT_CONNECTOR -> KafkaSourceFactory.create(table);
             default ->
                 FactoryUtil.discoverFactory(table.getClassLoader(), DynamicTableSourceFactory.class, connector)
@@ -67,7 +68,7 @@ final class Connectors implements Module, DynamicTableSourceFactory, DynamicTabl
     @Override
     public DynamicTableSink createDynamicTableSink(Context written) {
         return create(written, (connector, table) -> switch (connector) {
-            case MySqlTableSource.CONNECTOR ->
+            case CaptureOptions.CONNECTOR ->
                 throw new ValidationException("'mysql-cdc' only reads; to write to MySQL, use 'jdbc'");
             case KafkaOptions.CONNECTOR, KafkaOptions.UPSERT_CONNECTOR -> KafkaSinkFactory.create(table);
             default ->

@@ -125,7 +125,7 @@ final class JobMetrics implements MetricReporter {
                         .max(Comparator.naturalOrder())
                         .orElse(""),
                 Instant.ofEpochMilli((long) largest(Kind.CAPTURE, SourceMetrics.READ_UP_TO)),
-                Instant.ofEpochMilli((long) largest(Kind.CAPTURE, SourceMetrics.LAST_CONTACT)),
+                largest(Kind.CAPTURE, SourceMetrics.AWAITS_CHECKPOINT) > 0,
                 Duration.ofSeconds((long) largest(Kind.CAPTURE, SourceMetrics.RETENTION_SECONDS))));
     }
 

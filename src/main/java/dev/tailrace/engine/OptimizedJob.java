@@ -72,7 +72,7 @@ final class OptimizedJob {
                         sink.contextResolvedTable(),
                         FlinkHints.getHintedOptions(sink.hints()),
                         isUpdating(sink),
-                        sink.tableSink() instanceof KafkaTableSink kafka && kafka.isKeyedChangelog()))
+                        sink.tableSink() instanceof KafkaTableSink kafka && (kafka.isKeyedChangelog() || settings.table().isPresent())))
                 .toList();
     }
 

@@ -1,4 +1,5 @@
 package dev.tailrace.engine;
+import dev.tailrace.connector.mysql.CaptureOptions;
 
 import static java.util.stream.Collectors.joining;
 
@@ -27,8 +28,7 @@ public record PlannedTable(
     private static final List<String> NAMING_OPTIONS =
             List.of("connector", "database-name", "table-name", "topic", "topic-pattern", "path");
     private static final List<String> SHAPING_OPTIONS = List.of(
-            "format",
-            "value.format",
+            CaptureOptions.MESSAGES, "format", "value.format",
             "key.format",
             "key.fields",
             "debezium-json.envelope",
@@ -43,7 +43,7 @@ public record PlannedTable(
     }
 
     public boolean isCaptured() {
-        return connector().equals(MySqlTableSource.CONNECTOR);
+        return connector().equals(CaptureOptions.CONNECTOR);
     }
 
     /** What a Kafka table's metrics call it. */

@@ -32,6 +32,6 @@ public record Readings(
             double snapshotProgress,
             String position,
             Instant readUpTo,
-            Instant lastContact,
+            boolean awaitsCheckpoint,
             Duration retention) {}
 }

@@ -25,7 +25,7 @@ final class SqlErrors {
     private static final Pattern ENCOUNTERED = Pattern.compile(
             "^(?:Encountered|Incorrect syntax near the keyword) [\"'](.*?)[\"'] at line", Pattern.DOTALL);
     private static final Pattern NOT_FOUND =
-            Pattern.compile("(?:Column|Object|Table|identifier|Unknown target column) '([^']*)'");
+            Pattern.compile("(?:Column|Object|[Tt]able|identifier|Unknown target column) '`?([^'`]*)`?'");
     private static final Pattern UNKNOWN_OPTION =
             Pattern.compile("Unsupported options: (\\S+).* Supported options: (.*)");
     private static final Pattern NAMED = Pattern.compile("['`]([^'` ]+)['`]");
@@ -47,8 +47,9 @@ final class SqlErrors {
                 .or(() -> Causes.find(failure, SqlValidateException.class)
                         .map(invalid -> locate(sql, invalid.getErrorPosition())))
                 .orElseGet(sql::location);
-        Matcher missing = NOT_FOUND.matcher(message);
-        if (missing.find()) {
+Matcher missing = NOT_FOUND.matcher(message);
+if (missing.find()) {
+location = location.equals(sql.location()) ? sql.locateName(missing.group(1)) : location;
             String fix = Suggestions.nearMiss(missing.group(1), knownNames)
                     .filter(near -> !near.equals(missing.group(1)))
                     .map(near -> "did you mean `%s`?".formatted(near))

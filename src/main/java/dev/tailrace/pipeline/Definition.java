@@ -1,11 +1,9 @@
 package dev.tailrace.pipeline;
+import dev.tailrace.connector.mysql.CaptureOptions;
 
 import dev.tailrace.connector.jdbc.MySqlErrors;
 import dev.tailrace.connector.kafka.KafkaOptions;
-import dev.tailrace.connector.mysql.MySqlServer;
 import dev.tailrace.connector.mysql.MySqlTableSource;
-import dev.tailrace.connector.mysql.TableDefinition;
-import dev.tailrace.connector.mysql.TableName;
 import dev.tailrace.engine.Plan;
 import dev.tailrace.engine.PlannedTable;
 import dev.tailrace.engine.Planner;
@@ -37,83 +35,56 @@ import java.util.function.Supplier;
 public final class Definition {
     private final Settings settings;
     private final Secrets secrets;
-    private final Supplier<Plan> plan;
+    private final Plan plan;
 
-    private Definition(Settings settings, Secrets secrets, Supplier<Plan> plan) {
-        this.settings = settings;
-        this.secrets = secrets;
-        this.plan = plan;
-    }
+private Definition(Settings settings, Secrets secrets, Plan plan) {
+this.settings = settings;
+this.secrets = secrets;
+this.plan = plan;
+}
 
-    /** Reads the settings and plans the script, so that whatever is wrong with either shows before anything starts. */
-    public static Definition load(Environment environment, Optional<Path> scriptFile) {
-        Secrets secrets = new Secrets();
-        try {
-            Settings settings = SettingsReader.read(environment, scriptFile, secrets);
-            Planner planner = new Planner(settings);
-            if (scriptFile.isEmpty()) {
-                return new Definition(
-                        settings,
-                        secrets,
-                        () -> planner.plan(discover(settings.table().orElseThrow())));
-            }
-            Plan plan = planner.plan(ScriptReader.read(ScriptFile.read(scriptFile.get()), environment, secrets));
-            return new Definition(settings, secrets, () -> plan);
-        } catch (ProblemException e) {
-            throw secrets.mask(e);
-        }
-    }
+/** Reads the settings and plans the script, so that whatever is wrong with either shows before anything starts. */
+public static Definition load(Environment environment, Optional<Path> scriptFile) {
+Secrets secrets = new Secrets();
+try {
+Settings settings = SettingsReader.read(environment, scriptFile, secrets);
+Script script = scriptFile.map(file -> ScriptReader.read(ScriptFile.read(file), environment, secrets))
+.orElseGet(() -> tableMode(settings.table().orElseThrow()));
+return new Definition(settings, secrets, new Planner(settings).plan(script));
+} catch (ProblemException e) {
+throw secrets.mask(e);
+}
+}
 
-    private static Script discover(Settings.Table table) {
-        Map<String, String> options = new LinkedHashMap<>();
-        options.put("connector", MySqlTableSource.CONNECTOR);
-        options.put("database-name", table.database());
-        options.put("table-name", table.table());
-        table.sourceOptions().forEach((key, value) -> options.put(OptionNames.resolve(key, List.of()), value));
-        try (Connection connection = MySqlServer.of(options).connect()) {
-            TableName name = new TableName(table.database(), table.table()).resolve(connection);
-            TableDefinition definition = TableDefinition.read(connection, name.quoted());
-            if (definition.primaryKey().isEmpty()) {
-                throw new Problem(
-                                ErrorCode.TABLE_MISMATCH,
-                                name + " has no primary key",
-                                "run ALTER TABLE %s ADD PRIMARY KEY (...)".formatted(name.quoted()))
-                        .toException();
-            }
-            return TableModeScript.generate(table, definition.flinkTypes(), definition.primaryKey(), options);
-        } catch (SQLException e) {
-            throw MySqlErrors.explain(e).toException();
-        }
-    }
+private static Script tableMode(Settings.Table table) {
+Map<String, String> options = new LinkedHashMap<>();
+options.put("connector", CaptureOptions.CONNECTOR);
+options.put("database-name", table.database());
+options.put("table-name", table.table());
+options.put(CaptureOptions.MESSAGES, table.format());
+table.sourceOptions().forEach((key, value) -> options.put(OptionNames.resolve(key, CaptureOptions.keys()), value));
+return TableModeScript.generate(table, options);
+}
 
-    public Settings settings() {
+public Settings settings() {
         return settings;
     }
 
     public Plan plan() {
-        return plan.get();
-    }
+        return plan;
+}
 
-    public List<String> sinkNames() {
-        return settings.table()
-                .map(table -> List.of(table.topic()))
-                .orElseGet(() -> plan().sinks().stream().map(PlannedTable::name).toList());
-    }
+public List<String> sinkNames() {
+return plan.sinks().stream().map(PlannedTable::name).toList();
+}
 
-    public List<String> topicsRead() {
-        return settings.table().isPresent()
-                ? List.of()
-                : plan().sources().stream()
-                        .filter(table -> KafkaOptions.isKafka(table.options()))
-                        .map(PlannedTable::topicLabel)
-                        .toList();
-    }
+public List<String> topicsRead() {
+return plan.sources().stream().filter(table -> KafkaOptions.isKafka(table.options())).map(PlannedTable::topicLabel).toList();
+}
 
-    /** Also a paused service says at once when its script no longer fits. */
+/** Also a paused service says at once when its script no longer fits. */
     public void checkSavedState() {
-        if (settings.table().isEmpty()) {
-            StartingPoint.find(new StatePaths(settings.stateDirectory()), plan());
-        }
+        StartingPoint.find(new StatePaths(settings.stateDirectory()), plan);
     }
 
     Secrets secrets() {
@@ -124,10 +95,9 @@ public final class Definition {
     public List<Problem> check() {
         List<Problem> problems = new ArrayList<>();
         try {
-            Plan planned = plan();
-            problems.addAll(Preflight.check(planned));
-            StartingPoint.find(new StatePaths(settings.stateDirectory()), planned);
-        } catch (ProblemException e) {
+            problems.addAll(Preflight.check(plan));
+checkSavedState();
+} catch (ProblemException e) {
             problems.addAll(e.problems());
         }
         return problems.stream().map(secrets::mask).toList();

@@ -1,4 +1,5 @@
 package dev.tailrace.pipeline;
+import org.apache.flink.runtime.checkpoint.Checkpoint;
 
 import dev.tailrace.problem.Problem;
 import org.jspecify.annotations.Nullable;

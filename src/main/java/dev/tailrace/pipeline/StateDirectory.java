@@ -1,4 +1,5 @@
 package dev.tailrace.pipeline;
+import org.apache.commons.io.FileUtils;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -115,7 +116,7 @@ public final class StateDirectory implements AutoCloseable {
     Path keep(SavedState savepoint) {
         Path copy = paths.savepoints().resolve(savepoint.directory().getFileName());
         try {
-            org.apache.commons.io.FileUtils.copyDirectory(savepoint.directory().toFile(), copy.toFile());
+            FileUtils.copyDirectory(savepoint.directory().toFile(), copy.toFile());
             return copy;
         } catch (IOException e) {
             throw unwritable(paths.root(), e);

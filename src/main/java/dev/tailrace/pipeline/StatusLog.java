@@ -1,4 +1,5 @@
 package dev.tailrace.pipeline;
+import org.slf4j.event.Level;
 
 import dev.tailrace.problem.Problem;
 import java.time.Duration;
@@ -30,7 +31,7 @@ final class StatusLog {
             long rate = logged == null ? 0 : (rows(status) - rows(logged)) * 1000 / Math.max(1, since.toMillis());
             LOG.info("{}", line(status, rate));
         } else {
-            LOG.atLevel(status.state() == State.FAILED ? org.slf4j.event.Level.ERROR : org.slf4j.event.Level.WARN)
+            LOG.atLevel(status.state() == State.FAILED ? Level.ERROR : Level.WARN)
                     .log("{}  {} [{}]\n  fix: {}", status.state(), error.message(), error.code(), error.fix());
         }
         logged = status;

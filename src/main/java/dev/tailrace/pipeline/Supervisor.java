@@ -184,42 +184,32 @@ final class Supervisor {
                 directory.update(ledger -> ledger.withCheckpoint(observed.progress()));
             }
         }
-        boolean handingOver = seen.capture()
-                .filter(capture -> !capture.streaming() && capture.snapshotProgress() == 1)
-                .isPresent();
-        if (checkpointId.isEmpty() || handingOver) {
-            // The job's start and the snapshot's end both wait for a checkpoint, however long the interval.
-            launch.job().requestCheckpoint();
-        }
-        Optional<Problem> stall = stall(launch, seen, now);
-        if (stall.isPresent()) {
-            observed = observed.in(State.RECOVERING, stall.get());
-        } else if (checkpointId.isPresent() && seen.capture().isPresent() == launch.capturesTable()) {
-            // Only a checkpoint proves that the job works, and that a kill would not lose its starting position.
-            boolean snapshotting =
-                    seen.capture().filter(capture -> !capture.streaming()).isPresent();
-            observed = observed.in(snapshotting ? State.SNAPSHOTTING : State.STREAMING, null)
-                    .with(observed.progress().advance(seen, now));
-            backoff = FIRST_BACKOFF;
-        }
-    }
+        if (checkpointId.isEmpty() || seen.capture().filter(Readings.Capture::awaitsCheckpoint).isPresent()) {
+// The job's start and the snapshot's end both wait for a checkpoint, however long the interval.
+launch.job().requestCheckpoint();
+}
+if (now.isAfter(lastSign.plus(STALL).plus(launch.checkpointInterval()))) {
+observed = observed.in(State.RECOVERING, new Problem(
+ErrorCode.CHECKPOINTS_STALLED,
+"checkpoints have stopped completing, so nothing is being committed",
+"look for a sink that is down or slow; the job goes on when it answers"));
+} else if (checkpointId.isPresent() && seen.capture().isPresent() == launch.capturesTable()) {
+// Only a checkpoint proves that the job works, and that a kill would not lose its starting position.
+phaseOf(seen).ifPresent(phase -> {
+observed = observed.in(phase, null).with(observed.progress().advance(seen, now));
+backoff = FIRST_BACKOFF;
+});
+}
+}
 
-    private Optional<Problem> stall(Launcher.Launch launch, Readings seen, Instant now) {
-        if (now.isAfter(lastSign.plus(STALL).plus(launch.checkpointInterval()))) {
-            return Optional.of(new Problem(
-                    ErrorCode.CHECKPOINTS_STALLED,
-                    "checkpoints have stopped completing, so nothing is being committed",
-                    "look for a sink that is down or slow; the job goes on when it answers"));
-        }
-        return seen.capture()
-                .filter(capture -> now.isAfter(capture.lastContact().plus(STALL)))
-                .map(capture -> new Problem(
-                        ErrorCode.MYSQL_UNREACHABLE,
-                        "MySQL has gone silent",
-                        "check the server and the network; this is retried"));
-    }
+/** Empty while the source has no snapshot left to read, and is not yet safely in the binlog. */
+private static Optional<State> phaseOf(Readings seen) {
+return seen.capture().filter(capture -> !capture.streaming())
+.map(capture -> Optional.of(State.SNAPSHOTTING).filter(phase -> capture.snapshotProgress() < 1))
+.orElse(Optional.of(State.STREAMING));
+}
 
-    private @Nullable Problem finish(Launcher.Launch launch) {
+private @Nullable Problem finish(Launcher.Launch launch) {
         observed = observed.in(State.FINISHED, null);
         directory.update(ledger -> ledger.finished(launch.fingerprint()));
         return null;

@@ -1,76 +1,78 @@
 package dev.tailrace.preflight;
-
-import dev.tailrace.connector.jdbc.MySqlErrors;
-import dev.tailrace.connector.mysql.MySqlServer;
-import dev.tailrace.connector.mysql.Queries;
-import dev.tailrace.connector.mysql.TableDefinition;
-import dev.tailrace.connector.mysql.TableName;
+import dev.tailrace.problem.Problem;
+import java.util.Collection;
+import java.time.ZoneOffset;
+import dev.tailrace.connector.mysql.server.Session;
+import dev.tailrace.connector.mysql.CaptureOptions;
+import java.util.List;
+import dev.tailrace.connector.mysql.value.Labels;
+import java.util.Optional;
+import dev.tailrace.connector.mysql.value.Conversions;
 import dev.tailrace.engine.PlannedTable;
 import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.problem.Problem;
-import dev.tailrace.problem.ProblemException;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.sql.SQLSyntaxErrorException;
+import dev.tailrace.connector.mysql.server.MySqlServer;
 import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
+import dev.tailrace.connector.mysql.server.TableName;
+import dev.tailrace.connector.mysql.schema.TableDefinition;
+import dev.tailrace.problem.ProblemException;
 
-/** Whether a MySQL server and table can be captured as the script declares them. */
+/** Whether a MySQL table can be captured as the script declares it. */
 final class CaptureCheck {
-    private static final Map<String, String> REQUIRED_VARIABLES =
-            new TreeMap<>(Map.of("binlog_format", "ROW", "binlog_row_image", "FULL"));
-
     private CaptureCheck() {}
 
     static List<Problem> run(PlannedTable table) {
         List<Problem> problems = new ArrayList<>();
         MySqlServer server = MySqlServer.of(table.options());
-        try (Connection connection = server.connect()) {
-            problems.addAll(checkBinlog(connection));
-            TableName name =
-                    new TableName(table.option("database-name"), table.option("table-name")).resolve(connection);
-            problems.addAll(Columns.missing(table, name.toString(), TableDefinition.read(connection, name.quoted())));
-        } catch (SQLException e) {
-            problems.add(MySqlErrors.explain(e));
+        CaptureOptions options = new CaptureOptions(table.options());
+        try (Session session = new Session(server)) {
+            ServerCheck.checkProduct(server);
+            problems.addAll(ServerCheck.run(session, options.table().database()));
+            TableName name = options.table().resolve(session);
+            TableDefinition definition = TableDefinition.read(session, name);
+            checkEngine(session, name).ifPresent(problems::add);
+            if (options.messages().isEmpty()) {
+                problems.addAll(Columns.missing(table, name.toString(), definition));
+                problems.addAll(checkTypes(table, definition, new Conversions(ZoneOffset.UTC, new Labels(session, name))));
+                checkKey(table, name, definition).ifPresent(problems::add);
+            }
+            definition.schema(name);
         } catch (ProblemException e) {
-            e.problems()
-                    .forEach(problem ->
-                            problems.add(problem.at(table.definition().locateName("table-name"))));
+            e.problems().forEach(problem -> problems.add(
+                    problem.code().name().startsWith("TABLE") && options.messages().isEmpty() ? problem.at(table.definition().locateName("table-name")) : problem));
         }
         return problems;
     }
 
-    private static List<Problem> checkBinlog(Connection connection) throws SQLException {
-        if (Queries.value(connection, "SELECT @@log_bin").equals("0")) {
-            return List.of(new Problem(
-                    ErrorCode.MYSQL_UNSUITABLE,
-                    "MySQL keeps no binary log",
-                    "remove skip-log-bin from its configuration, and restart it"));
-        }
+    private static Optional<Problem> checkEngine(Session session, TableName name) {
+        return Optional.of(session.value("SELECT ENGINE FROM information_schema.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?", name.database(), name.table()))
+                .filter(engine -> !engine.equalsIgnoreCase("InnoDB"))
+                .map(engine -> new Problem(ErrorCode.TABLE_MISMATCH,
+                        "%s is a %s table, which cannot be read consistently without a lock".formatted(name, engine),
+                        "run ALTER TABLE %s ENGINE = InnoDB".formatted(name.quoted())));
+    }
+
+    private static List<Problem> checkTypes(PlannedTable table, TableDefinition definition, Conversions conversions) {
         List<Problem> problems = new ArrayList<>();
-        for (Map.Entry<String, String> required : REQUIRED_VARIABLES.entrySet()) {
-            String found = Queries.value(connection, "SELECT @@global." + required.getKey());
-            if (!found.equals(required.getValue())) {
-                problems.add(new Problem(
-                        ErrorCode.MYSQL_UNSUITABLE,
-                        "MySQL has %s=%s, and capture needs %s"
-                                .formatted(required.getKey(), found, required.getValue()),
-                        "run SET PERSIST %s = '%s', then reconnect the applications that write"
-                                .formatted(required.getKey(), required.getValue())));
+        for (String column : table.columns()) {
+            try {
+                definition.field(column).ifPresent(field -> conversions.of(field.column(), table.schema().getColumn(column).orElseThrow().getDataType().getLogicalType()));
+            } catch (ProblemException e) {
+                problems.add(e.gravest().at(table.definition().locateName(column)));
             }
         }
-        try {
-            Queries.rows(connection, "SHOW BINARY LOGS");
-        } catch (SQLSyntaxErrorException denied) {
-            problems.add(new Problem(
-                    ErrorCode.MYSQL_ACCESS_DENIED,
-                    "the MySQL user may not read the binary log",
-                    "run GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO '%s'"
-                            .formatted(Queries.value(connection, "SELECT CURRENT_USER()")
-                                    .replace("@", "'@'"))));
-        }
         return problems;
+    }
+
+    /** Flink trusts a declared key, and would merge rows that share it. */
+    private static Optional<Problem> checkKey(PlannedTable table, TableName name, TableDefinition definition) {
+        Collection<List<String>> keys = definition.identifyingKeys().values();
+        if (table.key().isEmpty() || keys.isEmpty()
+                || keys.stream().anyMatch(key -> key.stream().allMatch(column -> Columns.containsIgnoringCase(table.key(), column)))) {
+            return Optional.empty();
+        }
+        return Optional.of(new Problem(ErrorCode.TABLE_MISMATCH,
+                "the declared key (%s) is not unique in %s".formatted(String.join(", ", table.key()), name),
+                "declare PRIMARY KEY (%s) NOT ENFORCED".formatted(String.join(", ", keys.iterator().next())),
+                table.definition().location()));
     }
 }

@@ -1,10 +1,10 @@
 package dev.tailrace.preflight;
+import dev.tailrace.connector.mysql.server.Queries;
+import dev.tailrace.connector.mysql.schema.TableDefinition;
 
 import static java.util.stream.Collectors.joining;
 
 import dev.tailrace.connector.jdbc.MySqlErrors;
-import dev.tailrace.connector.mysql.Queries;
-import dev.tailrace.connector.mysql.TableDefinition;
 import dev.tailrace.engine.PlannedTable;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Problem;
@@ -40,7 +40,7 @@ final class TargetCheck {
         List<String> key = table.key();
         boolean found = definition.uniqueKeys().values().stream()
                 .anyMatch(unique -> unique.size() == key.size()
-                        && unique.stream().allMatch(column -> Columns.containsIgnoringCase(key, column)));
+                        && unique.stream().allMatch(part -> Columns.containsIgnoringCase(key, part.column())));
         if (key.isEmpty() || found) {
             return List.of();
         }

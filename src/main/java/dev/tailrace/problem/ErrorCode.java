@@ -15,6 +15,13 @@ public enum ErrorCode {
     TABLE_NOT_FOUND(false),
     TABLE_MISMATCH(false),
     MYSQL_REFUSED(false),
+VALUE_DOES_NOT_FIT(false),
+TABLE_EMPTIED(false),
+TABLE_CHANGED(false),
+SCHEMA_UNKNOWN(false),
+BINLOG_UNUSABLE(false),
+BINLOG_GONE(false),
+SERVER_REPLACED(false),
     KAFKA_UNREACHABLE(true),
     KAFKA_REFUSED(false),
     TOPIC_MISSING(true),
@@ -34,4 +41,8 @@ public enum ErrorCode {
     public boolean isPassing() {
         return passing;
     }
+
+public ProblemException failure(String message, String fix) {
+return new Problem(this, message, fix).toException();
+}
 }

@@ -1,4 +1,6 @@
 package dev.tailrace.settings;
+import io.smallrye.config.DotEnvConfigSourceProvider;
+import io.smallrye.config.EnvConfigSource;
 
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Problem;
@@ -32,11 +34,11 @@ public final class Environment {
         Map<String, String> values = new LinkedHashMap<>();
         Iterable<ConfigSource> sources = new SmallRyeConfigBuilder()
                 .addDefaultSources()
-                .withSources(new io.smallrye.config.DotEnvConfigSourceProvider())
+                .withSources(new DotEnvConfigSourceProvider())
                 .build()
                 .getConfigSources();
         for (ConfigSource source : sources) {
-            boolean environmentLike = source instanceof io.smallrye.config.EnvConfigSource;
+            boolean environmentLike = source instanceof EnvConfigSource;
             source.getProperties().forEach((name, value) -> {
                 // An environment source lists each variable a second time, in a dotted form that loses detail.
                 if (!(environmentLike && name.contains("."))) {

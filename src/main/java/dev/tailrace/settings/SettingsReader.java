@@ -29,7 +29,7 @@ public final class SettingsReader {
     private static final String FLINK_OPTIONS = "TAILRACE_FLINK_OPTIONS_";
     private static final String KAFKA_PROPERTIES = "TAILRACE_KAFKA_PROPERTIES_";
     private static final String MYSQL_OPTIONS = "TAILRACE_MYSQL_OPTIONS_";
-    private static final List<String> FORMATS = List.of("debezium-json", "changelog-json");
+    private static final List<String> FORMATS = List.of("debezium-json", "changelog-json", "upsert");
     private static final List<String> STARTUP_MODES =
             List.of("initial", "snapshot", "earliest-offset", "latest-offset", "specific-offset", "timestamp");
 

@@ -1,4 +1,5 @@
 package dev.tailrace.acceptance;
+import org.awaitility.Awaitility;
 
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -56,7 +57,7 @@ final class OrdersStoryIT {
         assertThat(story.keptTotals()).hasSize(4).isEqualTo(story.computedTotals());
         assertThat(journal).extracting(OrdersTraffic.Change::op).contains("+I", "-U", "+U", "-D");
         for (String table : List.of("orders", "coupons")) {
-            org.awaitility.Awaitility.await()
+            Awaitility.await()
                     .atMost(RealServers.PATIENCE)
                     .until(() -> servers.kafka.read("shop." + table).size() >= count(written(table)));
             assertThat(published(table)).isEqualTo(written(table));
@@ -73,7 +74,7 @@ final class OrdersStoryIT {
         ConsumerRecord<String, String> first =
                 servers.kafka.read("shop.coupons").get(0);
         servers.kafka.write("shop.coupons", first.key(), first.value());
-        org.awaitility.Awaitility.await()
+        Awaitility.await()
                 .untilAsserted(() -> assertThat(published("coupons")).isNotEqualTo(written("coupons")));
     }
 

@@ -1,4 +1,7 @@
 package dev.tailrace.acceptance;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Optional;
+import org.awaitility.Awaitility;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -21,7 +24,11 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 /** Gives a test a database and topics of its own on the one MySQL and Kafka that all tests share. */
 final class RealServers implements BeforeEachCallback, AfterEachCallback {
     static final Duration PATIENCE = Duration.ofSeconds(60);
-    private static final AtomicInteger TESTS = new AtomicInteger();
+    
+/** These runs are too short for the optimizing compiler to pay. The zone and locale must make no difference. */
+static final String JAVA_OPTIONS = "-XX:TieredStopAtLevel=1 -Duser.timezone=Asia/Kathmandu -Duser.language=de";
+
+private static final AtomicInteger TESTS = new AtomicInteger();
     private static MySql sharedMySql;
     private static Kafka sharedKafka;
 
@@ -43,8 +50,15 @@ final class RealServers implements BeforeEachCallback, AfterEachCallback {
         scratch = new Scratch();
         database = "test" + TESTS.incrementAndGet();
         mysql.execute("CREATE DATABASE " + database);
-        mysql.allowWrites(database);
-    }
+mysql.allowWrites(database);
+}
+
+/** Moves the test to a server of its own, where the service's user may only read. */
+void ownMySql(Optional<String> version, String... options) throws IOException, SQLException {
+mysql = MySql.start(scratch, version, options);
+mysql.execute("CREATE DATABASE " + database);
+mysql.allowReads(database);
+}
 
     @Override
     public void afterEach(ExtensionContext context) {
@@ -58,11 +72,11 @@ final class RealServers implements BeforeEachCallback, AfterEachCallback {
 
     /** Scripts find the test's database in {@code ${DB}}. */
     ServiceProcess service() throws IOException {
-        // These runs are too short for the optimizing compiler to pay back its time.
+        
         return new ServiceProcess(scratch)
                 .on(mysql, kafka)
                 .with("DB", database)
-                .with("TAILRACE_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1");
+                .with("TAILRACE_JAVA_OPTIONS", JAVA_OPTIONS);
     }
 
     ServiceProcess tableMode(String table) throws IOException {
@@ -87,7 +101,7 @@ final class RealServers implements BeforeEachCallback, AfterEachCallback {
     }
 
     void awaitRows(String query, List<List<String>> expected) {
-        org.awaitility.Awaitility.await()
+        Awaitility.await()
                 .atMost(PATIENCE)
                 .untilAsserted(() ->
                         assertThat(mysql.rows(query.replace("${DB}", database))).isEqualTo(expected));
@@ -97,4 +111,29 @@ final class RealServers implements BeforeEachCallback, AfterEachCallback {
         return mysql.rows("SELECT id FROM performance_schema.processlist WHERE user = '" + MySql.USER + "'")
                 .size();
     }
+
+/** A table-mode topic's changes in short: the op, and the values of the newest side. */
+List<String> changes(String topic, int atLeast) {
+return messages(topic, atLeast).stream()
+.map(message -> Fold.parse(message.value()))
+.map(change -> change.path("op").asText() + " " + change.path(change.path("after").isNull() ? "before" : "after").toString().replace("\"", ""))
+.toList();
+}
+
+/** Waits until a table-mode topic, folded, equals its table. */
+void awaitEqual(String table) {
+org.awaitility.Awaitility.await().atMost(PATIENCE).untilAsserted(() -> assertThat(Fold.of(kafka.read(topic(table))).differencesTo(mysql, database, table)).isEmpty());
+}
+
+/** Table mode on a topic of one partition, which keeps the order of all changes. */
+ServiceProcess inOrder(String table) throws IOException {
+kafka.create(topic(table), 1);
+return tableMode(table);
+}
+
+static void assertStops(ServiceProcess service, String code, String words) throws Exception {
+JsonNode error = service.await("FAILED").status().path("error");
+assertThat(error.path("code").asText() + ": " + error.path("message").asText()).startsWith(code).contains(words);
+assertThat(error.path("fix").asText()).isNotBlank();
+}
 }

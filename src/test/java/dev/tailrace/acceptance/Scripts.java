@@ -35,7 +35,13 @@ final class Scripts {
                         .formatted(ACCOUNT, table));
     }
 
-    private static String kafka(String name, String columns, String[] options, String connector) {
+    /** A MySQL INSERT whose SELECT reads {@code numbers}, with n from 1 to the count. */
+static String numbered(String insert, int count) {
+return "SET cte_max_recursion_depth = " + count + ";" + insert.replaceFirst("SELECT",
+"WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < " + count + ") SELECT");
+}
+
+private static String kafka(String name, String columns, String[] options, String connector) {
         return table(
                 name,
                 columns,

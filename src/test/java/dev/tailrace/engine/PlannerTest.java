@@ -43,7 +43,7 @@ final class PlannerTest {
             INSERT INTO sums SELECT region, id FROM order_s;       | 6:41: Object 'order_s' not found
             INSERT INTO sum_s SELECT region, id FROM orders;       | 6:13: Cannot find table
             INSERT INTO sums SELECT region FROM orders;            | 6:1: Column types of query result and sink
-            INSERT INTO sums SELECT region, id FROM                | 6:36: syntax error
+            INSERT INTO sums SELECT region, id FROM                | 6:39: syntax error
             INSERT INTO orders SELECT * FROM orders;               | 2:17: 'mysql-cdc' only reads
             SET execution.checkpointing.interval=soon;             | 6:5: 'execution.checkpointing.interval' cannot be 'soon'
             SET execution.runtime-mode=BATCH;                      | 6:5: 'execution.runtime-mode' cannot be 'BATCH' here

@@ -166,7 +166,7 @@ final class SupervisorTest {
     }
 
     private void see(boolean streaming) {
-        capture = new Readings.Capture(streaming, 0.5, "binlog.000001:4", now, now, Duration.ZERO);
+        capture = new Readings.Capture(streaming, 0.5, "binlog.000001:4", now, false, Duration.ZERO);
         supervisor.step();
     }
 

@@ -1,6 +1,7 @@
 package dev.tailrace.testbed;
+import com.google.common.collect.Iterables;
+import dev.tailrace.connector.mysql.server.Queries;
 
-import dev.tailrace.connector.mysql.Queries;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -26,7 +27,7 @@ public final class MySql {
     private MySql(Scratch scratch, Optional<String> version, List<String> options) throws IOException {
         this.program = MySqlPrograms.find(version, scratch, port);
         this.options = Stream.concat(
-                        Stream.of("--innodb-flush-log-at-trx-commit=2", "--sync-binlog=0"), options.stream())
+                        Stream.of("--innodb-flush-log-at-trx-commit=2", "--sync-binlog=0", "--character-set-server=utf8mb4"), options.stream())
                 .toList();
     }
 
@@ -41,7 +42,7 @@ public final class MySql {
         server.execute(
                 "SET sql_log_bin = 0",
                 "CREATE USER %s IDENTIFIED BY '%s'".formatted(USER, PASSWORD.replace("'", "''")),
-                "GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO " + USER);
+                "GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO " + USER);
         return server;
     }
 
@@ -87,8 +88,17 @@ public final class MySql {
         }
     }
 
-    /** Lets the service's user write aggregate tables. */
-    public void allowWrites(String database) throws SQLException {
-        execute("GRANT INSERT, UPDATE, DELETE, CREATE ON %s.* TO %s".formatted(database, USER));
-    }
+    public void allowReads(String database) throws SQLException {
+execute("GRANT SELECT ON %s.* TO %s".formatted(database, USER));
+}
+
+/** Lets the service's user write aggregate tables. */
+public void allowWrites(String database) throws SQLException {
+execute("GRANT SELECT, INSERT, UPDATE, DELETE, CREATE ON %s.* TO %s".formatted(database, USER));
+}
+
+/** The file and the offset where the binlog ends. */
+public List<String> binlogEnd() throws SQLException {
+return Iterables.getLast(rows("SHOW BINARY LOGS")).subList(0, 2);
+}
 }

@@ -1,4 +1,5 @@
 package dev.tailrace.testbed;
+import org.apache.commons.io.FileUtils;
 
 import com.google.common.base.Splitter;
 import java.io.File;
@@ -19,7 +20,11 @@ import java.util.stream.Stream;
 /** Finds a real MySQL server to start: on PATH, or from conda-forge, or in Docker. */
 final class MySqlPrograms {
     static final String DEFAULT_VERSION = "8.4";
-    private static final Pattern VERSION = Pattern.compile("Ver (\\d+)\\.");
+    
+/** Has summer time, and is not UTC, so that nothing passes by luck. */
+private static final String ZONE = "Europe/Oslo";
+
+private static final Pattern VERSION = Pattern.compile("Ver (\\d+)\\.");
 
     /** Starts the server, or starts it again on the data it left. */
     interface Program {
@@ -78,7 +83,7 @@ final class MySqlPrograms {
                 lock.lock();
                 if (!Files.exists(complete)) {
                     System.err.println("Installing MySQL " + version + " from conda-forge into " + prefix);
-                    org.apache.commons.io.FileUtils.deleteDirectory(prefix.toFile());
+                    FileUtils.deleteDirectory(prefix.toFile());
                     Child.run(List.of(
                             conda.get().toString(),
                             "create",
@@ -114,7 +119,11 @@ final class MySqlPrograms {
                 "--socket=" + home.resolve("socket"),
                 "--mysqlx=OFF",
                 "--secure-file-priv=NULL"));
-        return options -> scratch.start(new ProcessBuilder(concat(base, options)));
+        return options -> {
+ProcessBuilder server = new ProcessBuilder(concat(base, options));
+server.environment().put("TZ", ZONE);
+return scratch.start(server);
+};
     }
 
     private static boolean dockerRuns() {
@@ -147,7 +156,7 @@ final class MySqlPrograms {
                                 "-p",
                                 "127.0.0.1:" + port + ":3306",
                                 "-e",
-                                "MYSQL_ALLOW_EMPTY_PASSWORD=yes",
+                                "MYSQL_ALLOW_EMPTY_PASSWORD=yes", "-e", "TZ=" + ZONE,
                                 "mysql:" + version),
                         options));
             }

@@ -29,7 +29,7 @@ final class EnvelopeRows implements PairUpdates.ChangeRows {
                 @Override
                 public SerializationSchema<RowData> createRuntimeEncoder(
                         DynamicTableSink.Context context, DataType type) {
-                    return row -> row.getBinary(0);
+                    return new FirstField();
                 }
 
                 @Override
@@ -65,4 +65,14 @@ final class EnvelopeRows implements PairUpdates.ChangeRows {
         return new JoinedRowData(
                 GenericRowData.of((Object) writer.envelope(before, after, origin)), requireNonNullElse(after, before));
     }
+
+/** Not a lambda, because Flink looks at the class to find its types. */
+private static final class FirstField implements SerializationSchema<RowData> {
+private static final long serialVersionUID = 1L;
+
+@Override
+public byte[] serialize(RowData row) {
+return row.getBinary(0);
+}
+}
 }

@@ -1,36 +1,34 @@
 package dev.tailrace.connector.mysql;
-
+import java.util.stream.Stream;
 import dev.tailrace.connector.Placement;
+import java.util.Locale;
+import com.google.common.collect.ImmutableMap;
+import java.util.Map;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.connector.ChangelogMode;
 import dev.tailrace.connector.TableContexts;
 import java.util.List;
-import java.util.Map;
-import java.util.function.Consumer;
-import org.apache.flink.api.connector.source.Source;
-import org.apache.flink.cdc.connectors.mysql.source.assigners.state.PendingSplitsState;
-import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplit;
-import org.apache.flink.cdc.connectors.mysql.table.MySqlTableSourceFactory;
-import org.apache.flink.table.connector.ChangelogMode;
-import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.ScanTableSource;
-import org.apache.flink.table.connector.source.SourceProvider;
-import org.apache.flink.table.connector.source.abilities.SupportsReadingMetadata;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.types.DataType;
+import java.util.stream.IntStream;
+import org.apache.flink.table.connector.source.SourceProvider;
+import org.apache.flink.table.factories.DynamicTableFactory;
+import org.apache.flink.table.connector.source.abilities.SupportsReadingMetadata;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.cdc.connectors.mysql.table.MySqlReadableMetadata;
+import org.apache.flink.table.planner.utils.TableConfigUtils;
 
-/** Flink CDC's source, under a server id of the pipeline's own, reporting its progress. */
+/** A {@code mysql-cdc} table. */
 public final class MySqlTableSource implements ScanTableSource, SupportsReadingMetadata, Placement.Aware {
-    public static final String CONNECTOR = "mysql-cdc";
-    private static final int IDS_PER_PIPELINE = 64;
-
     private final DynamicTableFactory.Context table;
-    private final ScanTableSource unplaced;
+    private final CaptureOptions options;
+    private List<MySqlReadableMetadata> metadata = List.of();
     private long pipelineId;
-    private Consumer<SupportsReadingMetadata> metadata = source -> {};
 
     public MySqlTableSource(DynamicTableFactory.Context table) {
         this.table = table;
-        this.unplaced = stock();
+        this.options = new CaptureOptions(TableContexts.options(table));
+        options.validate(table);
     }
 
     @Override
@@ -40,40 +38,26 @@ public final class MySqlTableSource implements ScanTableSource, SupportsReadingM
 
     @Override
     public ChangelogMode getChangelogMode() {
-        return unplaced.getChangelogMode();
+        return options.messages().isPresent() || options.isAppendOnly() ? ChangelogMode.insertOnly() : ChangelogMode.all();
     }
 
     @Override
     public Map<String, DataType> listReadableMetadata() {
-        return ((SupportsReadingMetadata) unplaced).listReadableMetadata();
+        return Stream.of(MySqlReadableMetadata.values())
+                .collect(ImmutableMap.toImmutableMap(MySqlReadableMetadata::getKey, MySqlReadableMetadata::getDataType));
     }
 
     @Override
     public void applyReadableMetadata(List<String> keys, DataType producedType) {
-        metadata = source -> source.applyReadableMetadata(keys, producedType);
+        metadata = keys.stream().map(key -> MySqlReadableMetadata.valueOf(key.toUpperCase(Locale.ROOT))).toList();
     }
 
     @Override
-    @SuppressWarnings("unchecked")
     public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
-        ScanTableSource stock = stock();
-        metadata.accept((SupportsReadingMetadata) stock);
-        Source<RowData, ?, ?> source = ((SourceProvider) stock.getScanRuntimeProvider(context)).createSource();
-        return SourceProvider.of(new ObservedSource(
-                (Source<RowData, MySqlSplit, PendingSplitsState>) source,
-                MySqlServer.of(TableContexts.options(table))));
-    }
-
-    private ScanTableSource stock() {
-        Map<String, String> options = TableContexts.options(table);
-        long firstId = IDS_PER_PIPELINE * (1 + Math.floorMod(pipelineId, Integer.MAX_VALUE / IDS_PER_PIPELINE - 1L));
-        options.putIfAbsent("server-id", firstId + "-" + (firstId + IDS_PER_PIPELINE - 1));
-        options.putIfAbsent("heartbeat.interval", "1s");
-        options.putIfAbsent("debezium.poll.interval.ms", "10");
-        options.putIfAbsent("jdbc.properties.allowPublicKeyRetrieval", "true");
-        options.put("scan.incremental.snapshot.enabled", "true");
-        return (ScanTableSource)
-                new MySqlTableSourceFactory().createDynamicTableSource(TableContexts.withOptions(table, options));
+        RowType type = (RowType) table.getPhysicalRowDataType().getLogicalType();
+        List<String> key = IntStream.of(table.getPrimaryKeyIndexes()).mapToObj(type.getFieldNames()::get).toList();
+        RowFormat format = options.messages().<RowFormat>map(EncodedMessages::new).orElseGet(() -> new DeclaredRows(type, key, metadata, options.isAppendOnly()));
+        return SourceProvider.of(new CaptureSource(options.spec(format, pipelineId, TableConfigUtils.getLocalTimeZone(table.getConfiguration()))));
     }
 
     @Override
@@ -86,6 +70,6 @@ public final class MySqlTableSource implements ScanTableSource, SupportsReadingM
 
     @Override
     public String asSummaryString() {
-        return CONNECTOR;
+        return CaptureOptions.CONNECTOR;
     }
 }

@@ -1,4 +1,5 @@
-package dev.tailrace.connector.mysql;
+package dev.tailrace.connector.mysql.server;
+import java.sql.Statement;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -33,11 +34,14 @@ public final class Queries {
         }
     }
 
-    public static String value(Connection connection, String sql) throws SQLException {
-        return rows(connection, sql).get(0).get(0);
-    }
+    public static boolean execute(Connection connection, String sql) throws SQLException {
+try (Statement statement = connection.createStatement()) {
+statement.setEscapeProcessing(false);
+return statement.execute(sql);
+}
+}
 
-    public static String quote(String name) {
+public static String quote(String name) {
         return "`" + name.replace("`", "``") + "`";
     }
 }

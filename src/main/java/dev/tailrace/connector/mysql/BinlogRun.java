@@ -1,0 +1,212 @@
+package dev.tailrace.connector.mysql;
+import org.apache.flink.core.io.InputStatus;
+import dev.tailrace.connector.mysql.binlog.Position;
+import dev.tailrace.connector.mysql.snapshot.HandOver;
+import dev.tailrace.connector.mysql.binlog.StartupSearch;
+import org.apache.flink.table.data.RowData;
+import com.google.common.collect.Streams;
+import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
+import java.util.List;
+import org.apache.flink.api.connector.source.SourceOutput;
+import dev.tailrace.connector.mysql.binlog.RowChange;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlBinlogSplit;
+import java.util.concurrent.CompletableFuture;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplit;
+import dev.tailrace.connector.mysql.binlog.BinlogStream;
+import dev.tailrace.problem.Fixes;
+import dev.tailrace.problem.ErrorCode;
+import java.util.ArrayList;
+import dev.tailrace.connector.mysql.schema.TableSchema;
+import org.jspecify.annotations.Nullable;
+import dev.tailrace.connector.mysql.binlog.Bookmark;
+import com.google.common.collect.Lists;
+import dev.tailrace.connector.mysql.binlog.LoggedRows;
+import dev.tailrace.problem.ProblemException;
+import static java.util.Objects.requireNonNull;
+
+/** Emits the binlog's changes, and keeps the bookmark exactly behind the last one that was emitted. */
+final class BinlogRun implements SplitRun {
+    private static final int ROWS_PER_STEP = 500;
+
+    /** A change that waits for MySQL to say whether the snapshot holds it. */
+    private record Held(RowChange change, LoggedRows event) {}
+
+    private final Capture capture;
+    private final MySqlBinlogSplit split;
+    private final HandOver handOver;
+    private final List<Held> held = new ArrayList<>();
+    private final CheckpointWatch checkpoints = new CheckpointWatch();
+    private @Nullable BinlogStream stream;
+    private @Nullable Bookmark bookmark;
+
+    /** Of the transaction at hand, emitted now or before a restart; negative between transactions. */
+    private long rowsSeen = -1;
+
+    private @Nullable ProblemException fault;
+
+    BinlogRun(Capture capture, MySqlBinlogSplit split) {
+        this.capture = capture;
+        this.split = split;
+        this.handOver = new HandOver(split, capture.binlog().session());
+        this.bookmark = Bookmark.isIn(split.getStartingOffset()) ? Bookmark.of(split.getStartingOffset()) : null;
+    }
+
+    @Override
+    public InputStatus step(SourceOutput<RowData> output) {
+        if (fault != null) {
+            // What came before the fault is right, so it is committed first.
+            if (checkpoints.completedSinceReset() > 1) {
+                throw fault;
+            }
+            return InputStatus.NOTHING_AVAILABLE;
+        }
+        if (stream == null) {
+            return connect() ? InputStatus.MORE_AVAILABLE : InputStatus.NOTHING_AVAILABLE;
+        }
+        try {
+            InputStatus status = drain(stream, output);
+            release(output);
+            return status;
+        } catch (ProblemException e) {
+            // With changes held back, the bookmark is ahead of what was emitted.
+            if (e.gravest().code().isPassing() || !held.isEmpty()) {
+                throw e;
+            }
+            fault = e;
+            checkpoints.reset();
+            capture.metrics().awaitCheckpoint(true);
+            return InputStatus.NOTHING_AVAILABLE;
+        }
+    }
+
+    @Override
+    public CompletableFuture<Void> available() {
+        return stream == null || fault != null ? SplitRun.super.available() : stream.available();
+    }
+
+    @Override
+    public MySqlSplit state(long checkpointId) {
+        if (bookmark == null) {
+            return split;
+        }
+        if (stream != null) {
+            checkpoints.taken(checkpointId);
+        }
+        capture.metrics().at(bookmark.position().toString(), bookmark.table().drift().name());
+        return handOver.splitAt(bookmark);
+    }
+
+    @Override
+    public void checkpointCompleted(long checkpointId) {
+        checkpoints.completed(checkpointId);
+        // Until its position is in a checkpoint, a kill would make `latest-offset` start anew, behind a gap.
+        if (fault == null && checkpoints.completedSinceReset() > 0) {
+            capture.metrics().streaming();
+            capture.metrics().awaitCheckpoint(false);
+        }
+    }
+
+    @Override
+    public void close() {
+        if (stream != null) {
+            stream.close();
+        }
+    }
+
+    private boolean connect() {
+        if (bookmark == null) {
+            bookmark = new StartupSearch(capture.binlog()).find(split.getStartingOffset()).orElse(null);
+        }
+        if (bookmark != null) {
+            capture.view().close();
+            BinlogOffset end = split.getEndingOffset();
+            stream = new BinlogStream(capture.binlog(), capture.spec().replicaId(), bookmark, Bookmark.isIn(end) ? Bookmark.of(end).position() : null);
+            capture.metrics().awaitCheckpoint(true);
+        }
+        return stream != null;
+    }
+
+    private InputStatus drain(BinlogStream from, SourceOutput<RowData> output) {
+        int rows = 0;
+        while (rows < ROWS_PER_STEP) {
+            BinlogStream.Step step = from.poll();
+            if (step instanceof BinlogStream.Rows event) {
+                rows += take(event.rows(), output);
+            } else if (step instanceof BinlogStream.Reached reached) {
+                reach(reached, output);
+            } else if (step instanceof BinlogStream.Broke broke) {
+                release(output);
+                throw broke.failure();
+            } else {
+                return step == null ? InputStatus.NOTHING_AVAILABLE : InputStatus.END_OF_INPUT;
+            }
+        }
+        return InputStatus.MORE_AVAILABLE;
+    }
+
+    private int take(LoggedRows event, SourceOutput<RowData> output) {
+        Bookmark last = requireNonNull(bookmark);
+        String gtid = event.origin().gtid();
+        if (rowsSeen < 0) {
+            if (last.partialGtid() != null && !last.partialGtid().equals(gtid)) {
+                throw ErrorCode.SERVER_REPLACED.failure("this server has the half-read transaction %s at another place in its log".formatted(last.partialGtid()), Fixes.REPAIR);
+            }
+            rowsSeen = 0;
+            passChunks(event.before().position(), output);
+        }
+        Emitter emitter = capture.emitter(event.schema());
+        List<RowChange> changes = event.decode(emitter.wanted());
+        long done = last.rowsDone();
+        try {
+            for (RowChange change : changes) {
+                if (rowsSeen++ >= done) {
+                    emitOrHold(emitter, change, event, output);
+                    done++;
+                }
+            }
+        } finally {
+            bookmark = new Bookmark(event.before().position(), event.before().table(), done, done == 0 ? null : gtid);
+        }
+        return changes.size() + event.bytes() / 1024;
+    }
+
+    private void reach(BinlogStream.Reached reached, SourceOutput<RowData> output) {
+        Bookmark last = requireNonNull(bookmark);
+        Bookmark next = reached.bookmark();
+        passChunks(next.position(), output);
+        // What is done of a transaction stays noted until that transaction has come.
+        bookmark = rowsSeen < 0 ? new Bookmark(next.position(), next.table(), last.rowsDone(), last.partialGtid()) : next;
+        rowsSeen = -1;
+        capture.metrics().readUpTo(reached.localMillis());
+    }
+
+    private void emitOrHold(Emitter emitter, RowChange change, LoggedRows event, SourceOutput<RowData> output) {
+        if (handOver.isOver()) {
+            emitter.emit(change.before(), change.after(), event.origin(), output);
+            return;
+        }
+        if (!held.isEmpty() && !emitter.isFor(held.get(0).event().schema())) {
+            release(output);
+        }
+        held.add(new Held(change, event));
+    }
+
+    private void passChunks(Position position, SourceOutput<RowData> output) {
+        if (handOver.passesAChunkAt(position)) {
+            release(output);
+            handOver.moveTo(position);
+        }
+    }
+
+    private void release(SourceOutput<RowData> output) {
+        if (!held.isEmpty()) {
+            TableSchema schema = held.get(0).event().schema();
+            Emitter emitter = capture.emitter(schema);
+            Streams.forEachPair(
+                    handOver.filter(Lists.transform(held, Held::change), schema.keyPositions()).stream(),
+                    held.stream(),
+                    (change, from) -> emitter.emit(change.before(), change.after(), from.event().origin(), output));
+            held.clear();
+        }
+    }
+}

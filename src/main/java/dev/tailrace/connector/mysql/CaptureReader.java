@@ -1,0 +1,152 @@
+package dev.tailrace.connector.mysql;
+import dev.tailrace.connector.Origin;
+import org.apache.flink.core.io.InputStatus;
+import org.apache.flink.api.connector.source.SourceEvent;
+import org.apache.flink.cdc.connectors.mysql.source.events.FinishedSnapshotSplitsAckEvent;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSnapshotSplit;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.ReaderOutput;
+import java.util.Map;
+import java.util.List;
+import com.google.common.collect.Maps;
+import java.util.concurrent.CompletableFuture;
+import org.apache.flink.cdc.connectors.mysql.source.events.FinishedSnapshotSplitsReportEvent;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplit;
+import java.util.Deque;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.cdc.connectors.mysql.source.events.FinishedSnapshotSplitsRequestEvent;
+import java.util.ArrayList;
+import org.apache.flink.cdc.connectors.mysql.source.events.BinlogSplitAssignedEvent;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+import java.util.HashMap;
+
+/** The reader's side of Flink CDC's protocol: ask for a split, read it, and report a chunk until it is acknowledged. */
+final class CaptureReader implements SourceReader<RowData, MySqlSplit> {
+    private final SourceReaderContext context;
+    private final Capture capture;
+    private final Deque<MySqlSplit> waiting = new ArrayDeque<>();
+    private final Map<String, MySqlSnapshotSplit> unacknowledged = new HashMap<>();
+    private CompletableFuture<Void> splitArrived = new CompletableFuture<>();
+    private @Nullable SplitRun current;
+    private boolean noMoreSplits;
+
+    CaptureReader(CaptureSpec spec, SourceReaderContext context) {
+        this.context = context;
+        this.capture = new Capture(spec, context);
+    }
+
+    @Override
+    public void start() {
+        reportAndAsk();
+    }
+
+    @Override
+    public void addSplits(List<MySqlSplit> splits) {
+        for (MySqlSplit split : splits) {
+            if (split.isSnapshotSplit() && split.asSnapshotSplit().isSnapshotReadFinished()) {
+                unacknowledged.put(split.splitId(), split.asSnapshotSplit());
+            } else {
+                waiting.add(split);
+            }
+        }
+        splitArrived.complete(null);
+    }
+
+    @Override
+    public InputStatus pollNext(ReaderOutput<RowData> output) {
+        SplitRun run = current == null ? begin() : current;
+        if (run == null) {
+            splitArrived = new CompletableFuture<>();
+            return noMoreSplits ? InputStatus.END_OF_INPUT : InputStatus.NOTHING_AVAILABLE;
+        }
+        InputStatus status = run.step(output);
+        Origin.setCurrent(null);
+        if (status != InputStatus.END_OF_INPUT) {
+            return status;
+        }
+        MySqlSplit done = run.state(Long.MAX_VALUE);
+        run.close();
+        current = null;
+        if (done.isSnapshotSplit()) {
+            unacknowledged.put(done.splitId(), done.asSnapshotSplit());
+        }
+        reportAndAsk();
+        return InputStatus.MORE_AVAILABLE;
+    }
+
+    @Override
+    public CompletableFuture<Void> isAvailable() {
+        return current == null ? splitArrived : current.available();
+    }
+
+    @Override
+    public List<MySqlSplit> snapshotState(long checkpointId) {
+        List<MySqlSplit> splits = new ArrayList<>(unacknowledged.values());
+        splits.addAll(waiting);
+        if (current != null) {
+            splits.add(current.state(checkpointId));
+        }
+        return splits;
+    }
+
+    @Override
+    public void notifyCheckpointComplete(long checkpointId) {
+        if (current != null) {
+            current.checkpointCompleted(checkpointId);
+        }
+    }
+
+    @Override
+    public void handleSourceEvents(SourceEvent event) {
+        if (event instanceof FinishedSnapshotSplitsAckEvent acknowledged) {
+            acknowledged.getFinishedSplits().forEach(unacknowledged::remove);
+        } else if (event instanceof FinishedSnapshotSplitsRequestEvent) {
+            report();
+        }
+    }
+
+    @Override
+    public void notifyNoMoreSplits() {
+        noMoreSplits = true;
+        splitArrived.complete(null);
+    }
+
+    @Override
+    public void close() {
+        try (capture) {
+            if (current != null) {
+                current.close();
+            }
+        }
+    }
+
+    private @Nullable SplitRun begin() {
+        MySqlSplit split = waiting.poll();
+        if (split == null) {
+return null;
+}
+if (split.isSnapshotSplit()) {
+            current = new ChunkRun(capture, split.asSnapshotSplit());
+        } else {
+            context.sendSourceEventToCoordinator(new BinlogSplitAssignedEvent());
+            current = new BinlogRun(capture, split.asBinlogSplit());
+        }
+        return current;
+    }
+
+    private void reportAndAsk() {
+        report();
+        if (waiting.isEmpty()) {
+            context.sendSplitRequest();
+        }
+    }
+
+    private void report() {
+        if (!unacknowledged.isEmpty()) {
+            context.sendSourceEventToCoordinator(new FinishedSnapshotSplitsReportEvent(
+                    new HashMap<>(Maps.transformValues(unacknowledged, MySqlSnapshotSplit::getHighWatermark))));
+        }
+    }
+}

@@ -1,0 +1,30 @@
+package dev.tailrace.connector.mysql;
+import org.apache.flink.api.connector.source.SourceOutput;
+import java.io.Serializable;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import dev.tailrace.connector.Origin;
+import dev.tailrace.connector.mysql.schema.TableSchema;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.data.RowData;
+import java.util.List;
+
+/** What the source's rows look like. */
+interface RowFormat extends Serializable {
+    /** Sends one change of one key on its way. At least one side is there. */
+    interface Writer {
+        void write(@Nullable GenericRowData before, @Nullable GenericRowData after, Origin origin, SourceOutput<RowData> output) throws IOException;
+    }
+
+    /** A script's columns; empty to take whichever the table has. */
+    List<String> declaredColumns();
+
+    /** The columns by which readers tell rows apart, if not by MySQL's key. */
+    List<String> declaredKey();
+
+    /** Its fields are named as the table's columns. */
+    RowType rowType(TableSchema schema);
+
+    Writer writer(TableSchema schema);
+}

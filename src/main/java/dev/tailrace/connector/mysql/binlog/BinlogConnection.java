@@ -1,0 +1,178 @@
+package dev.tailrace.connector.mysql.binlog;
+import dev.tailrace.connector.jdbc.MySqlErrors;
+import java.io.EOFException;
+import java.io.BufferedInputStream;
+import java.net.Socket;
+import com.github.shyiko.mysql.binlog.event.deserialization.RotateEventDataDeserializer;
+import com.github.shyiko.mysql.binlog.network.ServerException;
+import com.github.shyiko.mysql.binlog.event.deserialization.ChecksumType;
+import java.io.IOException;
+import com.github.shyiko.mysql.binlog.event.EventHeaderV4;
+import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer;
+import dev.tailrace.problem.Fixes;
+import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.connector.mysql.server.MySqlServer;
+import java.io.InputStream;
+import dev.tailrace.problem.Causes;
+import com.github.shyiko.mysql.binlog.BinaryLogClient;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
+import dev.tailrace.problem.ProblemException;
+import static java.util.Objects.requireNonNull;
+import com.mysql.cj.conf.PropertySet;
+import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+import com.github.shyiko.mysql.binlog.event.EventType;
+import com.mysql.cj.conf.PropertyKey;
+import org.apache.flink.util.IOUtils;
+
+/**
+ * One replication connection. The binlog client does the talking. Its own decoding, position keeping and reconnecting
+ * are left out, because it logs and skips an event that it cannot read.
+ */
+final class BinlogConnection implements AutoCloseable {
+    private static final long HEARTBEAT_MILLIS = 500;
+    private static final long BLOCKED_READER_SECONDS = 3600;
+    private static final int FATAL_ERROR_READING_BINLOG = 1236;
+    private static final com.github.shyiko.mysql.binlog.event.Event NOTHING = nothing();
+
+    private final BinaryLogClient client;
+    private final Socket socket = new BufferedSocket();
+    private final int timeoutMillis;
+    private @Nullable Exception failure;
+    private boolean done;
+
+    /** With replica id zero the server sends what its log holds now, and ends. */
+    BinlogConnection(MySqlServer server, long replicaId) {
+        PropertySet settings = server.settings();
+        timeoutMillis = settings.getIntegerProperty(PropertyKey.socketTimeout).getValue();
+        client = new BinaryLogClient(server.host(), server.port(), server.user(), server.password());
+        client.setServerId(replicaId);
+        client.setBlocking(replicaId != 0);
+        client.setKeepAlive(false);
+        client.setHeartbeatInterval(HEARTBEAT_MILLIS);
+        client.setNetWriteTimeout(BLOCKED_READER_SECONDS);
+        client.setConnectTimeout(Math.max(timeoutMillis, settings.getIntegerProperty(PropertyKey.connectTimeout).getValue()));
+        client.setSocketFactory(() -> {
+            socket.setSoTimeout(timeoutMillis);
+            socket.setTcpNoDelay(true);
+            return socket;
+        });
+        BinlogTls.configure(client, settings);
+        client.registerLifecycleListener(new BinaryLogClient.AbstractLifecycleListener() {
+            @Override
+            public void onCommunicationFailure(BinaryLogClient same, Exception cause) {
+                failure = failure == null ? cause : failure;
+            }
+        });
+    }
+
+    /**
+     * Hands over events on this thread until the listener says false, or the server ends the stream.
+     *
+     * @return whether the listener ended it
+     */
+    boolean read(Position from, Predicate<Event> listener) {
+        if (from.file().isEmpty()) {
+            client.setGtidSet(String.valueOf(from.gtids()));
+        } else {
+            client.setBinlogFilename(from.file());
+            client.setBinlogPosition(from.offset());
+        }
+        client.setEventDeserializer(handingTo(listener));
+        try {
+            client.connect();
+        } catch (IOException e) {
+            failure = e;
+        } finally {
+            close();
+        }
+        if (!done && failure != null) {
+            throw explain(failure, from);
+        }
+        return done;
+    }
+
+    long id() {
+        return client.getConnectionId();
+    }
+
+    /** Any thread may call this. */
+    @Override
+    public void close() {
+        IOUtils.closeQuietly(socket);
+    }
+
+    @SuppressWarnings("deprecation") // The client still announces checksums this way.
+    private EventDeserializer handingTo(Predicate<Event> listener) {
+        EventReader events = new EventReader();
+        return new EventDeserializer() {
+            @Override
+            public void setChecksumType(ChecksumType type) {
+                events.expectChecksums(type);
+            }
+
+            @Override
+            public com.github.shyiko.mysql.binlog.event.Event nextEvent(ByteArrayInputStream in) throws EOFException {
+                try {
+                    Event event = requireNonNull(events.read(in));
+                    if (event.type() == EventType.ROTATE) {
+                        events.moveTo(event.decode(new RotateEventDataDeserializer()).getBinlogPosition());
+                    }
+                    done = !listener.test(event);
+                } catch (IOException | RuntimeException e) {
+                    failure = e;
+                }
+                if (done || failure != null) {
+                    // The one exception that the client does not swallow.
+                    throw new EOFException();
+                }
+                return NOTHING;
+            }
+        };
+    }
+
+    private static RuntimeException explain(Exception failure, Position from) {
+        if (failure instanceof RuntimeException ours) {
+            return ours;
+        }
+        String said = Causes.rootMessage(failure);
+        if (failure instanceof ServerException refusal) {
+            if (refusal.getErrorCode() != FATAL_ERROR_READING_BINLOG) {
+                return MySqlErrors.explain(new SQLException(said, refusal.getSqlState(), refusal.getErrorCode())).toException();
+            }
+            if (said.contains("same server_uuid/server_id")) {
+                return ErrorCode.MYSQL_UNREACHABLE.failure(
+                        "another reader of the binlog has taken this one's server id", "remove the 'server-id' option, or give each pipeline its own; this is retried");
+            }
+            // The server gives this code for everything, a reader that it could not write to included.
+            if (!said.matches("(?i).*(net_write|net_flush|unknown error).*")) {
+                return ErrorCode.BINLOG_GONE.failure("MySQL cannot send its binlog from %s: %s".formatted(from, said), Fixes.REPAIR);
+            }
+        }
+        return lost(said);
+    }
+
+    static ProblemException lost(String reason) {
+        return ErrorCode.MYSQL_UNREACHABLE.failure("the binlog connection broke: " + reason, "check the server and the network; this is retried");
+    }
+
+    private static com.github.shyiko.mysql.binlog.event.Event nothing() {
+        EventHeaderV4 header = new EventHeaderV4();
+        header.setEventType(EventType.IGNORABLE);
+        return new com.github.shyiko.mysql.binlog.event.Event(header, null);
+    }
+
+    /** TLS would otherwise make two system calls for each record. */
+    private static final class BufferedSocket extends Socket {
+        private @Nullable InputStream buffered;
+
+        @Override
+        public synchronized InputStream getInputStream() throws IOException {
+            if (buffered == null) {
+                buffered = new BufferedInputStream(super.getInputStream(), 1 << 17);
+            }
+            return buffered;
+        }
+    }
+}

@@ -1,0 +1,58 @@
+package dev.tailrace.connector.mysql.binlog;
+import com.github.shyiko.mysql.binlog.event.EventData;
+import java.io.IOException;
+import java.util.Arrays;
+import com.github.shyiko.mysql.binlog.event.deserialization.EventDataDeserializer;
+import dev.tailrace.problem.ProblemException;
+import dev.tailrace.problem.Fixes;
+import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.connector.mysql.value.Bytes;
+import dev.tailrace.connector.mysql.server.TableName;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import com.github.shyiko.mysql.binlog.event.EventType;
+
+/**
+ * One binlog event, not yet decoded.
+ *
+ * @param start its offset in the file
+ * @param end the offset behind it; the same as the start for an event that is not in the file
+ * @param body may be longer than {@code length}, and is overwritten by the next event unless this is a {@link #copy}
+ */
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
+record Event(EventType type, long millis, long start, long end, byte[] body, int length) {
+    Event copy() {
+        return new Event(type, millis, start, end, Arrays.copyOf(body, length), length);
+    }
+
+    /** Of a table map or a rows event. */
+    long tableId() {
+        return Bytes.littleEndian(body, 0, 6);
+    }
+
+    boolean holdsRows() {
+        return EventType.isRowMutation(type) || type == EventType.PARTIAL_UPDATE_ROWS_EVENT;
+    }
+
+    /** Of a table map. */
+    TableName tableName() {
+        int databaseLength = body[8] & 0xFF;
+        int tableAt = 9 + databaseLength + 2;
+        return new TableName(new String(body, 9, databaseLength, UTF_8), new String(body, tableAt, body[tableAt - 1] & 0xFF, UTF_8));
+    }
+
+    com.github.shyiko.mysql.binlog.io.ByteArrayInputStream stream() {
+        return new com.github.shyiko.mysql.binlog.io.ByteArrayInputStream(new java.io.ByteArrayInputStream(body, 0, length));
+    }
+
+    <T extends EventData> T decode(EventDataDeserializer<T> decoder) {
+        try {
+            return decoder.deserialize(stream());
+        } catch (IOException e) {
+            throw unreadable(e.toString());
+        }
+    }
+
+    ProblemException unreadable(String reason) {
+        return ErrorCode.BINLOG_UNUSABLE.failure("the binlog's %s event at offset %d cannot be read: %s".formatted(type, start, reason), Fixes.REPAIR);
+    }
+}

@@ -1,0 +1,106 @@
+package dev.tailrace.connector.mysql.binlog;
+import java.util.function.Consumer;
+import java.io.BufferedInputStream;
+import com.google.common.collect.TreeRangeSet;
+import java.nio.file.StandardOpenOption;
+import com.google.common.collect.RangeSet;
+import java.nio.file.Path;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.util.List;
+import java.io.IOException;
+import com.google.common.collect.ImmutableRangeSet;
+import java.util.ArrayList;
+import java.io.BufferedOutputStream;
+import org.jspecify.annotations.Nullable;
+import java.util.UUID;
+import java.io.UncheckedIOException;
+import com.google.common.collect.Range;
+import com.github.shyiko.mysql.binlog.event.EventType;
+import org.apache.flink.util.IOUtils;
+
+/** A transaction's events, held until the log says whether they count. A large one overflows into a file. */
+final class Spool implements AutoCloseable {
+    private static final int MOST_BYTES_IN_MEMORY = 4 << 20;
+    private static final int BYTES_AROUND_AN_EVENT = 80;
+
+    private final Path directory;
+    private final List<Event> inMemory = new ArrayList<>();
+    private RangeSet<Long> undone = ImmutableRangeSet.of();
+    private @Nullable FileChannel file;
+    private @Nullable DataOutputStream overflow;
+    private long bytes;
+    private long count;
+
+    Spool(Path directory) {
+        this.directory = directory;
+    }
+
+    void add(Event event) {
+        count++;
+        bytes += event.length() + BYTES_AROUND_AN_EVENT;
+        if (bytes <= MOST_BYTES_IN_MEMORY) {
+            inMemory.add(event.copy());
+            return;
+        }
+        try {
+            if (overflow == null) {
+                file = FileChannel.open(directory.resolve("transaction-" + UUID.randomUUID()),
+                        StandardOpenOption.CREATE_NEW, StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE);
+                overflow = new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file), 1 << 16));
+            }
+            overflow.writeUTF(event.type().name());
+            overflow.writeLong(event.start());
+            overflow.writeInt(event.length());
+            overflow.write(event.body(), 0, event.length());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    long mark() {
+        return count;
+    }
+
+    void rollBackTo(long mark) {
+        undone = TreeRangeSet.create(undone);
+        undone.add(Range.closedOpen(mark, count));
+    }
+
+    /** Hands over what was not rolled back. The events may be kept. */
+    void forEach(Consumer<Event> each) {
+        long index = 0;
+        for (Event event : inMemory) {
+            pass(index++, event, each);
+        }
+        if (overflow == null || file == null) {
+            return;
+        }
+        try {
+            overflow.flush();
+            DataInputStream in = new DataInputStream(new BufferedInputStream(Channels.newInputStream(file.position(0)), 1 << 16));
+            while (index < count) {
+                EventType type = EventType.valueOf(in.readUTF());
+                long start = in.readLong();
+                byte[] body = new byte[in.readInt()];
+                in.readFully(body);
+                pass(index++, new Event(type, 0, start, start, body, body.length), each);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void pass(long index, Event event, Consumer<Event> each) {
+        if (undone.isEmpty() || !undone.contains(index)) {
+            each.accept(event);
+        }
+    }
+
+    @Override
+    public void close() {
+        IOUtils.closeQuietly(file);
+    }
+}

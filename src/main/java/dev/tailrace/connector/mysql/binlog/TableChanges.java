@@ -1,0 +1,134 @@
+package dev.tailrace.connector.mysql.binlog;
+import dev.tailrace.connector.Origin;
+import dev.tailrace.connector.mysql.schema.SchemaChangeRules;
+import java.util.Map;
+import dev.tailrace.connector.mysql.schema.Effect;
+import java.util.List;
+import dev.tailrace.connector.mysql.schema.TableState;
+import dev.tailrace.problem.Fixes;
+import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.connector.mysql.server.TableName;
+import dev.tailrace.connector.mysql.schema.TableSchema;
+import org.jspecify.annotations.Nullable;
+import java.util.HashMap;
+import dev.tailrace.connector.mysql.schema.SchemaHistory;
+import static java.util.Objects.requireNonNull;
+import com.github.shyiko.mysql.binlog.event.EventType;
+
+/** Picks the captured table's committed changes out of transactions, each with the schema that it was written under. */
+abstract class TableChanges implements Transaction.Listener, AutoCloseable {
+    private final Binlog binlog;
+    private final SchemaHistory history;
+    private final PreparedTransactions prepared;
+    private final Map<Long, RowLayout> layoutsById = new HashMap<>();
+    private final Map<Long, TableName> namesById = new HashMap<>();
+    private final Map<TableName, RowLayout> lastLayouts = new HashMap<>();
+    private @Nullable Cascades cascades;
+    private @Nullable RowLayout checkedLayout;
+    private @Nullable TableSchema checkedSchema;
+
+    TableChanges(Binlog binlog, TableState state) {
+        this.binlog = binlog;
+        this.history = new SchemaHistory(new SchemaChangeRules(binlog.table(), binlog.declared()), state);
+        this.prepared = new PreparedTransactions(binlog, this::watches);
+    }
+
+    abstract void take(LoggedRows rows);
+
+    final TableState state() {
+        return history.state();
+    }
+
+    /** Applies a statement. */
+    void apply(List<Effect> effects) {
+        history.apply(effects);
+    }
+
+    /** The schema, where the log so far does not tell it. */
+    TableSchema lookUp(Position at) {
+        return LiveSchema.at(binlog, at);
+    }
+
+    @Override
+    public final boolean watches(TableName name) {
+        TableName table = binlog.folded(name);
+        return table.equals(binlog.table()) || cascades().tables().contains(table);
+    }
+
+    @Override
+    public void accept(Transaction group) {
+        prepared.resolve(group, this::committed);
+    }
+
+    private void committed(Transaction transaction) {
+        if (transaction.events().mark() == 0) {
+            return;
+        }
+        Bookmark before = new Bookmark(transaction.start(), state());
+        String gtid = transaction.gtid() == null ? null : transaction.gtid().toString();
+        layoutsById.clear();
+        namesById.clear();
+        transaction.events().forEach(event -> {
+            if (event.type() == EventType.TABLE_MAP) {
+                map(event);
+            } else if (event.holdsRows()) {
+                rows(event, transaction, before, gtid);
+            } else {
+                statement(binlog.effectsOf(event));
+            }
+        });
+    }
+
+    private void map(Event event) {
+        TableName table = binlog.folded(event.tableName());
+        namesById.put(event.tableId(), table);
+        layoutsById.put(event.tableId(), lastLayouts.compute(table,
+                (same, last) -> last != null && last.isFrom(event) ? last : new RowLayout(event, binlog.charsets())));
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Both are replaced when they change, and this runs for every event.
+    private void rows(Event event, Transaction transaction, Bookmark before, @Nullable String gtid) {
+        TableName table = requireNonNull(namesById.get(event.tableId()));
+        RowLayout layout = requireNonNull(layoutsById.get(event.tableId()));
+        if (cascades().startsOne(table, layout, event)) {
+            history.drifted(TableState.Drift.CASCADED);
+        }
+        if (!table.equals(binlog.table())) {
+            return;
+        }
+        Position start = transaction.start();
+        if (!layout.isWhole(event)) {
+            throw ErrorCode.BINLOG_UNUSABLE.failure(
+                    "the change to %s at %s was logged with only a part of its row".formatted(table, start),
+                    "keep binlog_row_image = 'FULL' and binlog_row_value_options = '' in the sessions that write to it, then " + Fixes.REPAIR);
+        }
+        TableSchema schema = checkedSchema;
+        if (schema == null || layout != checkedLayout) {
+            schema = history.publish(layout::fits, () -> lookUp(transaction.end()));
+            checkedSchema = schema;
+            checkedLayout = layout;
+        }
+        take(new LoggedRows(event, layout, schema, before,
+                new Origin(table.database(), table.table(), false, transaction.end().millis(), start.file(), event.start(), gtid)));
+    }
+
+    private void statement(List<Effect> effects) {
+        apply(effects);
+        if (effects.stream().anyMatch(effect -> !(effect instanceof Effect.Written))) {
+            checkedSchema = null;
+            cascades = null;
+        }
+    }
+
+    private Cascades cascades() {
+        if (cascades == null) {
+            cascades = new Cascades(binlog.session(), binlog.table());
+        }
+        return cascades;
+    }
+
+    @Override
+    public final void close() {
+        prepared.close();
+    }
+}

@@ -1,0 +1,146 @@
+package dev.tailrace.connector.mysql.schema;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
+import java.util.List;
+import java.util.Map;
+import dev.tailrace.problem.Fixes;
+import dev.tailrace.problem.ErrorCode;
+import com.google.common.cache.CacheBuilder;
+import dev.tailrace.connector.mysql.server.TableName;
+
+/** Follows the captured table through the statements of the binlog. */
+public final class SchemaHistory {
+    private static final int MOST_SHADOWS = 32;
+
+    private final SchemaChangeRules rules;
+    private final TableName table;
+
+    /** Tables that were created while we watched. An online schema change swaps one of them in. */
+    private final Map<TableName, TableSchema> shadows = CacheBuilder.newBuilder().maximumSize(MOST_SHADOWS).concurrencyLevel(1).<TableName, TableSchema>build().asMap();
+
+    private TableState state;
+
+    public SchemaHistory(SchemaChangeRules rules, TableState state) {
+        this.rules = rules;
+        this.table = rules.table();
+        this.state = state;
+    }
+
+    public TableState state() {
+        return state;
+    }
+
+    public void drifted(TableState.Drift reason) {
+        state = state.published() ? state.drifted(reason) : state;
+    }
+
+    /** Applies the effects of one statement. */
+    public void apply(List<Effect> effects) {
+        boolean renamedAway = false;
+        for (Effect effect : effects) {
+            if (effect instanceof Effect.Renamed renamed) {
+                TableSchema moved = schemaOf(renamed.table());
+                shadows.remove(renamed.table());
+                set(renamed.to(), moved);
+                renamedAway = renamed.table().equals(table) || (renamedAway && !renamed.to().equals(table));
+            } else if (effect instanceof Effect.Created created) {
+                // For a table that is there, this is CREATE TABLE IF NOT EXISTS, which did nothing.
+                if (schemaOf(created.table()) == null && !(created.touches(table) && state.published())) {
+                    set(created.table(), created.like() == null ? created.schema() : schemaOf(created.like()));
+                }
+            } else if (effect.touches(table)) {
+                applyToCaptured(effect);
+            } else if (effect instanceof Alteration alteration) {
+                shadows.computeIfPresent(effect.table(), (name, old) -> alteration.applyTo(old).filter(next -> !next.key().isEmpty()).orElse(null));
+            } else if (effect instanceof Effect.Dropped) {
+                shadows.keySet().removeIf(effect::touches);
+            }
+        }
+        if (renamedAway) {
+            lose("RENAME");
+        }
+    }
+
+    /**
+     * The schema of rows that are about to be published.
+     *
+     * @param fits whether a schema agrees with what the binlog says of those rows
+     * @param lookUp asks the server
+     */
+    public TableSchema publish(Predicate<TableSchema> fits, Supplier<TableSchema> lookUp) {
+        TableSchema schema = schemaOf(table);
+        if (schema == null || !fits.test(schema)) {
+            TableSchema found = lookUp.get();
+            if (!fits.test(found)) {
+                throw ErrorCode.SCHEMA_UNKNOWN.failure(
+                        "rows of %s in the binlog have other columns than the table, and no logged statement explains it".formatted(table),
+                        Fixes.REPAIR);
+            }
+            schema = replace(found);
+        }
+        state = state.published() ? state : new TableState(schema, true, true, state.drift());
+        return schema;
+    }
+
+    private void applyToCaptured(Effect effect) {
+        if (effect instanceof Alteration alteration) {
+            alter(alteration);
+        } else if (effect instanceof Effect.Written) {
+            throw ErrorCode.BINLOG_UNUSABLE.failure(
+                    "a write to %s was logged as a statement, not as rows".formatted(table),
+                    "keep binlog_format = 'ROW' in the sessions that write to it, then " + Fixes.REPAIR);
+        } else {
+            lose(effect instanceof Effect.Emptied emptied ? emptied.how() : "DROP");
+        }
+    }
+
+    private void alter(Alteration alteration) {
+        TableSchema old = schemaOf(table);
+        TableSchema next = old == null ? null : alteration.applyTo(old).orElse(null);
+        if (old == null || next == null || (next.key().isEmpty() && !state.published())) {
+            set(table, null);
+            return;
+        }
+        if (state.published()) {
+            rules.check(old, next, alteration);
+        }
+        state = new TableState(next, true, state.published(), state.drift());
+        drifted(alteration.mayReplaceValues() ? TableState.Drift.REBUILT : TableState.Drift.NONE);
+    }
+
+    private void lose(String how) {
+        if (state.published()) {
+            throw ErrorCode.TABLE_EMPTIED.failure("%s took rows from %s, and MySQL does not log which".formatted(how, table), Fixes.REPAIR);
+        }
+        state = TableState.UNKNOWN;
+    }
+
+    private @Nullable TableSchema schemaOf(TableName name) {
+        return !name.equals(table) ? shadows.get(name) : state.current() ? state.schema() : null;
+    }
+
+    private void set(TableName name, @Nullable TableSchema schema) {
+        if (!name.equals(table)) {
+            shadows.compute(name, (same, old) -> schema);
+        } else if (schema != null) {
+            replace(schema);
+        } else {
+            state = new TableState(state.schema(), false, state.published(), state.drift());
+            drifted(TableState.Drift.REBUILT);
+        }
+    }
+
+    /** Nothing but their names ties the new columns to the old. */
+    private TableSchema replace(TableSchema found) {
+        TableSchema old = state.schema();
+        TableSchema next = found;
+        if (old != null && state.published()) {
+            next = new TableSchema(found.columns(), found.keyIndex(), found.isKeyedBy(old.keyColumns()) ? old.key() : List.of());
+            rules.check(old, next, new Alteration(table, List.of(), true));
+        }
+        state = new TableState(next, true, state.published(), state.drift());
+        drifted(TableState.Drift.REBUILT);
+        return next;
+    }
+}

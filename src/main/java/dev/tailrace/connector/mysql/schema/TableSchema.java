@@ -1,0 +1,38 @@
+package dev.tailrace.connector.mysql.schema;
+import com.google.common.collect.Iterables;
+import java.util.List;
+
+/**
+ * A table's columns at one place in the binlog.
+ *
+ * @param keyIndex the name of the index that makes the key unique
+ * @param key empty once nothing makes it unique any more
+ */
+public record TableSchema(List<Column> columns, String keyIndex, List<KeyPart> key) {
+    static final String PRIMARY = "PRIMARY";
+
+    /** The label is the column's name in message keys. It outlives a rename, so that a row keeps its partition. */
+    public record KeyPart(String column, String label) {}
+
+    static TableSchema of(List<Column> columns, String keyIndex, List<String> key) {
+        return new TableSchema(columns, keyIndex, key.stream().map(name -> new KeyPart(name, name)).toList());
+    }
+
+    /** Negative if there is no such column. */
+    public int indexOf(String name) {
+        return Iterables.indexOf(columns, column -> column.isNamed(name));
+    }
+
+    public int[] keyPositions() {
+        return key.stream().mapToInt(part -> indexOf(part.column())).toArray();
+    }
+
+    boolean isKeyedBy(List<String> names) {
+        return names.size() == key.size()
+                && key.stream().allMatch(part -> names.stream().anyMatch(part.column()::equalsIgnoreCase));
+    }
+
+    List<String> keyColumns() {
+        return key.stream().map(KeyPart::column).toList();
+    }
+}

@@ -1,0 +1,74 @@
+package dev.tailrace.connector.mysql.schema;
+import java.util.Locale;
+import com.google.common.primitives.Ints;
+import java.util.Optional;
+import com.google.common.base.CharMatcher;
+import java.util.List;
+
+import dev.tailrace.connector.mysql.schema.ColumnType.Kind;
+
+/** Reads a type as SHOW COLUMNS prints it, or as people write it in DDL. */
+final class TypeNames {
+    private static final long LONGEST = 0xFFFF_FFFFL;
+
+    private TypeNames() {}
+
+    /** Leaves the tokens behind the type's arguments, where the column's attributes start. */
+    static ColumnType read(Tokens definition) {
+        definition.skip("NATIONAL");
+        String name = definition.text().toLowerCase(Locale.ROOT);
+        boolean varying = definition.take("VARYING") || definition.take("VARCHAR");
+        definition.skip("PRECISION");
+        List<Tokens> arguments = definition.arguments();
+        boolean unsigned = definition.contains("UNSIGNED") || definition.contains("ZEROFILL");
+        Kind string = definition.contains("CHARACTER", "SET", "binary") || definition.contains("CHARSET", "binary")
+                        || definition.contains("COLLATE", "binary") || definition.contains("BYTE")
+                ? Kind.BYTES
+                : Kind.TEXT;
+        if (name.equals("enum") || name.equals("set")) {
+            return new ColumnType(name.equals("enum") ? Kind.ENUM : Kind.SET, 0, 0, false, false,
+                    arguments.stream().map(TypeNames::member).toList());
+        }
+        List<Integer> numbers = arguments.stream().map(TypeNames::number).toList();
+        return switch (name) {
+            case "tinyint", "int1", "bool", "boolean" -> ColumnType.of(Kind.INTEGER, 8, 0, unsigned);
+            case "smallint", "int2" -> ColumnType.of(Kind.INTEGER, 16, 0, unsigned);
+            case "mediumint", "middleint", "int3" -> ColumnType.of(Kind.INTEGER, 24, 0, unsigned);
+            case "int", "integer", "int4" -> ColumnType.of(Kind.INTEGER, 32, 0, unsigned);
+            case "bigint", "int8" -> ColumnType.of(Kind.INTEGER, 64, 0, unsigned);
+            case "serial" -> ColumnType.of(Kind.INTEGER, 64, 0, true);
+            case "bit" -> ColumnType.of(Kind.BIT, at(numbers, 0, 1), 0, true);
+            case "decimal", "dec", "numeric", "fixed" -> ColumnType.of(Kind.DECIMAL, at(numbers, 0, 10), at(numbers, 1, 0), unsigned);
+            case "float", "float4" -> ColumnType.of(
+                    numbers.size() == 1 && numbers.get(0) > 24 ? Kind.DOUBLE : Kind.FLOAT, 0, at(numbers, 1, ColumnType.ANY_SCALE), false);
+            case "double", "real", "float8" -> ColumnType.of(Kind.DOUBLE, 0, at(numbers, 1, ColumnType.ANY_SCALE), false);
+            case "year", "date", "json" -> ColumnType.of(Kind.valueOf(name.toUpperCase(Locale.ROOT)), 0, 0, false);
+            case "datetime", "timestamp", "time" -> ColumnType.of(Kind.valueOf(name.toUpperCase(Locale.ROOT)), 0, at(numbers, 0, 0), false);
+            case "char", "character", "nchar" -> new ColumnType(string, at(numbers, 0, 1), 0, false, !varying, List.of());
+            case "binary" -> new ColumnType(Kind.BYTES, at(numbers, 0, 1), 0, false, true, List.of());
+            case "varchar", "nvarchar" -> ColumnType.of(string, at(numbers, 0, 1), 0, false);
+            case "varbinary", "vector" -> ColumnType.of(Kind.BYTES, at(numbers, 0, 2048), 0, false);
+            case "tinytext", "text", "mediumtext", "longtext" -> ColumnType.of(string, capacity(name), 0, false);
+            case "tinyblob", "blob", "mediumblob", "longblob" -> ColumnType.of(Kind.BYTES, capacity(name), 0, false);
+            case "geometry", "point", "linestring", "polygon", "multipoint", "multilinestring", "multipolygon",
+                    "geomcollection", "geometrycollection" -> ColumnType.of(Kind.GEOMETRY, 0, 0, false);
+            default -> throw new Tokens.Unreadable();
+        };
+    }
+
+    private static String member(Tokens literal) {
+        return literal.take("x") ? "?" : CharMatcher.is(' ').trimTrailingFrom(Column.asDictionaryShows(literal.text()));
+    }
+
+    private static int number(Tokens argument) {
+        return Optional.ofNullable(Ints.tryParse(argument.text())).orElseThrow(Tokens.Unreadable::new);
+    }
+
+    private static int at(List<Integer> numbers, int index, int fallback) {
+        return index < numbers.size() ? numbers.get(index) : fallback;
+    }
+
+    private static long capacity(String name) {
+        return name.startsWith("tiny") ? 0xFF : name.startsWith("medium") ? 0xFF_FFFF : name.startsWith("long") ? LONGEST : 0xFFFF;
+    }
+}

@@ -1,0 +1,223 @@
+package dev.tailrace.connector.mysql.snapshot;
+import org.apache.flink.cdc.connectors.mysql.source.assigners.AssignerStatus;
+import dev.tailrace.connector.SourceMetrics;
+import org.apache.flink.cdc.connectors.mysql.source.assigners.state.SnapshotPendingSplitsState;
+import java.util.Comparator;
+import dev.tailrace.connector.mysql.binlog.Position;
+import com.google.common.primitives.Longs;
+import org.apache.flink.cdc.connectors.mysql.source.assigners.MySqlBinlogSplitAssigner;
+import java.util.LinkedHashMap;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSnapshotSplit;
+import java.util.Collection;
+import dev.tailrace.connector.mysql.server.Session;
+import java.util.Map;
+import org.apache.flink.cdc.connectors.mysql.source.assigners.MySqlSplitAssigner;
+import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
+import java.util.List;
+import org.apache.flink.cdc.connectors.mysql.source.split.FinishedSnapshotSplitInfo;
+import org.apache.flink.cdc.connectors.mysql.source.assigners.state.PendingSplitsState;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlBinlogSplit;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplit;
+import java.util.Optional;
+import java.util.Deque;
+import dev.tailrace.connector.mysql.server.MySqlServer;
+import dev.tailrace.connector.mysql.server.TableName;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import org.jspecify.annotations.Nullable;
+import dev.tailrace.connector.mysql.binlog.Bookmark;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSchemalessSnapshotSplit;
+import java.util.HashMap;
+import org.apache.flink.cdc.connectors.mysql.source.assigners.state.ChunkSplitterState;
+import dev.tailrace.connector.mysql.schema.TableDefinition;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.cdc.connectors.mysql.source.assigners.state.HybridPendingSplitsState;
+import static java.util.Objects.requireNonNull;
+
+/** Hands Flink CDC's enumerator the table in ranges of its key, and then the binlog from the earliest watermark. */
+public final class ChunkAssigner implements MySqlSplitAssigner {
+    /**
+     * How the table is to be read.
+     *
+     * @param bounded whether the job ends once the table is as it was at one moment
+     */
+    public record Task(MySqlServer server, TableName table, int pageRows, int parallelism, boolean bounded) {}
+
+    private final Task task;
+    private final Session session;
+    private final Deque<MySqlSchemalessSnapshotSplit> remaining = new ArrayDeque<>();
+    private final LinkedHashMap<String, MySqlSchemalessSnapshotSplit> assigned = new LinkedHashMap<>();
+    private final Map<String, BinlogOffset> watermarks = new HashMap<>();
+    private TableName table;
+    private volatile boolean binlogAssigned;
+    private long estimatedRows;
+    private long finishedInCheckpoint = Long.MAX_VALUE;
+    private boolean safeToHandOver;
+    private volatile double progress;
+    private volatile @Nullable Earliest earliest;
+
+    private record Earliest(String chunk, Position position) {}
+
+    public ChunkAssigner(Task task, @Nullable HybridPendingSplitsState restored, MetricGroup metrics) {
+        this.task = task;
+        this.session = new Session(task.server());
+        this.table = task.table();
+        if (restored != null) {
+            SnapshotPendingSplitsState chunks = restored.getSnapshotPendingSplits();
+            remaining.addAll(chunks.getRemainingSplits());
+            assigned.putAll(chunks.getAssignedSplits());
+            chunks.getSplitFinishedOffsets().forEach(this::noteWatermark);
+            binlogAssigned = restored.isBinlogSplitAssigned();
+        }
+        SourceMetrics.registerSnapshot(metrics, () -> progress, () -> Optional.ofNullable(earliest).map(first -> first.position().millis()).orElse(0L),
+                () -> progress == 1 && !binlogAssigned);
+    }
+
+    @Override
+    public void open() {
+        if (!binlogAssigned) {
+            table = task.table().resolve(session);
+            estimatedRows = Long.parseLong(session.value("SELECT COALESCE(TABLE_ROWS, 0) FROM information_schema.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?", table.database(), table.table()));
+if (remaining.isEmpty() && assigned.isEmpty()) {
+                TableDefinition definition = TableDefinition.read(session, table);
+                remaining.add(Splits.chunk(nextId(), KeyOrder.of(definition, definition.schema(table)), KeyRange.ALL));
+            }
+        }
+        noteProgress();
+    }
+
+    @Override
+    public Optional<MySqlSplit> getNext() {
+        if (!remaining.isEmpty()) {
+            MySqlSchemalessSnapshotSplit chunk = remaining.remove();
+            assigned.put(chunk.splitId(), chunk);
+            KeyRange range = Splits.rangeOf(chunk);
+            // A single reader needs no bounds: it says how far it came.
+            if (task.parallelism() > 1 && range.end().isEmpty()) {
+                long rows = Longs.constrainToRange(estimatedRows / (4L * task.parallelism()), task.pageRows(), (long) task.pageRows() * ChunkReader.MOST_PAGES);
+                Splits.orderOf(chunk).keyAfter(session, table, range.start(), rows).ifPresent(end -> cut(chunk.splitId(), end));
+            }
+            return Optional.ofNullable(assigned.get(chunk.splitId()));
+        }
+        // Only a checkpoint puts the rows of several readers safely ahead of the changes to them.
+        if (binlogAssigned || waitingForFinishedSplits() || (task.parallelism() > 1 && !safeToHandOver)) {
+            return Optional.empty();
+        }
+        MySqlSplit binlog = binlogSplit();
+        binlogAssigned = true;
+        assigned.clear();
+        watermarks.clear();
+        session.close();
+        return Optional.of(binlog);
+    }
+
+    @Override
+    public void onFinishedSplits(Map<String, BinlogOffset> reported) {
+        reported.forEach((id, watermark) -> {
+            if (assigned.containsKey(id) && !watermarks.containsKey(id)) {
+                cut(id, Splits.until(watermark));
+                noteWatermark(id, watermark);
+            }
+        });
+        noteProgress();
+    }
+
+    @Override
+    public boolean waitingForFinishedSplits() {
+        return !remaining.isEmpty() || watermarks.size() < assigned.size();
+    }
+
+    @Override
+    public List<FinishedSnapshotSplitInfo> getFinishedSplitInfos() {
+        return assigned.values().stream()
+                .map(chunk -> new FinishedSnapshotSplitInfo(Splits.TABLE, chunk.splitId(), chunk.getSplitStart(), chunk.getSplitEnd(), watermarks.get(chunk.splitId())))
+                .toList();
+    }
+
+    @Override
+    public PendingSplitsState snapshotState(long checkpointId) {
+        if (!waitingForFinishedSplits()) {
+            finishedInCheckpoint = Math.min(finishedInCheckpoint, checkpointId);
+        }
+        return new HybridPendingSplitsState(
+                new SnapshotPendingSplitsState(List.of(), List.copyOf(remaining), new LinkedHashMap<>(assigned), Map.of(), Map.copyOf(watermarks),
+                        getAssignerStatus(), List.of(), true, true, ChunkSplitterState.NO_SPLITTING_TABLE_STATE),
+                binlogAssigned);
+    }
+
+    @Override
+    public void notifyCheckpointComplete(long checkpointId) {
+        safeToHandOver |= checkpointId >= finishedInCheckpoint;
+    }
+
+    @Override
+    public AssignerStatus getAssignerStatus() {
+        return binlogAssigned ? AssignerStatus.INITIAL_ASSIGNING_FINISHED : AssignerStatus.INITIAL_ASSIGNING;
+    }
+
+    @Override
+    public boolean noMoreSplits() {
+        return binlogAssigned;
+    }
+
+    /** Splits come back when one reader restarts alone. Here a failure ends the whole job. */
+    @Override
+    public void addSplits(Collection<MySqlSplit> splits) {
+        throw new UnsupportedOperationException("a reader cannot restart alone");
+    }
+
+    @Override
+    public void startAssignNewlyAddedTables() {}
+
+    @Override
+    public void onBinlogSplitUpdated() {}
+
+    @Override
+    public void close() {
+        session.close();
+    }
+
+    /** Ends an assigned chunk at a key, and queues what is left of it. */
+    private void cut(String id, List<String> end) {
+        MySqlSchemalessSnapshotSplit chunk = requireNonNull(assigned.get(id));
+        KeyRange range = Splits.rangeOf(chunk);
+        if (!end.equals(range.end())) {
+            KeyOrder order = Splits.orderOf(chunk);
+            assigned.put(id, Splits.chunk(id, order, new KeyRange(range.start(), end)));
+            remaining.addFirst(Splits.chunk(nextId(), order, new KeyRange(end, range.end())));
+        }
+    }
+
+    private String nextId() {
+        return MySqlSnapshotSplit.generateSplitId(Splits.TABLE, assigned.size() + remaining.size());
+    }
+
+    private void noteWatermark(String id, BinlogOffset watermark) {
+        Position position = Bookmark.of(watermark).position();
+        Earliest first = earliest;
+        boolean isFirst = first == null || position.isBefore(first.position())
+                // Of two at one position, the one that still has its schema.
+                || (!first.position().isBefore(position) && Bookmark.of(watermark).table().current());
+        watermarks.put(id, isFirst ? watermark : Splits.withoutSchema(watermark));
+        if (isFirst) {
+            if (first != null) {
+                watermarks.computeIfPresent(first.chunk(), (same, old) -> Splits.withoutSchema(old));
+            }
+            earliest = new Earliest(id, position);
+        }
+    }
+
+    private void noteProgress() {
+        long rows = watermarks.values().stream().mapToLong(Splits::rows).sum();
+        progress = waitingForFinishedSplits() ? Math.min(0.99, rows / Math.max(1.0, (double) estimatedRows)) : 1;
+    }
+
+    private MySqlSplit binlogSplit() {
+        String first = requireNonNull(earliest).chunk();
+        BinlogOffset start = Splits.withKeyOrder(requireNonNull(watermarks.get(first)), Splits.orderOf(requireNonNull(assigned.get(first))));
+        BinlogOffset end = task.bounded()
+                ? Collections.max(watermarks.values(), Comparator.comparing(watermark -> Bookmark.of(watermark).position(), HandOver.IN_LOG_ORDER))
+                : BinlogOffset.ofNonStopping();
+        return new MySqlBinlogSplit(MySqlBinlogSplitAssigner.BINLOG_SPLIT_ID, start, end, getFinishedSplitInfos(), Map.of(), assigned.size());
+    }
+}

@@ -1,0 +1,168 @@
+package dev.tailrace.connector.mysql.snapshot;
+import dev.tailrace.connector.mysql.value.SelectedValues;
+import dev.tailrace.connector.mysql.binlog.Window;
+import java.util.function.Consumer;
+import dev.tailrace.connector.mysql.binlog.Position;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSnapshotSplit;
+import java.sql.ResultSet;
+import dev.tailrace.connector.mysql.schema.ColumnType;
+import dev.tailrace.connector.mysql.server.Session;
+import java.util.Map;
+import java.util.List;
+import dev.tailrace.connector.mysql.binlog.BinlogFiles;
+import java.util.stream.IntStream;
+import java.util.Optional;
+import java.util.BitSet;
+import java.time.Duration;
+import dev.tailrace.problem.Fixes;
+import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.connector.mysql.server.TableName;
+import dev.tailrace.connector.mysql.binlog.Binlog;
+import java.sql.SQLException;
+import dev.tailrace.connector.mysql.schema.TableSchema;
+import dev.tailrace.connector.mysql.server.Queries;
+import java.util.HashMap;
+import dev.tailrace.connector.mysql.schema.TableDefinition;
+import static java.util.stream.Collectors.joining;
+import static java.util.Objects.requireNonNull;
+import java.sql.Statement;
+
+/**
+ * Reads one chunk in one read view, a page at a time, and gives its rows as they were at one binlog position. Rows are
+ * streamed, so only the few that changed while the view was opened are ever held.
+ */
+public final class ChunkReader {
+    static final int MOST_PAGES = 32;
+
+    /** An open view makes DDL wait, and everything else behind the DDL. */
+    private static final Duration LONGEST_VIEW = Duration.ofSeconds(2);
+
+    private static final int TABLE_DEFINITION_CHANGED = 1412;
+
+    private final Session view;
+    private final Binlog binlog;
+    private final MySqlSnapshotSplit chunk;
+    private final KeyOrder order;
+    private final TableSchema schema;
+    private final Window window;
+    private final long deadline = System.nanoTime() + LONGEST_VIEW.toNanos();
+
+    /** By key, the last word of the window: the row, or empty if it is gone. */
+    private final Map<List<String>, Optional<Object[]>> changed = new HashMap<>();
+
+    private KeyRange unread;
+    
+    private int pages;
+    private long rows;
+
+    private ChunkReader(Session view, Binlog binlog, MySqlSnapshotSplit chunk, TableSchema schema, Window window) {
+        this.view = view;
+        this.binlog = binlog;
+        this.chunk = chunk;
+        this.order = Splits.orderOf(chunk);
+        this.schema = schema;
+        this.window = window;
+        this.unread = Splits.rangeOf(chunk);
+    }
+
+    /** Empty if no usable view could be had just now; ask again. */
+    public static Optional<ChunkReader> open(Session view, Binlog binlog, MySqlSnapshotSplit chunk) {
+        BinlogFiles files = new BinlogFiles(view);
+        Optional<Position> low = files.visibleEnd();
+        if (low.isEmpty() || !startView(view, binlog.table())) {
+            return Optional.empty();
+        }
+        Position high = files.end();
+        TableDefinition definition = TableDefinition.read(view, binlog.table());
+        TableSchema schema = definition.schema(binlog.table());
+        if (!KeyOrder.of(definition, schema).equals(Splits.orderOf(chunk))) {
+            throw ErrorCode.TABLE_CHANGED.failure("the key of %s was altered during the snapshot".formatted(binlog.table()), Fixes.REPAIR);
+        }
+        Optional<Window> window = Window.read(binlog, low.get(), high, schema);
+        if (window.isEmpty()) {
+            view.execute("COMMIT");
+        }
+        return window.map(usable -> new ChunkReader(view, binlog, chunk, schema, usable));
+    }
+
+    private static boolean startView(Session view, TableName table) {
+        return view.call(connection -> {
+            Queries.execute(connection, "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
+            try {
+                // From here on no DDL can change the table.
+                return Queries.execute(connection, "SELECT 1 FROM " + table.quoted() + " LIMIT 1");
+            } catch (SQLException e) {
+                Queries.execute(connection, "COMMIT");
+                if (e.getErrorCode() != TABLE_DEFINITION_CHANGED) {
+                    throw e;
+                }
+                return false;
+            }
+        });
+    }
+
+    public TableSchema schema() {
+        return schema;
+    }
+
+    public Position watermark() {
+        return window.end().position();
+    }
+
+    /** Hands over the next rows, with values for the wanted columns, which include the key. Returns whether the view has ended. */
+public boolean readPage(int limit, BitSet wanted, Consumer<Object[]> each) {
+        int[] key = schema.keyPositions();
+        if (pages++ == 0) {
+            window.changes().stream().flatMap(event -> event.decode(wanted).stream()).forEach(change -> {
+                Optional.ofNullable(change.before()).ifPresent(row -> changed.put(order.keyOf(row, key), Optional.empty()));
+                Optional.ofNullable(change.after()).ifPresent(row -> changed.put(order.keyOf(row, key), Optional.of(row)));
+            });
+        }
+        Optional<Object[]> last = select(limit, wanted.stream().toArray(), row -> {
+            if (changed.isEmpty() || !changed.containsKey(order.keyOf(row, key))) {
+                each.accept(row);
+            }
+        });
+        List<String> end = last.map(row -> order.keyOf(row, key)).orElse(unread.end());
+        for (List<String> inPage : order.within(view, changed.keySet(), List.of(new KeyRange(unread.start(), end)))) {
+            requireNonNull(changed.remove(inPage)).ifPresent(each);
+        }
+        boolean finished = end.equals(unread.end()) || pages >= MOST_PAGES || System.nanoTime() > deadline;
+unread = new KeyRange(end, unread.end());
+if (finished) {
+view.execute("COMMIT");
+}
+return finished;
+}
+
+/** The chunk as a checkpoint or the enumerator must know it: finished, as far as it has been read. */
+    public MySqlSnapshotSplit asSplit() {
+        return pages == 0 ? chunk : Splits.finished(chunk, window.end(), unread.start(), rows);
+    }
+
+    /** Returns the last row if the page was full. */
+    private Optional<Object[]> select(int limit, int[] columns, Consumer<Object[]> each) {
+        ColumnType[] types = IntStream.of(columns).mapToObj(column -> schema.columns().get(column).type()).toArray(ColumnType[]::new);
+        String sql = IntStream.of(columns).mapToObj(column -> SelectedValues.expression(schema.columns().get(column)))
+                .collect(joining(", ", "SELECT ", order.select(binlog.table(), unread) + " LIMIT " + limit));
+        return view.call(connection -> {
+            try (Statement statement = connection.createStatement()) {
+                statement.setEscapeProcessing(false);
+                statement.setFetchSize(Integer.MIN_VALUE); // The driver's sign for one row at a time.
+                ResultSet result = statement.executeQuery(sql);
+                Object[] row = null;
+                int count = 0;
+                for (; result.next(); count++) {
+                    row = new Object[schema.columns().size()];
+                    for (int index = 0; index < columns.length; index++) {
+                        byte[] text = result.getBytes(index + 1);
+                        row[columns[index]] = text == null ? null : SelectedValues.parse(types[index], text);
+                    }
+                    each.accept(row);
+                }
+                rows += count;
+                return Optional.ofNullable(count == limit ? row : null);
+            }
+        });
+    }
+}

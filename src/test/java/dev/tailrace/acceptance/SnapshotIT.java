@@ -1,0 +1,158 @@
+package dev.tailrace.acceptance;
+import java.sql.SQLException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.List;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.Arguments;
+import dev.tailrace.connector.mysql.server.Queries;
+import java.util.Random;
+import java.util.Map;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ExecutorService;
+import java.util.LinkedHashMap;
+import java.util.stream.Stream;
+import java.util.Collections;
+import java.sql.Connection;
+import dev.tailrace.testbed.Await;
+import org.junit.jupiter.api.Test;
+import java.sql.SQLTransactionRollbackException;
+import org.junit.jupiter.params.ParameterizedTest;
+import com.google.common.util.concurrent.Futures;
+import java.util.ArrayList;
+import java.time.Duration;
+import java.util.stream.IntStream;
+import java.util.Optional;
+import dev.tailrace.testbed.ServiceProcess;
+import java.util.concurrent.Future;
+import static org.assertj.core.api.Assertions.assertThat;
+import static java.util.stream.Collectors.joining;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import dev.tailrace.acceptance.RandomColumns.Type;
+
+/** Whatever the key, and whatever is written meanwhile, each change is delivered once. */
+final class SnapshotIT {
+    private static final long SEED = Long.getLong("seed", System.nanoTime());
+    private static final int ROWS = 1500;
+
+    @RegisterExtension
+    final RealServers servers = new RealServers();
+
+    private final Random random = new Random(SEED);
+    private final Map<String, Type> keys = new LinkedHashMap<>();
+    private final Map<String, Type> values = new LinkedHashMap<>();
+
+    /** R1, R2 and R3, and then every other type that a key can have, in random company. */
+    static Stream<Arguments> tables() {
+        Random random = new Random(SEED);
+        List<Type> narrow = new ArrayList<>(RandomColumns.NARROW_KEYS);
+        List<Type> wide = new ArrayList<>(RandomColumns.WIDE_KEYS);
+        Collections.shuffle(narrow, random);
+        Collections.shuffle(wide, random);
+        return Stream.concat(
+                Stream.of(
+                        arguments(List.of(RandomColumns.MIXED_CASE), 1, true),
+                        arguments(List.of(RandomColumns.DATE), 3, true),
+                        arguments(List.of(RandomColumns.ONE_TENANT, RandomColumns.UUID), 2, false)),
+                IntStream.range(0, wide.size()).mapToObj(index -> arguments(
+                        index < narrow.size() ? List.of(narrow.get(index), wide.get(index)) : List.of(wide.get(index)), 1 + index % 2, false)));
+    }
+
+    @ParameterizedTest
+    @MethodSource("tables")
+    void theFoldedTopicEqualsTheTable(List<Type> key, int readers, boolean killed) throws Exception {
+        create(key);
+        run(readers, killed);
+    }
+
+    /** A transaction is in the binlog for a while before anyone can see it. Here that while is long. */
+    @Test
+    void commitsThatAreLoggedButNotYetVisibleAreNotLost() throws Exception {
+        servers.ownMySql(Optional.of("8.0"));
+        create(List.of(RandomColumns.BIGINT));
+        servers.sql("SET GLOBAL sync_binlog = 1, binlog_group_commit_sync_delay = 30000");
+        run(2, false);
+    }
+
+    @Test
+    void theSameHoldsWithGtidsOnMySql9() throws Exception {
+        servers.ownMySql(Optional.of("9"), "--gtid-mode=ON", "--enforce-gtid-consistency=ON");
+        values.put("embedding", new Type("VECTOR(2)", same -> "NULL"));
+        create(List.of(RandomColumns.MIXED_CASE));
+        servers.sql("SET GLOBAL sync_binlog = 1, binlog_group_commit_sync_delay = 5000");
+        run(2, true);
+    }
+
+    private void create(List<Type> key) throws SQLException {
+        key.forEach(type -> keys.put("k" + keys.size(), type));
+        RandomColumns.VALUES.stream().filter(type -> random.nextBoolean()).forEach(type -> values.put("v" + values.size(), type));
+        String ddl = "CREATE TABLE t (n INT, version INT DEFAULT 0, %s, INDEX (n), PRIMARY KEY (%s))".formatted(
+                Stream.concat(keys.entrySet().stream(), values.entrySet().stream()).map(column -> column.getKey() + " " + column.getValue().sql()).collect(joining(", ")),
+                keys.keySet().stream().map(name -> name + (random.nextInt(3) == 0 ? " DESC" : "")).collect(joining(", ")));
+        System.out.println("Repeat with -Dseed=" + SEED + ": " + ddl);
+        servers.sql(ddl, "BEGIN;" + IntStream.range(0, ROWS).mapToObj(n -> insert(n, random)).collect(joining(";")) + ";COMMIT");
+    }
+
+    private void run(int readers, boolean killed) throws Exception {
+        ServiceProcess service = servers.tableMode("t")
+                .with("TAILRACE_MYSQL_OPTIONS_SCAN_INCREMENTAL_SNAPSHOT_CHUNK_SIZE", killed ? "2" : "4")
+                .with("TAILRACE_FLINK_OPTIONS_EXECUTION_CHECKPOINTING_INTERVAL", "200ms")
+                .with("TAILRACE_FLINK_OPTIONS_PARALLELISM_DEFAULT", String.valueOf(readers))
+                .start()
+                .await("STARTING");
+        AtomicBoolean stop = new AtomicBoolean();
+        ExecutorService threads = Executors.newCachedThreadPool();
+        List<Future<?>> writers = random.longs(2).<Future<?>>mapToObj(seed -> threads.submit(() -> write(new Random(seed), stop))).toList();
+        try {
+            if (killed) {
+                service.await("SNAPSHOTTING");
+                Await.until("a part is committed", RealServers.PATIENCE, () -> !servers.kafka.read(servers.topic("t")).isEmpty());
+                service.process().kill();
+                service.start();
+            }
+            service.await("STREAMING");
+        } finally {
+            stop.set(true);
+            threads.shutdown();
+        }
+        writers.forEach(Futures::getUnchecked);
+
+        servers.awaitEqual("t");
+        assertThat(service.pause().status().path("restarts").asInt()).as(service.process().output()).isZero();
+        servers.awaitEqual("t");
+        assertThat(servers.changes("t", 1)).map(change -> change.charAt(0)).contains('r', 'u');
+    }
+
+    private Void write(Random draw, AtomicBoolean stop) throws SQLException {
+        try (Connection connection = servers.mysql.connect()) {
+            Queries.execute(connection, "USE " + servers.database + "; SET transaction_isolation = 'READ-COMMITTED'");
+            while (!stop.get()) {
+                int n = draw.nextInt(ROWS);
+                String where = " WHERE n = " + n;
+                try {
+                    Queries.execute(connection, switch (draw.nextInt(5)) {
+                        case 0 -> insert(n, draw);
+                        case 1 -> "DELETE FROM t" + where;
+                        case 2 -> "UPDATE IGNORE t SET " + assignments(keys, draw) + where;
+                        default -> "UPDATE IGNORE t SET version = version + 1, " + assignments(values, draw) + where;
+                    });
+                } catch (SQLTransactionRollbackException deadlock) {
+                    // The two writers met.
+                }
+                Await.sleep(Duration.ofMillis(4));
+            }
+        }
+        return null;
+    }
+
+    private String insert(int n, Random draw) {
+        return "INSERT IGNORE INTO t SET n = %d, %s, %s".formatted(n, assignments(keys, draw), assignments(values, draw));
+    }
+
+    private String assignments(Map<String, Type> columns, Random draw) {
+        return columns.entrySet().stream()
+                .map(column -> column.getKey() + " = " + (values.containsKey(column.getKey()) && draw.nextInt(8) == 0 ? "NULL" : column.getValue().literal().apply(draw)))
+                .collect(joining(", "));
+    }
+}
