@@ -43,7 +43,7 @@ final class ClassPathIT {
     void theDemoStaysOutOfTheJar() throws IOException {
         assertThat(classesOf(JAR))
                 .contains("dev/tailrace/cli/Main.class")
-                .noneMatch(name -> name.matches("dev/tailrace/(demo|testbed|benchmark)/.*"));
+                .noneMatch(name -> name.matches("dev/tailrace/(demo|testbed|benchmark|peers)/.*"));
     }
 
     private static List<String> classesOf(Path jar) throws IOException {

@@ -1,4 +1,5 @@
 package dev.tailrace.demo;
+import dev.tailrace.testbed.Tool;
 
 import static java.util.stream.Collectors.joining;
 
@@ -36,19 +37,10 @@ public final class Demo implements Callable<Integer> {
     boolean help;
 
     public static void main(String[] arguments) {
-        // The Kafka client's log would otherwise fill the screen.
-        System.setProperty("java.util.logging.manager", "org.jboss.logmanager.LogManager");
-        System.setProperty("logging.initial-configurator.min-level", String.valueOf(Integer.MAX_VALUE));
-        System.exit(new CommandLine(new Demo())
-                .setExecutionExceptionHandler((failure, command, parsed) -> {
-                    System.err.println("The demo stopped: "
-                            + Throwables.getRootCause(failure).getMessage());
-                    return 1;
-                })
-                .execute(arguments));
-    }
+        Tool.run(new Demo(), arguments);
+}
 
-    @Override
+@Override
     public Integer call() throws Exception {
         try (Scratch scratch = new Scratch()) {
             System.out.println("Starting MySQL and Kafka ...");
