@@ -1,18 +1,32 @@
 package dev.tailrace.connector;
-
 import java.util.List;
+import java.util.Map;
 
 /**
  * What a source or sink can know only once the whole job is planned.
  *
- * @param pipelineId a hash that no other pipeline has
  * @param ordinal tells this source or sink from the job's others
  * @param derivedKey the columns that identify a row of a sink's input, or none
  * @param updating whether a sink's input holds more than inserts
  */
-public record Placement(long pipelineId, int ordinal, List<Integer> derivedKey, boolean updating) {
+public record Placement(Job job, int ordinal, List<Integer> derivedKey, boolean updating) {
+    public static final Placement NONE = new Placement(new Job("", 0, Map.of(), Directives.NONE), 0, List.of(), false);
+
+    /**
+     * The same for all sources and sinks.
+     *
+     * @param id a hash that no other pipeline has
+     * @param kafka the client properties of the job's first Kafka table; empty if it has none
+     */
+    public record Job(String name, long id, Map<String, String> kafka, Directives directives) {}
+
     /** A source or sink that the planner calls before it asks for the runtime. */
     public interface Aware {
         void place(Placement placement);
+    }
+
+    /** A name for this one end of this one pipeline, on servers that pipelines share. */
+    public String label() {
+        return "%016x-%d".formatted(job.id(), ordinal);
     }
 }

@@ -1,4 +1,6 @@
 package dev.tailrace.engine;
+import dev.tailrace.connector.view.ViewSink;
+import dev.tailrace.connector.jdbc.JdbcTableSink;
 import dev.tailrace.connector.mysql.CaptureOptions;
 
 import dev.tailrace.connector.TableContexts;
@@ -71,6 +73,8 @@ final class Connectors implements Module, DynamicTableSourceFactory, DynamicTabl
             case CaptureOptions.CONNECTOR ->
                 throw new ValidationException("'mysql-cdc' only reads; to write to MySQL, use 'jdbc'");
             case KafkaOptions.CONNECTOR, KafkaOptions.UPSERT_CONNECTOR -> KafkaSinkFactory.create(table);
+case JdbcOptions.CONNECTOR -> new JdbcTableSink(table);
+case ViewSink.CONNECTOR -> new ViewSink(table);
             default ->
                 FactoryUtil.discoverFactory(table.getClassLoader(), DynamicTableSinkFactory.class, connector)
                         .createDynamicTableSink(table);

@@ -1,4 +1,5 @@
 package dev.tailrace.engine;
+import dev.tailrace.connector.view.ViewRows;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.tailrace.problem.ErrorCode;
@@ -37,7 +38,8 @@ public final class EmbeddedEngine implements Engine {
                     .toException();
         }
         try {
-            MiniCluster running = cluster(plan);
+            Leftovers.remove(paths, from.filter(SavedState::owned));
+MiniCluster running = cluster(plan);
             JobGraph graph = plan.graph().getJobGraph(getClass().getClassLoader(), new JobID());
             graph.setSavepointRestoreSettings(
                     from.map(EmbeddedEngine::restoring).orElse(SavepointRestoreSettings.none()));
@@ -55,7 +57,12 @@ public final class EmbeddedEngine implements Engine {
     }
 
     @Override
-    public boolean isAlive() {
+public Optional<ViewRows> view(String name) {
+return metrics.view(name);
+}
+
+@Override
+public boolean isAlive() {
         MiniCluster running = cluster;
         // After a fatal error the task manager shuts itself down, and nothing brings it back.
         return running == null || (running.isRunning() && metrics.hasTaskManager());

@@ -1,4 +1,5 @@
 package dev.tailrace.engine;
+import dev.tailrace.connector.view.ViewRows;
 
 import java.util.Optional;
 
@@ -10,7 +11,10 @@ public interface Engine extends AutoCloseable {
     /** Counts run on from job to job. Any thread may ask. */
     Readings readings();
 
-    /** False once only a new process can help. */
+    /** Empty until a job of this process has kept it. */
+Optional<ViewRows> view(String name);
+
+/** False once only a new process can help. */
     boolean isAlive();
 
     @Override

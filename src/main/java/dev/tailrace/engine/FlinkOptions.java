@@ -100,6 +100,8 @@ final class FlinkOptions {
                 "execution.checkpointing.dir", "file://" + paths.checkpoints(),
                 "execution.checkpointing.create-subdir", "false",
                 "execution.checkpointing.num-retained", "1",
+// A barrier that overtakes rows could fall between the halves of an update.
+"execution.checkpointing.unaligned.enabled", "false",
                 "execution.checkpointing.externalized-checkpoint-retention", "RETAIN_ON_CANCELLATION",
                 "table.exec.uid.generation", "DISABLED");
     }

@@ -48,13 +48,8 @@ final class JobFailures {
                         DateTimeException.class,
                         TableRuntimeException.class)
                 .anyMatch(type -> Causes.find(failure, type).isPresent());
-        if (mentions(failure, "Failed to deserialize JSON") || mentions(failure, "Corrupt Debezium JSON")) {
-            return new Problem(
-                    ErrorCode.RECORD_UNREADABLE,
-                    "a message does not fit its table's format: " + said,
-                    "correct the table's format or columns, or set the format's ignore-parse-errors option");
-        }
-        if (inQuery) {
+        
+if (inQuery) {
             return new Problem(
                     ErrorCode.QUERY_FAILED,
                     "the query cannot compute a row: " + said,

@@ -1,4 +1,6 @@
 package dev.tailrace.engine;
+import dev.tailrace.connector.view.ViewRows;
+import dev.tailrace.connector.kafka.RejectedRecords;
 
 import dev.tailrace.connector.SourceMetrics;
 import java.time.Duration;
@@ -32,8 +34,7 @@ final class JobMetrics implements MetricReporter {
         SOURCE_ROWS,
         TOPIC_ROWS,
         SINK_ROWS,
-        KAFKA_LAG,
-        CAPTURE,
+        REJECTED, VIEW, KAFKA_LAG, CAPTURE,
         CHECKPOINT_COUNT,
         CHECKPOINT_ID,
         TASK_MANAGER
@@ -46,6 +47,8 @@ final class JobMetrics implements MetricReporter {
     private final Set<Registration> live = new HashSet<>();
     /** What the counters of ended jobs had reached. */
     private final Map<Series, Long> retired = new HashMap<>();
+
+private final Map<String, ViewRows> retiredViews = new HashMap<>();
 
     @Override
     public void open(MetricConfig config) {}
@@ -61,15 +64,22 @@ final class JobMetrics implements MetricReporter {
     @Override
     public synchronized void notifyOfRemovedMetric(Metric metric, String name, MetricGroup group) {
         seriesOf(name, group).ifPresent(series -> {
-            if (live.remove(new Registration(metric, series)) && metric instanceof Counter counter) {
-                retired.merge(series, counter.getCount(), Long::sum);
-            }
-        });
-    }
+            boolean known = live.remove(new Registration(metric, series));
+if (known && metric instanceof Counter counter) {
+retired.merge(series, counter.getCount(), Long::sum);
+} else if (known && series.kind() == Kind.VIEW) {
+retiredViews.put(series.label(), (ViewRows) valueOf(metric));
+}
+});
+}
 
-    synchronized Readings read() {
+synchronized Optional<ViewRows> view(String name) {
+return values(Kind.VIEW, name).map(ViewRows.class::cast).findAny().or(() -> Optional.ofNullable(retiredViews.get(name)));
+}
+
+synchronized Readings read() {
         return new Readings(
-                sums(Kind.SOURCE_ROWS), sums(Kind.TOPIC_ROWS), sums(Kind.SINK_ROWS), sums(Kind.KAFKA_LAG), capture());
+                sums(Kind.SOURCE_ROWS), sums(Kind.TOPIC_ROWS), sums(Kind.SINK_ROWS), sums(Kind.REJECTED), sums(Kind.KAFKA_LAG), capture());
     }
 
     synchronized OptionalLong lastCheckpointId(JobID job) {
@@ -86,8 +96,12 @@ final class JobMetrics implements MetricReporter {
     private static Optional<Series> seriesOf(String name, MetricGroup group) {
         Map<String, String> scope = group.getAllVariables();
         String[] path = group.getScopeComponents();
-        if (path.length > 0 && path[path.length - 1].equals(SourceMetrics.GROUP)) {
-            return Optional.of(
+        String innermost = path.length == 0 ? "" : path[path.length - 1];
+if (innermost.equals(RejectedRecords.METRIC_GROUP) || innermost.equals(ViewRows.METRIC_GROUP)) {
+return Optional.of(new Series(innermost.equals(ViewRows.METRIC_GROUP) ? Kind.VIEW : Kind.REJECTED, name));
+}
+if (innermost.equals(SourceMetrics.GROUP)) {
+return Optional.of(
                     name.startsWith(SourceMetrics.ROWS)
                             ? new Series(Kind.SOURCE_ROWS, name.substring(SourceMetrics.ROWS.length()))
                             : new Series(Kind.CAPTURE, name));

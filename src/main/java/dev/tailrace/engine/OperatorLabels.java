@@ -1,4 +1,5 @@
 package dev.tailrace.engine;
+import dev.tailrace.connector.kafka.TopicSource;
 
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Sets;
@@ -51,7 +52,7 @@ final class OperatorLabels {
             transformation.setUid(fingerprint + "-" + seen.size());
         }
         if (transformation instanceof SourceTransformation<?, ?, ?> source
-                && source.getSource() instanceof KafkaSource) {
+                && source.getSource() instanceof TopicSource) {
             PlannedTable table = Iterators.filter(sources, candidate -> KafkaOptions.isKafka(candidate.options()))
                     .next();
             transformation.setName(TOPIC + table.topicLabel());

@@ -1,4 +1,6 @@
 package dev.tailrace.engine;
+import dev.tailrace.connector.kafka.KafkaOptions;
+import dev.tailrace.connector.Directives;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
@@ -47,7 +49,7 @@ final class OptimizedJob {
     private final List<StreamPhysicalSink> sinkNodes = new ArrayList<>();
     private final List<TableSourceTable> sourceTables = new ArrayList<>();
 
-    OptimizedJob(StreamPlanner planner, Statements statements, Settings settings) {
+    OptimizedJob(StreamPlanner planner, Statements statements, Settings settings, Directives directives) {
         this.planner = planner;
         this.statements = statements;
         this.settings = settings;
@@ -57,8 +59,8 @@ final class OptimizedJob {
         Set<RelNode> seen = Sets.newIdentityHashSet();
         JavaConverters.seqAsJavaList(roots).forEach(root -> collect(root, seen));
         refuseSecondCapture();
-        place();
-    }
+place(directives);
+}
 
     List<PlannedTable> sources() {
         return sourceTables.stream()
@@ -131,20 +133,22 @@ final class OptimizedJob {
         throw problem.at(second.definition().locateName(second.name())).toException();
     }
 
-    private void place() {
+    private void place(Directives directives) {
         // The server counts here: two shards with the same names must not fence each other's transactions.
         Stream<String> ends = Stream.concat(sources().stream(), sinks().stream())
                 .map(table -> table.identity() + table.option("hostname") + table.option("port"));
-        long pipelineId = hash(Stream.concat(Stream.of(settings.name()), ends)).asLong();
+        Map<String, String> kafka = Stream.concat(sinks().stream(), sources().stream())
+.map(PlannedTable::options).filter(KafkaOptions::isKafka).map(KafkaOptions::clientProperties).findFirst().orElse(Map.of());
+Placement.Job job = new Placement.Job(settings.name(), hash(Stream.concat(Stream.of(settings.name()), ends)).asLong(), kafka, directives);
         for (int index = 0; index < sourceTables.size(); index++) {
             if (sourceTables.get(index).tableSource() instanceof Placement.Aware source) {
-                source.place(new Placement(pipelineId, index, List.of(), false));
+                source.place(new Placement(job, index, List.of(), false));
             }
         }
         for (int index = 0; index < sinkNodes.size(); index++) {
             StreamPhysicalSink node = sinkNodes.get(index);
             if (node.tableSink() instanceof Placement.Aware sink) {
-                sink.place(new Placement(pipelineId, index, derivedKey(node), isUpdating(node)));
+                sink.place(new Placement(job, index, derivedKey(node), isUpdating(node)));
             }
         }
     }

@@ -1,4 +1,5 @@
 package dev.tailrace.engine;
+import dev.tailrace.connector.Directives;
 
 import dev.tailrace.script.Script;
 import dev.tailrace.script.Sql;
@@ -19,7 +20,7 @@ public final class Planner {
         this.settings = settings;
     }
 
-    public Plan plan(Script script) {
+    public Plan plan(Script script, Directives directives) {
         Configuration options = FlinkOptions.of(settings, script);
         StreamExecutionEnvironment execution = new StreamExecutionEnvironment(options);
         TableEnvironmentImpl tables = (TableEnvironmentImpl) StreamTableEnvironment.create(
@@ -35,12 +36,12 @@ public final class Planner {
         }
         if (statements.inserts().isEmpty()) {
             throw script.problemAtEnd(
-                            "the script has no INSERT, so there is nothing to run",
+                            "the script has no INSERT and no SELECT, so there is nothing to run",
                             "add INSERT INTO sink SELECT ... FROM source;")
                     .toException();
         }
         try {
-            OptimizedJob job = new OptimizedJob((StreamPlanner) tables.getPlanner(), statements, settings);
+            OptimizedJob job = new OptimizedJob((StreamPlanner) tables.getPlanner(), statements, settings, directives);
             StreamGraph graph = execution.generateStreamGraph(job.translate());
             return new Plan(job.fingerprint(), job.sources(), job.sinks(), options, graph);
         } catch (RuntimeException e) {

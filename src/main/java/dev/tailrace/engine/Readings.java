@@ -11,6 +11,7 @@ import java.util.Optional;
  * @param sourceRows changes read from MySQL, by op
  * @param topicRows rows read from Kafka, by topic
  * @param sinkRows rows written, by the sink table's name
+ * @param rejected records and rows that could not be used, by the topic that they went to
  * @param kafkaLag messages not yet read, by topic
  * @param capture the MySQL source, while it runs
  */
@@ -18,7 +19,8 @@ public record Readings(
         Map<String, Long> sourceRows,
         Map<String, Long> topicRows,
         Map<String, Long> sinkRows,
-        Map<String, Long> kafkaLag,
+        Map<String, Long> rejected,
+Map<String, Long> kafkaLag,
         Optional<Capture> capture) {
 
     /**

@@ -1,4 +1,5 @@
 package dev.tailrace.engine;
+import dev.tailrace.problem.Fixes;
 
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Problem;
@@ -34,11 +35,9 @@ public record SavedState(Path directory, long id, Instant written, List<String> 
             return Optional.empty();
         }
         try (Stream<Path> directories = Files.list(paths.checkpoints())) {
-            return directories
-                    .filter(directory -> Files.exists(directory.resolve(METADATA)))
-                    .map(directory -> read(directory, true))
-                    .max(Comparator.comparingLong(SavedState::id));
-        } catch (IOException e) {
+            // An older one may be deleted while it is looked at.
+return directories.flatMap(directory -> read(directory, true).stream()).max(Comparator.comparingLong(SavedState::id));
+} catch (IOException e) {
             throw damaged(paths.checkpoints(), e.toString()).toException();
         }
     }
@@ -47,17 +46,18 @@ public record SavedState(Path directory, long id, Instant written, List<String> 
     public static Optional<SavedState> namedBy(Plan plan) {
         return plan.options()
                 .getOptional(StateRecoveryOptions.SAVEPOINT_PATH)
-                .map(path -> read(Path.of(new org.apache.flink.core.fs.Path(path).getPath()), false));
+                .map(path -> Path.of(new org.apache.flink.core.fs.Path(path).getPath()))
+.map(directory -> read(directory, false).orElseThrow(() -> damaged(directory, "it has no " + METADATA + " file").toException()));
     }
 
     public static Problem damaged(Path path, String reason) {
         return new Problem(
                 ErrorCode.STATE_DAMAGED,
                 "the saved state in %s cannot be used: %s".formatted(path, reason),
-                "put the directory back from a backup, or start again as docs/operations.md describes under \"Starting again\"");
-    }
+                "put the directory back from a backup, or " + Fixes.START_AGAIN);
+}
 
-    public boolean fits(Plan plan) {
+public boolean fits(Plan plan) {
         return operatorIds.stream().allMatch(id -> OperatorLabels.isFrom(plan.fingerprint(), id));
     }
 
@@ -66,7 +66,7 @@ public record SavedState(Path directory, long id, Instant written, List<String> 
         return directory.getFileName().toString().startsWith("savepoint-");
     }
 
-    private static SavedState read(Path directory, boolean owned) {
+    private static Optional<SavedState> read(Path directory, boolean owned) {
         Path file = directory.resolve(METADATA);
         try (DataInputStream in = new DataInputStream(new BufferedInputStream(Files.newInputStream(file)))) {
             CheckpointMetadata metadata =
@@ -74,17 +74,19 @@ public record SavedState(Path directory, long id, Instant written, List<String> 
             List<String> operatorIds = metadata.getOperatorStates().stream()
                     .flatMap(operator -> operator.getOperatorUid().stream())
                     .toList();
-            return new SavedState(
-                    directory,
+            return Optional.of(new SavedState(directory,
                     metadata.getCheckpointId(),
                     Files.getLastModifiedTime(file).toInstant(),
-                    operatorIds,
-                    owned);
-        } catch (NoSuchFileException e) {
-            throw damaged(directory, "it has no " + METADATA + " file").toException();
-        } catch (IOException | RuntimeException | OutOfMemoryError e) {
+                    operatorIds, owned));
+} catch (NoSuchFileException e) {
+return Optional.empty();
+} catch (IOException | RuntimeException | OutOfMemoryError e) {
             // A damaged length field asks for an array of any size.
             throw damaged(directory, "its " + METADATA + " file is damaged").toException();
         }
     }
+
+Path metadata() {
+return directory.resolve(METADATA);
+}
 }

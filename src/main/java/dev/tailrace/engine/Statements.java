@@ -31,7 +31,8 @@ final class Statements {
     record Insert(Sql sql, String sink, RelNode tree) {}
 
     private final TableEnvironmentImpl tables;
-    private final List<Insert> inserts = new ArrayList<>();
+    private final Sinks sinks = new Sinks();
+private final List<Insert> inserts = new ArrayList<>();
     private final Map<ObjectIdentifier, Sql> definitions = new HashMap<>();
 
     Statements(TableEnvironmentImpl tables) {
@@ -56,12 +57,12 @@ final class Statements {
 
     private void apply(Sql sql, Operation operation) {
         if (operation instanceof SinkModifyOperation insert && !insert.isUpdate() && !insert.isDelete()) {
-            String sink = insert.getContextResolvedTable().getIdentifier().asSummaryString();
-            inserts.add(new Insert(sql, sink, ((StreamPlanner) tables.getPlanner()).translateToRel(insert)));
-        } else if (operation instanceof QueryOperation) {
-            throw refusal(
-                    sql, "a SELECT has nowhere to send its rows", "write INSERT INTO sink SELECT ..., or remove it");
-        } else if (operation instanceof CreateTableOperation create) {
+            add(sql, Sinks.lettingNullsThrough(insert));
+} else if (operation instanceof QueryOperation query) {
+SinkModifyOperation view = sinks.view(sql, query);
+definitions.put(view.getContextResolvedTable().getIdentifier(), sql);
+add(sql, view);
+} else if (operation instanceof CreateTableOperation create) {
             definitions.put(create.getTableIdentifier(), sql);
             tables.executeInternal(operation);
         } else if (isDefinition(operation)) {
@@ -70,11 +71,16 @@ final class Statements {
             throw refusal(
                     sql,
                     "this kind of statement cannot be part of a streaming job",
-                    "keep to CREATE, ALTER, DROP, USE, SET and INSERT INTO");
+                    "keep to CREATE, ALTER, DROP, USE, SET, INSERT INTO and SELECT");
         }
     }
 
-    private static boolean isDefinition(Operation operation) {
+    private void add(Sql sql, SinkModifyOperation insert) {
+String sink = insert.getContextResolvedTable().getIdentifier().asSummaryString();
+inserts.add(new Insert(sql, sink, ((StreamPlanner) tables.getPlanner()).translateToRel(insert)));
+}
+
+private static boolean isDefinition(Operation operation) {
         return operation instanceof CreateOperation
                 || operation instanceof AlterOperation
                 || operation instanceof DropOperation

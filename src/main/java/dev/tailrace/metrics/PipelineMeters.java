@@ -1,4 +1,5 @@
 package dev.tailrace.metrics;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -31,9 +32,15 @@ final class PipelineMeters implements MeterBinder {
 
     private final Supplier<Status> status;
     private final Definition definition;
+private final List<MeterRegistry> registries = new CopyOnWriteArrayList<>();
 
     PipelineMeters(Pipeline pipeline, Definition definition) {
-        this.status = Suppliers.memoizeWithExpiration(pipeline::status, ONE_SCRAPE);
+        this.status = Suppliers.memoizeWithExpiration(() -> {
+Status now = pipeline.status();
+// A topic pattern matches topics that were not known at the start.
+now.counts().rejected().keySet().forEach(this::countRejected);
+return now;
+}, ONE_SCRAPE);
         this.definition = definition;
     }
 
@@ -46,7 +53,9 @@ final class PipelineMeters implements MeterBinder {
 
     @Override
     public void bindTo(MeterRegistry registry) {
-        for (State state : State.values()) {
+        registries.add(registry);
+definition.rejectedTopics().forEach(this::countRejected);
+for (State state : State.values()) {
             gauge("pipeline.state", "1 for the state that the pipeline is in", now -> now.state() == state ? 1 : 0)
                     .tag("state", state.name())
                     .register(registry);
@@ -91,7 +100,11 @@ final class PipelineMeters implements MeterBinder {
         }
     }
 
-    private static @Nullable Double checkpointAge(Status status) {
+    private void countRejected(String topic) {
+registries.forEach(counter("rejected.records", "Records and rows that could not be used", now -> now.counts().rejected().getOrDefault(topic, 0L)).tag("topic", topic)::register);
+}
+
+private static @Nullable Double checkpointAge(Status status) {
         Status.Checkpoint checkpoint = status.lastCheckpoint();
         return checkpoint == null
                 ? null

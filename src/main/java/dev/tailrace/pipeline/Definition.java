@@ -1,4 +1,8 @@
 package dev.tailrace.pipeline;
+import dev.tailrace.connector.view.ViewSink;
+import dev.tailrace.connector.Directives;
+import java.util.stream.Stream;
+import dev.tailrace.connector.kafka.RejectedRecords;
 import dev.tailrace.connector.mysql.CaptureOptions;
 
 import dev.tailrace.connector.jdbc.MySqlErrors;
@@ -50,7 +54,7 @@ try {
 Settings settings = SettingsReader.read(environment, scriptFile, secrets);
 Script script = scriptFile.map(file -> ScriptReader.read(ScriptFile.read(file), environment, secrets))
 .orElseGet(() -> tableMode(settings.table().orElseThrow()));
-return new Definition(settings, secrets, new Planner(settings).plan(script));
+return new Definition(settings, secrets, new Planner(settings).plan(script, Directives.NONE));
 } catch (ProblemException e) {
 throw secrets.mask(e);
 }
@@ -76,6 +80,16 @@ public Settings settings() {
 
 public List<String> sinkNames() {
 return plan.sinks().stream().map(PlannedTable::name).toList();
+}
+
+/** The topics that unusable records and rows would go to, as far as the script names them. */
+public List<String> rejectedTopics() {
+return Stream.concat(plan.sources().stream().flatMap(table -> KafkaOptions.topics(table.options()).stream()), Stream.of(settings.name()))
+.map(RejectedRecords::topicFor).toList();
+}
+
+List<String> viewNames() {
+return plan.sinks().stream().filter(sink -> sink.connector().equals(ViewSink.CONNECTOR)).map(PlannedTable::name).toList();
 }
 
 public List<String> topicsRead() {

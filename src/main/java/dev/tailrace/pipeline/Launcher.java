@@ -6,7 +6,6 @@ import dev.tailrace.engine.Plan;
 import dev.tailrace.engine.SavedState;
 import dev.tailrace.engine.StatePaths;
 import dev.tailrace.preflight.Preflight;
-import dev.tailrace.preflight.Topics;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Problem;
 import dev.tailrace.problem.ProblemException;
@@ -29,7 +28,7 @@ interface Launcher {
             List<Problem> problems = new ArrayList<>(Preflight.check(plan));
             // Two services may each wait for the other's topic, so ours are made while we still wait.
             if (problems.stream().allMatch(problem -> problem.code() == ErrorCode.TOPIC_MISSING)) {
-                problems.addAll(Topics.createMissing(plan));
+                problems.addAll(Preflight.createMissing(plan));
             }
             ProblemException.throwIfAny(problems);
             return new Launch(

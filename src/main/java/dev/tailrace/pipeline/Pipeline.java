@@ -1,4 +1,9 @@
 package dev.tailrace.pipeline;
+import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.connector.view.ViewRows;
+import java.util.List;
+import java.util.Locale;
+import dev.tailrace.problem.Fixes;
 
 import dev.tailrace.engine.EmbeddedEngine;
 import dev.tailrace.engine.Engine;
@@ -17,7 +22,7 @@ public final class Pipeline implements AutoCloseable {
     /** Inside the 30 seconds that Kubernetes and Compose users usually allow. */
     private static final Duration SHUTDOWN_TIMEOUT = Duration.ofSeconds(20);
 
-    private final String name;
+    private final Definition definition;
     private final Engine engine;
     private final Supervisor supervisor;
     private final InstantSource clock = InstantSource.system();
@@ -27,7 +32,7 @@ public final class Pipeline implements AutoCloseable {
     private volatile Future<?> stepping = new CompletableFuture<>();
 
     public Pipeline(Definition definition, StateDirectory directory) {
-        this.name = definition.settings().name();
+        this.definition = definition;
         this.engine = new EmbeddedEngine(directory.paths());
         this.supervisor = new Supervisor(
                 Launcher.of(definition, engine, directory.paths()),
@@ -61,10 +66,26 @@ public final class Pipeline implements AutoCloseable {
     }
 
     public Status status() {
-        return Status.of(name, supervisor.observed(), engine.readings(), clock.instant());
+        return Status.of(definition.settings().name(), supervisor.observed(), engine.readings(), clock.instant());
     }
 
-    /** False once only a new process can help. */
+    public List<String> viewNames() {
+return definition.viewNames();
+}
+
+/** Each row is a JSON object. */
+public List<String> view(String name) {
+ViewRows view = engine.view(name).orElseThrow(() -> ErrorCode.NOT_RUNNING.failure(
+"the view is in the saved state, and no job has run since this process started", "try again when the pipeline is running"));
+if (view.overflowed()) {
+throw ErrorCode.VIEW_TOO_LARGE.failure(
+String.format(Locale.ROOT, "the view %s grew past %,d rows or %d MiB, and is no longer kept; the rest of the job goes on", name, ViewRows.MOST_ROWS, ViewRows.MOST_MEBIBYTES),
+"narrow the SELECT or write it to a MySQL table, and " + Fixes.START_AGAIN);
+}
+return view.rows();
+}
+
+/** False once only a new process can help. */
     public boolean isAlive() {
         return thread.isShutdown() || (!stepping.isDone() && engine.isAlive());
     }

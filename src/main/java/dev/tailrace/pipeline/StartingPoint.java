@@ -1,4 +1,5 @@
 package dev.tailrace.pipeline;
+import dev.tailrace.problem.Fixes;
 
 import dev.tailrace.engine.Plan;
 import dev.tailrace.engine.SavedState;
@@ -39,7 +40,7 @@ public final class StartingPoint {
                         ErrorCode.STATE_MISMATCH,
                         "the saved state in %s no longer fits: it was made by a script with other queries, columns, tables, topics or formats"
                                 .formatted(state),
-                        "go back to that script, or start again as docs/operations.md describes under \"Starting again\"")
-                .toException();
+                        "go back to that script, or " + Fixes.START_AGAIN)
+.toException();
     }
 }

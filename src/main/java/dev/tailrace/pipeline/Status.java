@@ -33,7 +33,7 @@ public record Status(
     public record Fault(ErrorCode code, String message, String fix) {}
 
     /** Since this process started. Rows that a recovery reads again count again. */
-    public record Counts(Map<String, Long> source, Map<String, Long> topics, Map<String, Long> sinks) {}
+    public record Counts(Map<String, Long> source, Map<String, Long> topics, Map<String, Long> sinks, Map<String, Long> rejected) {}
 
     public record Checkpoint(long id, Instant time) {}
 
@@ -53,7 +53,7 @@ public record Status(
                 observed.state() == State.FINISHED ? 1 : progress.snapshotRatio(),
                 lag == null || progress.retentionSeconds() == 0 ? null : Math.max(0, progress.retentionSeconds() - lag),
                 readings.kafkaLag(),
-                new Counts(readings.sourceRows(), readings.topicRows(), readings.sinkRows()),
+                new Counts(readings.sourceRows(), readings.topicRows(), readings.sinkRows(), readings.rejected()),
                 observed.checkpoint(),
                 observed.restarts());
     }

@@ -7,9 +7,11 @@ import dev.tailrace.problem.Problem;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Everything that the servers must be, checked before a job starts. It changes nothing. */
+/** Everything that the servers must be, checked before a job starts.  */
 public final class Preflight {
-    private Preflight() {}
+private Preflight() {}
+
+/** Changes nothing. */
 
     public static List<Problem> check(Plan plan) {
         List<Problem> problems = new ArrayList<>();
@@ -22,4 +24,11 @@ public final class Preflight {
         problems.addAll(Topics.check(plan));
         return problems.stream().distinct().toList();
     }
+
+/** Creates the topics and the MySQL tables that the job writes, where they are missing. */
+public static List<Problem> createMissing(Plan plan) {
+List<Problem> problems = new ArrayList<>(Topics.createMissing(plan));
+plan.sinks().stream().filter(table -> table.connector().equals(JdbcOptions.CONNECTOR)).forEach(table -> problems.addAll(TargetTables.createMissing(table)));
+return problems;
+}
 }

@@ -1,57 +1,87 @@
 package dev.tailrace.preflight;
-import dev.tailrace.connector.mysql.server.Queries;
+import dev.tailrace.engine.PlannedTable;
+import java.util.Optional;
+import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.connector.mysql.schema.TableDefinition;
-
+import dev.tailrace.problem.Problem;
+import java.util.List;
+import java.sql.DriverManager;
+import dev.tailrace.connector.jdbc.MySqlErrors;
+import java.util.ArrayList;
+import java.sql.SQLException;
+import java.sql.Connection;
+import dev.tailrace.connector.mysql.server.Queries;
 import static java.util.stream.Collectors.joining;
 
-import dev.tailrace.connector.jdbc.MySqlErrors;
-import dev.tailrace.engine.PlannedTable;
-import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.problem.Problem;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.SQLException;
-import java.util.List;
-
-/** Whether a MySQL table can take what the job writes to it. */
+/** Whether a MySQL table can take what the job writes to it. One that is missing will be created. */
 final class TargetCheck {
     private TargetCheck() {}
 
     static List<Problem> run(PlannedTable table) {
         String name = table.option("table-name");
-        try (Connection connection = DriverManager.getConnection(
-                table.option("url"),
-                table.options().get("username"),
-                table.options().get("password"))) {
+        try (Connection connection = connect(table)) {
+            if (!exists(connection, name)) {
+                return List.of();
+            }
             TableDefinition definition = TableDefinition.read(connection, Queries.quote(name));
-            List<Problem> missing = Columns.missing(table, name, definition);
-            return missing.isEmpty() ? checkKey(table, name, definition) : missing;
+            List<Problem> problems = new ArrayList<>(Columns.missing(table, name, definition));
+            if (problems.isEmpty()) {
+                checkKey(table, name, definition).ifPresent(problems::add);
+                problems.addAll(checkUndeclared(table, name, definition));
+            }
+            checkEngine(table, connection, name).ifPresent(problems::add);
+            return problems;
         } catch (SQLException e) {
             Problem problem = MySqlErrors.explain(e);
-            return List.of(
-                    problem.code().isPassing()
-                            ? problem
-                            : problem.at(table.definition().location()));
+            return List.of(problem.code().isPassing() ? problem : problem.at(table.definition().location()));
         }
     }
 
-    /** An upsert finds its row through a unique key. With none on the sink's key, every update adds a row. */
-    private static List<Problem> checkKey(PlannedTable table, String name, TableDefinition definition) {
+    static Connection connect(PlannedTable table) throws SQLException {
+        return DriverManager.getConnection(table.option("url"), table.options().get("username"), table.options().get("password"));
+    }
+
+    static boolean exists(Connection connection, String name) throws SQLException {
+        return !engine(connection, name).isEmpty();
+    }
+
+    private static List<List<String>> engine(Connection connection, String name) throws SQLException {
+        return Queries.rows(connection, "SELECT ENGINE FROM information_schema.TABLES WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = ?", name);
+    }
+
+    /** Without one, each change would scan the table, and nothing would keep a key to one row. */
+    private static Optional<Problem> checkKey(PlannedTable table, String name, TableDefinition definition) {
         List<String> key = table.key();
         boolean found = definition.uniqueKeys().values().stream()
-                .anyMatch(unique -> unique.size() == key.size()
-                        && unique.stream().allMatch(part -> Columns.containsIgnoringCase(key, part.column())));
+                .anyMatch(unique -> unique.size() == key.size() && unique.stream().allMatch(part -> Columns.containsIgnoringCase(key, part.column())));
         if (key.isEmpty() || found) {
-            return List.of();
+            return Optional.empty();
         }
-        return List.of(new Problem(
+        return Optional.of(new Problem(
                 ErrorCode.TABLE_MISMATCH,
-                "MySQL table %s has no unique key on (%s), so every update would add a row"
-                        .formatted(name, String.join(", ", key)),
-                "run ALTER TABLE %s ADD UNIQUE (%s)"
-                        .formatted(
-                                Queries.quote(name),
-                                key.stream().map(Queries::quote).collect(joining(", "))),
+                "MySQL table %s has no unique key on (%s), the key that the script declares".formatted(name, String.join(", ", key)),
+                "run ALTER TABLE %s ADD UNIQUE (%s)".formatted(Queries.quote(name), key.stream().map(Queries::quote).collect(joining(", "))),
                 table.definition().location()));
+    }
+
+    private static List<Problem> checkUndeclared(PlannedTable table, String name, TableDefinition definition) {
+        return definition.fields().stream()
+                .filter(field -> field.needsAValue() && !Columns.containsIgnoringCase(table.columns(), field.name()))
+                .map(field -> new Problem(
+                        ErrorCode.TABLE_MISMATCH,
+                        "column `%s` of MySQL table %s is NOT NULL with no default, and the script gives it no value".formatted(field.name(), name),
+                        "declare and fill it, or give it a default",
+                        table.definition().location()))
+                .toList();
+    }
+
+    private static Optional<Problem> checkEngine(PlannedTable table, Connection connection, String name) throws SQLException {
+        return Optional.of(engine(connection, name).get(0).get(0))
+                .filter(engine -> engine.matches("(?i)MyISAM|MEMORY|CSV|ARCHIVE"))
+                .map(engine -> new Problem(
+                        ErrorCode.TABLE_MISMATCH,
+                        "%s is a %s table, which has no transactions".formatted(name, engine),
+                        "run ALTER TABLE %s ENGINE = InnoDB".formatted(Queries.quote(name)),
+                        table.definition().location()));
     }
 }

@@ -40,7 +40,7 @@ final class RandomColumns {
             new Type("TIMESTAMP(3)", random -> "FROM_UNIXTIME(" + BigDecimal.valueOf(random.nextLong(1000, 2_147_000_000_000L), 3) + ")"),
             time(6),
             text("VARCHAR(12) CHARACTER SET gbk", "aB 中文汉字啊座"),
-            text("VARCHAR(12) COLLATE utf8mb4_bin", "aA \\t😀\uFFEE"),
+            text("VARCHAR(12) COLLATE utf8mb4_bin", "aA \t😀\uFFEE"),
             bytes("VARBINARY(6)", 6));
 
     static final List<Type> VALUES = Stream.of(
@@ -61,8 +61,8 @@ final class RandomColumns {
     private RandomColumns() {}
 
     private static Type text(String sql, String alphabet) {
-        List<String> characters = Splitter.onPattern("(?<!\\\\)(?<![\\x{D800}-\\x{DBFF}])(?![\\x{DC00}-\\x{DFFF}])").omitEmptyStrings().splitToList(alphabet);
-        int longest = sql.startsWith("CHAR(1)") ? 1 : 8;
+        List<String> characters = alphabet.codePoints().mapToObj(Character::toString).toList();
+int longest = sql.startsWith("CHAR(1)") ? 1 : 8;
         return new Type(sql, random -> random.ints(random.nextInt(longest + 1), 0, characters.size()).mapToObj(characters::get).collect(joining("", "'", "'")));
     }
 

@@ -136,4 +136,14 @@ JsonNode error = service.await("FAILED").status().path("error");
 assertThat(error.path("code").asText() + ": " + error.path("message").asText()).startsWith(code).contains(words);
 assertThat(error.path("fix").asText()).isNotBlank();
 }
+
+/** A service that runs a script, once it is streaming. */
+ServiceProcess run(String script) throws IOException {
+return service().script("job.sql", script).start().await("STREAMING");
+}
+
+void awaitView(ServiceProcess service, String name, String... rows) {
+org.awaitility.Awaitility.await().atMost(PATIENCE).untilAsserted(() -> assertThat(service.call("GET", "/views/" + name).path("rows"))
+.map(row -> row.toString().replace("\"", "")).containsExactlyInAnyOrder(rows));
+}
 }

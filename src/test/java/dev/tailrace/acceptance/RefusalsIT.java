@@ -54,8 +54,9 @@ final class RefusalsIT {
                 .hasLineCount(2);
     }
 
-    @Test
-    void checkReportsEverythingAndChangesNothing() throws Exception {
+    /** A5. */
+@Test
+void checkReportsEverythingAndChangesNothing() throws Exception {
         servers.sql("CREATE TABLE t (id INT PRIMARY KEY, num INT)", "CREATE TABLE sums (id INT, n INT)");
         ServiceProcess service = servers.service()
                 .script(

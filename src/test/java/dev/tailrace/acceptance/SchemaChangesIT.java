@@ -32,7 +32,7 @@ final class SchemaChangesIT {
                 "INSERT INTO t VALUES (2, 'two', 2)",
                 "ALTER TABLE t ADD c ENUM('x', 'y') DEFAULT 'y' AFTER id, DROP b",
                 "INSERT INTO t (id, a) VALUES (3, 'three')",
-                "CREATE TABLE odd (j JSON, INDEX ((CAST(j->'$.a' AS UNSIGNED ARRAY))), l LONG VARBINARY) /*!80023 ENGINE_ATTRIBUTE = '{}' */",
+                "CREATE TABLE odd (j JSON, INDEX ((CAST(j->'$.a' AS UNSIGNED ARRAY))), l LONG VARBINARY) /*!80023 SECONDARY_ENGINE_ATTRIBUTE = '{}' */",
                 "/* by a tool */ alter table `t` rename column a to `å b`, modify c enum('w', 'x', 'y') first",
                 "UPDATE t SET c = 'w' WHERE id = 3",
                 "ALTER TABLE t CHANGE id ident BIGINT UNSIGNED, MODIFY `å b` TEXT",

@@ -43,7 +43,7 @@ final class SupervisorTest {
         directory = StateDirectory.open(root);
         supervisor = new Supervisor(
                 this::launch,
-                () -> new Readings(Map.of(), Map.of(), Map.of(), Map.of(), Optional.ofNullable(capture)),
+                () -> new Readings(Map.of(), Map.of(), Map.of(), Map.of(), Map.of(), Optional.ofNullable(capture)),
                 directory,
                 new Secrets(),
                 () -> now);

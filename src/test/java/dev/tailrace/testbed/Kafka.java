@@ -1,4 +1,6 @@
 package dev.tailrace.testbed;
+import java.util.concurrent.Future;
+import java.util.function.Function;
 
 import com.google.common.util.concurrent.Futures;
 import java.io.IOException;
@@ -58,6 +60,8 @@ public final class Kafka {
                 transaction.state.log.num.partitions=1
                 group.initial.rebalance.delay.ms=0
                 log.cleaner.dedupe.buffer.size=16777216
+                log.cleaner.backoff.ms=500
+                transaction.abort.timed.out.transaction.cleanup.interval.ms=500
                 """.formatted(kafka.port, Scratch.freePort(), home.resolve("data")));
         kafka.command.addAll(List.of(
                 Checkout.JAVA, "-XX:+UseSerialGC", "-Djava.io.tmpdir=" + home, "-cp", Checkout.classPath("kafka")));
@@ -128,20 +132,28 @@ public final class Kafka {
         return messages;
     }
 
-    public void write(String topic, String key, String... values) {
-        try (KafkaProducer<String, String> producer = new KafkaProducer<>(
-                Map.of("bootstrap.servers", servers()), new StringSerializer(), new StringSerializer())) {
-            Stream.of(values)
-                    .map(value -> producer.send(new ProducerRecord<>(topic, key, value)))
-                    .toList()
-                    .forEach(Futures::getUnchecked);
-        }
-    }
+    /** The key, or any value, may be null. */
+public void write(String topic, String key, String... values) {
+write(Stream.of(values).map(value -> new ProducerRecord<>(topic, key, value)));
+}
 
-    public void create(String topic, int partitions) {
-        try (Admin admin = admin()) {
-            Futures.getUnchecked(admin.createTopics(List.of(new NewTopic(topic, partitions, (short) 1)))
-                    .all());
-        }
-    }
+public void write(Stream<ProducerRecord<String, String>> records) {
+try (KafkaProducer<String, String> producer = new KafkaProducer<>(Map.of("bootstrap.servers", servers()), new StringSerializer(), new StringSerializer())) {
+records.map(producer::send).toList().forEach(Futures::getUnchecked);
+}
+}
+
+public void create(String topic, int partitions) {
+create(topic, partitions, Map.of());
+}
+
+public void create(String topic, int partitions, Map<String, String> settings) {
+call(admin -> admin.createTopics(List.of(new NewTopic(topic, partitions, (short) 1).configs(settings))).all());
+}
+
+public <T> T call(Function<Admin, Future<T>> request) {
+try (Admin admin = admin()) {
+return Futures.getUnchecked(request.apply(admin));
+}
+}
 }

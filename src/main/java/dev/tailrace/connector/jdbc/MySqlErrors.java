@@ -23,7 +23,7 @@ public final class MySqlErrors {
     private MySqlErrors() {}
 
     public static Problem explain(SQLException failure) {
-        String said = Causes.rootMessage(failure);
+        String said = describe(failure);
         int code = failure.getErrorCode();
         if (DENIED.contains(code)) {
             return new Problem(
@@ -52,4 +52,9 @@ public final class MySqlErrors {
         return Streams.findLast(Throwables.getCausalChain(failure).stream().filter(SQLException.class::isInstance))
                 .map(cause -> explain((SQLException) cause));
     }
+
+/** MySQL's words, without the value of a row that they may quote. */
+static String describe(SQLException failure) {
+return Causes.rootMessage(failure).replaceFirst("(?s)(Duplicate entry|value:) '.*' (for (key|column))", "$1 ... $2");
+}
 }

@@ -1,4 +1,5 @@
 package dev.tailrace.connector.json;
+import java.util.Map;
 
 import java.util.Set;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
@@ -45,28 +46,13 @@ public final class ChangelogJsonFormatFactory implements SerializationFormatFact
     public EncodingFormat<SerializationSchema<RowData>> createEncodingFormat(
             DynamicTableFactory.Context context, ReadableConfig options) {
         JsonFormatOptionsUtil.validateEncodingFormatOptions(options);
-        return new JsonEncodingFormat(JsonEncodingFormat.Shape.CHANGELOG, JsonOptions.of(options));
+        return new JsonEncodingFormat(JsonShape.CHANGELOG, JsonOptions.of(options));
     }
 
     @Override
     public DecodingFormat<DeserializationSchema<RowData>> createDecodingFormat(
             DynamicTableFactory.Context context, ReadableConfig options) {
         JsonFormatOptionsUtil.validateDecodingFormatOptions(options);
-        return new DecodingFormat<>() {
-            @Override
-            public ChangelogMode getChangelogMode() {
-                return ChangelogMode.all();
-            }
-
-            @Override
-            public DeserializationSchema<RowData> createRuntimeDecoder(
-                    DynamicTableSource.Context source, DataType type) {
-                return new ChangelogJsonDecoder(
-                        (RowType) type.getLogicalType(),
-                        source.createTypeInformation(type),
-                        JsonFormatOptionsUtil.getTimestampFormat(options),
-                        options.get(JsonFormatOptions.IGNORE_PARSE_ERRORS));
-            }
-        };
-    }
+        return new JsonDecodingFormat(JsonShape.CHANGELOG, false, Map.of());
+}
 }

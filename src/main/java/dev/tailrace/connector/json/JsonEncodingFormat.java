@@ -11,17 +11,12 @@ import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.RowType;
 
 /** The formats in which each row is one message. */
-public record JsonEncodingFormat(Shape shape, JsonOptions options)
+public record JsonEncodingFormat(JsonShape shape, JsonOptions options)
         implements EncodingFormat<SerializationSchema<RowData>> {
-    public enum Shape {
-        PLAIN,
-        CHANGELOG,
-        DEBEZIUM
-    }
-
-    @Override
+    
+@Override
     public ChangelogMode getChangelogMode() {
-        return shape == Shape.PLAIN ? ChangelogMode.insertOnly() : ChangelogMode.all();
+        return shape.changelogMode();
     }
 
     @Override
@@ -32,12 +27,12 @@ public record JsonEncodingFormat(Shape shape, JsonOptions options)
     private static final class Encoder implements SerializationSchema<RowData> {
         private static final long serialVersionUID = 1L;
 
-        private final Shape shape;
+        private final JsonShape shape;
         private final RowType type;
         private final JsonOptions options;
         private transient MessageWriter writer;
 
-        Encoder(Shape shape, RowType type, JsonOptions options) {
+        Encoder(JsonShape shape, RowType type, JsonOptions options) {
             this.shape = shape;
             this.type = type;
             this.options = options;

@@ -96,12 +96,15 @@ final class ValueWriters {
         };
     }
 
-    private ValueWriter map(LogicalType type, LogicalType valueType) {
-        if (!type.getChildren().get(0).is(LogicalTypeFamily.CHARACTER_STRING)) {
-            throw new ValidationException(
-                    "JSON keys are strings, so JSON cannot hold the type " + type.asSummaryString());
-        }
-        ArrayData.ElementGetter getter = ArrayData.createElementGetter(valueType);
+    static void requireStringKeys(LogicalType map) {
+if (!map.getChildren().get(0).is(LogicalTypeFamily.CHARACTER_STRING)) {
+throw new ValidationException("JSON keys are strings, so JSON cannot hold the type " + map.asSummaryString());
+}
+}
+
+private ValueWriter map(LogicalType type, LogicalType valueType) {
+requireStringKeys(type);
+ArrayData.ElementGetter getter = ArrayData.createElementGetter(valueType);
         ValueWriter entryValue = of(valueType);
         return (json, value) -> {
             ArrayData keys = ((MapData) value).keyArray();

@@ -1,4 +1,6 @@
 package dev.tailrace.connector.kafka;
+import dev.tailrace.problem.Fixes;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 
 import dev.tailrace.problem.Causes;
 import dev.tailrace.problem.ErrorCode;
@@ -22,7 +24,13 @@ public final class KafkaErrors {
             return refused(
                     said, "check the client's credentials, and grant it the rights that docs/operations.md lists");
         }
-        if (has(failure, RecordTooLargeException.class)) {
+        Optional<OffsetOutOfRangeException> gap = Causes.find(failure, OffsetOutOfRangeException.class);
+if (gap.isPresent()) {
+return Optional.of(new Problem(ErrorCode.TOPIC_GAP,
+"Kafka no longer has the next message to read, at %s; retention removed it, or the topic was replaced".formatted(gap.get().offsetOutOfRangePartitions()),
+"fill the topic again, then " + Fixes.START_AGAIN));
+}
+if (has(failure, RecordTooLargeException.class)) {
             return refused(said, "raise the producer's max.request.size and the topic's max.message.bytes");
         }
         if (said.contains("transaction.max.timeout.ms")) {

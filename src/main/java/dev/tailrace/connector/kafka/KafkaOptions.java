@@ -1,4 +1,5 @@
 package dev.tailrace.connector.kafka;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 import static java.util.stream.Collectors.toMap;
 
@@ -11,7 +12,11 @@ import java.util.Map;
 public final class KafkaOptions {
     public static final String CONNECTOR = "kafka";
     public static final String UPSERT_CONNECTOR = "upsert-kafka";
-    static final String PROPERTIES = "properties.";
+    
+/** The producer's whole buffer is 32 MiB. */
+public static final int LARGEST_MESSAGE = 30 << 20;
+
+static final String PROPERTIES = "properties.";
     static final String STARTUP_MODE = "scan.startup.mode";
 
     private KafkaOptions() {}
@@ -41,31 +46,49 @@ public final class KafkaOptions {
         return merged;
     }
 
-    static Map<String, String> forReading(Map<String, String> written) {
-        Map<String, String> options = withClientProperties(
-                written,
-                Map.of(
-                        "isolation.level", "read_committed",
-                        "auto.offset.reset", "earliest",
-                        // A reader must not create a topic ahead of its writer, which knows the right settings.
-                        "allow.auto.create.topics", "false"));
-        options.remove(KafkaSinkFactory.ENVELOPE);
-        options.remove("value." + KafkaSinkFactory.ENVELOPE);
-        if (isUpsert(options)) {
-            options.remove(STARTUP_MODE);
-        } else if (!options.containsKey(PROPERTIES + "group.id")) {
-            options.putIfAbsent(STARTUP_MODE, "earliest-offset");
-        }
-        return options;
-    }
+    /** What the options of the value's format start with. */
+static String valuePrefix(Map<String, String> options) {
+return options.containsKey("format") ? "" : "value.";
+}
 
-    static Map<String, String> forWriting(Map<String, String> written) {
+static Map<String, String> forReading(Map<String, String> written) {
+Map<String, String> options = withClientProperties(written, Map.of(
+// Where a new group starts. A running reader never resets.
+"auto.offset.reset", "earliest",
+// A reader must not create a topic ahead of its writer, which knows the right settings.
+"allow.auto.create.topics", "false"));
+options.put(PROPERTIES + "isolation.level", "read_committed");
+options.putIfAbsent("scan.topic-partition-discovery.interval", "10s");
+options.remove(valuePrefix(options) + KafkaSinkFactory.ENVELOPE);
+if (isUpsert(options) || !options.containsKey(PROPERTIES + "group.id")) {
+options.putIfAbsent(STARTUP_MODE, "earliest-offset");
+}
+return options;
+}
+
+/** A consumer of committed bytes that fails at a gap. */
+static Map<String, String> forConsumer(Map<String, String> clientProperties) {
+Map<String, String> properties = new HashMap<>(clientProperties);
+properties.putAll(Map.of(
+"isolation.level", "read_committed",
+"auto.offset.reset", "none",
+"enable.auto.commit", "false",
+"allow.auto.create.topics", "false",
+"key.deserializer", ByteArrayDeserializer.class.getName(),
+"value.deserializer", ByteArrayDeserializer.class.getName()));
+properties.putIfAbsent("client.id.prefix", "tailrace");
+properties.putIfAbsent("commit.offsets.on.checkpoint", String.valueOf(properties.containsKey("group.id")));
+return properties;
+}
+
+static Map<String, String> forWriting(Map<String, String> written) {
         Map<String, String> options = withClientProperties(
                 written,
                 Map.of(
                         // The most that a broker allows by default. The connector's own default is refused.
                         "transaction.timeout.ms", "900000",
                         "compression.type", "lz4",
+"max.request.size", String.valueOf(LARGEST_MESSAGE + (1 << 20)),
                         "batch.size", "262144"));
         options.putIfAbsent("sink.delivery-guarantee", "exactly-once");
         // The alternative makes a new transactional id every second, and brokers remember each for a week.

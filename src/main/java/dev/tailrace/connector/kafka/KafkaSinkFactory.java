@@ -1,10 +1,11 @@
 package dev.tailrace.connector.kafka;
+import org.apache.flink.configuration.ReadableConfig;
+import dev.tailrace.connector.json.JsonShape;
 
 import static java.util.stream.Collectors.joining;
 
 import dev.tailrace.connector.TableContexts;
 import dev.tailrace.connector.json.JsonEncodingFormat;
-import dev.tailrace.connector.json.JsonEncodingFormat.Shape;
 import dev.tailrace.connector.json.JsonOptions;
 import java.util.List;
 import java.util.Map;
@@ -34,10 +35,8 @@ public final class KafkaSinkFactory extends KafkaDynamicTableFactory {
     static final String ENVELOPE = "debezium-json.envelope";
     private static final String PREFIX_OPTION = "sink.transactional-id-prefix";
     private static final String NO_PREFIX = "derived";
-    private static final Map<String, Shape> OUR_FORMATS =
-            Map.of("json", Shape.PLAIN, "changelog-json", Shape.CHANGELOG, "debezium-json", Shape.DEBEZIUM);
-
-    private final Map<String, String> options;
+    
+private final Map<String, String> options;
     private final SinkSpec.Updates updates;
     private final int[] declaredKey;
 
@@ -50,29 +49,14 @@ public final class KafkaSinkFactory extends KafkaDynamicTableFactory {
     public static DynamicTableSink create(DynamicTableFactory.Context context) {
         Map<String, String> options = KafkaOptions.forWriting(TableContexts.options(context));
         options.putIfAbsent(PREFIX_OPTION, NO_PREFIX);
-        ResolvedCatalogTable table = context.getCatalogTable();
-        SinkSpec.Updates updates = takeEnvelope(options);
-        if (KafkaOptions.isUpsert(options)) {
-            options.remove(KafkaOptions.STARTUP_MODE);
-            new UpsertKafkaDynamicTableFactory().createDynamicTableSink(TableContexts.withOptions(context, options));
-            // Messages become visible once a checkpoint, so there is no flush to configure.
-            options.keySet().removeIf(key -> key.startsWith("sink.buffer-flush."));
-            options.put(
-                    "key.fields",
-                    table.getResolvedSchema().getPrimaryKey().orElseThrow().getColumns().stream()
-                            .map(column -> "'" + column.replace("'", "''") + "'")
-                            .collect(joining(";")));
-            table = new ResolvedCatalogTable(
-                    table.getOrigin(),
-                    ResolvedSchema.of(table.getResolvedSchema().getColumns()));
-            updates = SinkSpec.Updates.UPSERT;
-        }
-        return new KafkaSinkFactory(options, updates, context.getPrimaryKeyIndexes())
-                .createDynamicTableSink(TableContexts.withTable(context, table.copy(options)));
-    }
+        boolean upsert = KafkaOptions.isUpsert(options);
+SinkSpec.Updates updates = upsert ? SinkSpec.Updates.UPSERT : takeEnvelope(options);
+return new KafkaSinkFactory(options, updates, context.getPrimaryKeyIndexes())
+.createDynamicTableSink(upsert ? UpsertTables.asPlain(context, options) : TableContexts.withOptions(context, options));
+}
 
-    private static SinkSpec.Updates takeEnvelope(Map<String, String> options) {
-        String prefix = options.containsKey("format") ? "" : "value.";
+private static SinkSpec.Updates takeEnvelope(Map<String, String> options) {
+        String prefix = KafkaOptions.valuePrefix(options);
         String envelope =
                 "debezium-json".equals(options.get(prefix + "format")) ? options.remove(prefix + ENVELOPE) : null;
         if (envelope == null || envelope.equalsIgnoreCase("flink")) {
@@ -102,10 +86,10 @@ public final class KafkaSinkFactory extends KafkaDynamicTableFactory {
             @Nullable String transactionalIdPrefix,
             TransactionNamingStrategy naming) {
         SinkSpec.Part key = keyFormat == null
-                ? new SinkSpec.Part(new JsonEncodingFormat(Shape.PLAIN, JsonOptions.DEFAULT), declaredKey)
+                ? new SinkSpec.Part(new JsonEncodingFormat(JsonShape.PLAIN, JsonOptions.DEFAULT), declaredKey)
                 : new SinkSpec.Part(ours("key.", keyFormat), keyFields);
         SinkSpec.Part value =
-                new SinkSpec.Part(ours(options.containsKey("format") ? "" : "value.", valueFormat), valueFields);
+                new SinkSpec.Part(ours(KafkaOptions.valuePrefix(options), valueFormat), valueFields);
         SinkSpec.Delivery delivery = new SinkSpec.Delivery(
                 topics,
                 topicPattern,
@@ -121,12 +105,7 @@ public final class KafkaSinkFactory extends KafkaDynamicTableFactory {
     private EncodingFormat<SerializationSchema<RowData>> ours(
             String prefix, EncodingFormat<SerializationSchema<RowData>> stock) {
         String format = options.getOrDefault(prefix + "format", "");
-        Shape shape = OUR_FORMATS.get(format);
-        return shape == null
-                ? stock
-                : new JsonEncodingFormat(
-                        shape,
-                        JsonOptions.of(
-                                new DelegatingConfiguration(Configuration.fromMap(options), prefix + format + ".")));
-    }
+        ReadableConfig formatOptions = new DelegatingConfiguration(Configuration.fromMap(options), prefix + format + ".");
+return JsonShape.ofFormat(format).<EncodingFormat<SerializationSchema<RowData>>>map(shape -> new JsonEncodingFormat(shape, JsonOptions.of(formatOptions))).orElse(stock);
+}
 }

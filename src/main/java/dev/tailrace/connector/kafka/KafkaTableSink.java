@@ -1,4 +1,7 @@
 package dev.tailrace.connector.kafka;
+import org.apache.flink.connector.base.DeliveryGuarantee;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.connector.kafka.sink.KafkaSink;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -26,7 +29,7 @@ import org.apache.flink.types.RowKind;
 /** The stock sink, put together only when the plan has told it its key and its transactional ids. */
 public final class KafkaTableSink extends KafkaDynamicSink implements Placement.Aware {
     private final SinkSpec spec;
-    private Placement placement = new Placement(0, 0, List.of(), false);
+    private Placement placement = Placement.NONE;
 
     KafkaTableSink(SinkSpec spec) {
         super(
@@ -110,18 +113,15 @@ public final class KafkaTableSink extends KafkaDynamicSink implements Placement.
     private SinkV2Provider stock(Context context, DataType physicalType, SinkSpec.Part key, SinkSpec.Part value) {
         SinkSpec.Delivery delivery = spec.delivery();
         boolean keyed = !key.columns().isEmpty();
-        // The closing dash keeps one prefix from being the start of another, which the connector would take for its
-        // own.
-        String prefix = "%s-%016x-%d-"
-                .formatted(
-                        requireNonNullElse(delivery.transactionalIdPrefix(), "tailrace"),
-                        placement.pipelineId(),
-                        placement.ordinal());
-        KafkaDynamicSink sink = new KafkaDynamicSink(
+        // Without the closing dash, the connector would take a longer prefix for its own.
+String prefix = requireNonNullElse(delivery.transactionalIdPrefix(), "tailrace") + "-" + placement.label() + "-";
+Optional<String> onlyTopic = Optional.ofNullable(topics).filter(named -> named.size() == 1).map(named -> named.get(0));
+Optional<SizeGuard> guard = onlyTopic.map(topic -> new SizeGuard(properties, topic));
+KafkaDynamicSink sink = new KafkaDynamicSink(
                 physicalType,
                 physicalType,
-                keyed ? key.format() : null,
-                value.format(),
+                keyed ? guard.map(size -> size.watching(key.format(), true)).orElse(key.format()) : null,
+guard.map(size -> size.watching(value.format(), false)).orElse(value.format()),
                 key.positions(),
                 value.positions(),
                 keyPrefix,
@@ -136,7 +136,15 @@ public final class KafkaTableSink extends KafkaDynamicSink implements Placement.
                 prefix,
                 delivery.naming());
         sink.applyWritableMetadata(metadataKeys, physicalType);
-        return (SinkV2Provider) sink.getSinkRuntimeProvider(context);
+        SinkV2Provider provider = (SinkV2Provider) sink.getSinkRuntimeProvider(context);
+if (delivery.guarantee() != DeliveryGuarantee.EXACTLY_ONCE) {
+return provider;
+}
+if (topics == null) {
+throw new ValidationException("an exactly-once sink needs its topics by name; list them in 'topic', separated by semicolons");
+}
+ProgressMarkers markers = new ProgressMarkers(properties, topics.get(0), placement.job().directives());
+return SinkV2Provider.of(new MarkedSink((KafkaSink<RowData>) provider.createSink(), prefix, markers), parallelism);
     }
 
     private SinkRuntimeProvider behind(PairUpdates pairing, RowType pairedType, SinkV2Provider sink) {

@@ -1,4 +1,5 @@
 package dev.tailrace.connector.kafka;
+import dev.tailrace.connector.RowKey;
 
 import dev.tailrace.connector.Origin;
 import java.io.IOException;
@@ -27,24 +28,21 @@ final class PairUpdates extends AbstractStreamOperator<RowData> implements OneIn
     }
 
     private final RowDataSerializer copier;
-    private final RowData.FieldGetter[] key;
+    private final RowKey key;
     private final ChangeRows changes;
     private transient @Nullable RowData held;
     private transient @Nullable Origin heldOrigin;
 
     PairUpdates(RowType type, int[] keyColumns, ChangeRows changes) {
         this.copier = new RowDataSerializer(type);
-        this.key = IntStream.of(keyColumns)
-                .mapToObj(column ->
-                        RowData.createFieldGetter(type.getTypeAt(column).copy(true), column))
-                .toArray(RowData.FieldGetter[]::new);
-        this.changes = changes;
+        this.key = new RowKey(type, keyColumns);
+this.changes = changes;
     }
 
     @Override
     public void processElement(StreamRecord<RowData> element) throws IOException {
         RowData row = element.getValue();
-        if (held != null && row.getRowKind() == RowKind.UPDATE_AFTER && hasSameKey(held, row)) {
+        if (held != null && row.getRowKind() == RowKind.UPDATE_AFTER && key.isSame(held, row)) {
             emit(held, row, Origin.current());
             held = null;
             return;
@@ -77,16 +75,8 @@ final class PairUpdates extends AbstractStreamOperator<RowData> implements OneIn
         }
     }
 
-    private boolean hasSameKey(RowData before, RowData after) {
-        for (RowData.FieldGetter column : key) {
-            if (!Objects.deepEquals(column.getFieldOrNull(before), column.getFieldOrNull(after))) {
-                return false;
-            }
-        }
-        return true;
-    }
-
-    private void emit(@Nullable RowData before, @Nullable RowData after, @Nullable Origin origin) throws IOException {
+    
+private void emit(@Nullable RowData before, @Nullable RowData after, @Nullable Origin origin) throws IOException {
         output.collect(new StreamRecord<>(changes.row(before, after, origin)));
     }
 }

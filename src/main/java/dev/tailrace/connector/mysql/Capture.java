@@ -1,4 +1,5 @@
 package dev.tailrace.connector.mysql;
+import dev.tailrace.connector.TemporaryFiles;
 import org.apache.flink.configuration.ConfigurationUtils;
 import java.util.function.Supplier;
 import dev.tailrace.connector.mysql.binlog.Binlog;
@@ -26,7 +27,7 @@ final class Capture implements AutoCloseable {
         this.metrics = new SourceMetrics(context.metricGroup());
         this.session = new Session(spec.server());
         this.view = new Session(spec.server());
-        Path spool = Path.of(ConfigurationUtils.parseTempDirectories(context.getConfiguration())[0]);
+        Path spool = TemporaryFiles.directory(context.getConfiguration());
         this.binlog = Suppliers.memoize(() -> {
             metrics.retention(Long.parseLong(session.value("SELECT @@binlog_expire_logs_seconds")));
             return Binlog.of(spec.server(), session, spec.table().resolve(session), spec.format().declaredColumns(), spool);

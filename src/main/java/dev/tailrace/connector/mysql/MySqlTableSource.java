@@ -23,7 +23,7 @@ public final class MySqlTableSource implements ScanTableSource, SupportsReadingM
     private final DynamicTableFactory.Context table;
     private final CaptureOptions options;
     private List<MySqlReadableMetadata> metadata = List.of();
-    private long pipelineId;
+    private Placement placement = Placement.NONE;
 
     public MySqlTableSource(DynamicTableFactory.Context table) {
         this.table = table;
@@ -33,7 +33,7 @@ public final class MySqlTableSource implements ScanTableSource, SupportsReadingM
 
     @Override
     public void place(Placement placement) {
-        pipelineId = placement.pipelineId();
+        this.placement = placement;
     }
 
     @Override
@@ -57,13 +57,13 @@ public final class MySqlTableSource implements ScanTableSource, SupportsReadingM
         RowType type = (RowType) table.getPhysicalRowDataType().getLogicalType();
         List<String> key = IntStream.of(table.getPrimaryKeyIndexes()).mapToObj(type.getFieldNames()::get).toList();
         RowFormat format = options.messages().<RowFormat>map(EncodedMessages::new).orElseGet(() -> new DeclaredRows(type, key, metadata, options.isAppendOnly()));
-        return SourceProvider.of(new CaptureSource(options.spec(format, pipelineId, TableConfigUtils.getLocalTimeZone(table.getConfiguration()))));
+        return SourceProvider.of(new CaptureSource(options.spec(format, placement.job().id(), TableConfigUtils.getLocalTimeZone(table.getConfiguration()))));
     }
 
     @Override
     public DynamicTableSource copy() {
         MySqlTableSource copy = new MySqlTableSource(table);
-        copy.pipelineId = pipelineId;
+        copy.placement = placement;
         copy.metadata = metadata;
         return copy;
     }

@@ -1,4 +1,5 @@
 package dev.tailrace.connector.mysql.binlog;
+import dev.tailrace.connector.TemporaryFiles;
 import java.util.function.Consumer;
 import java.io.BufferedInputStream;
 import com.google.common.collect.TreeRangeSet;
@@ -47,9 +48,8 @@ final class Spool implements AutoCloseable {
         }
         try {
             if (overflow == null) {
-                file = FileChannel.open(directory.resolve("transaction-" + UUID.randomUUID()),
-                        StandardOpenOption.CREATE_NEW, StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE);
-                overflow = new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file), 1 << 16));
+                file = TemporaryFiles.open(directory);
+overflow = new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file), 1 << 16));
             }
             overflow.writeUTF(event.type().name());
             overflow.writeLong(event.start());

@@ -1,4 +1,6 @@
 package dev.tailrace.connector.mysql.schema;
+import java.util.Set;
+import static java.util.stream.Collectors.toSet;
 import java.util.LinkedHashMap;
 import java.sql.SQLException;
 import java.sql.Connection;
@@ -18,7 +20,7 @@ import dev.tailrace.connector.mysql.server.TableName;
  */
 public record TableDefinition(List<Field> fields, Map<String, List<IndexPart>> uniqueKeys) {
     /** A row of SHOW FULL COLUMNS. The collation is empty for what is not text. */
-    public record Field(String name, String type, String collation, boolean nullable, String extra) {
+    public record Field(String name, String type, String collation, boolean nullable, boolean needsAValue) {
         public Column column() {
             try {
                 return new Column(name, TypeNames.read(Tokens.of(type, 0)));
@@ -34,8 +36,10 @@ public record TableDefinition(List<Field> fields, Map<String, List<IndexPart>> u
     public record IndexPart(String column, boolean descending) {}
 
     public static TableDefinition read(Connection connection, String quotedName) throws SQLException {
-        List<Field> fields = Queries.rows(connection, "SHOW FULL COLUMNS FROM " + quotedName).stream()
-                .map(row -> new Field(row.get(0), row.get(1), row.get(2), row.get(3).equals("YES"), row.get(6)))
+        Set<String> required = Queries.rows(connection, "SHOW COLUMNS FROM " + quotedName + " WHERE `Null` = 'NO' AND `Default` IS NULL AND Extra NOT REGEXP 'auto_increment|GENERATED'").stream()
+.map(row -> row.get(0)).collect(toSet());
+List<Field> fields = Queries.rows(connection, "SHOW FULL COLUMNS FROM " + quotedName).stream()
+                .map(row -> new Field(row.get(0), row.get(1), row.get(2), row.get(3).equals("YES"), required.contains(row.get(0))))
                 .toList();
         Map<String, List<IndexPart>> uniqueKeys = new LinkedHashMap<>();
         for (List<String> part : Queries.rows(connection, "SHOW INDEX FROM " + quotedName + " WHERE Non_unique = 0")) {

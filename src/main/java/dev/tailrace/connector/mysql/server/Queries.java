@@ -1,4 +1,5 @@
 package dev.tailrace.connector.mysql.server;
+import dev.tailrace.connector.jdbc.JdbcOptions;
 import java.sql.Statement;
 
 import static java.util.Objects.requireNonNullElse;
@@ -42,6 +43,6 @@ return statement.execute(sql);
 }
 
 public static String quote(String name) {
-        return "`" + name.replace("`", "``") + "`";
+        return JdbcOptions.quote(name);
     }
 }

@@ -158,7 +158,7 @@ final class JsonText implements JsonFormatter {
         if (type == ColumnType.VAR_STRING) {
             value(new String(value, UTF_8));
         } else {
-            text.append("\"base64:type").append(type.getCode()).append(':').append(BASE64.encodeToString(value)).append('"');
-        }
+            value("base64:type" + type.getCode() + ":" + BASE64.encodeToString(value));
+}
     }
 }

@@ -1,0 +1,101 @@
+package dev.tailrace.connector.jdbc;
+import org.apache.flink.core.memory.DataOutputViewStreamWrapper;
+import java.io.DataOutputStream;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import java.sql.SQLException;
+import java.nio.channels.FileChannel;
+import java.io.BufferedInputStream;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.io.DataInputStream;
+import org.apache.flink.table.data.RowData;
+import java.io.BufferedOutputStream;
+import java.util.List;
+import org.apache.flink.core.memory.DataInputViewStreamWrapper;
+import java.util.ArrayList;
+import com.google.common.io.ByteStreams;
+import java.util.Collection;
+import java.nio.channels.Channels;
+import org.apache.flink.table.runtime.typeutils.BinaryRowDataSerializer;
+import java.io.IOException;
+import dev.tailrace.connector.TemporaryFiles;
+
+/**
+ * The changes between two checkpoints, in a file, as groups in each of which a key appears once.
+ *
+ * <p>The writer and the checkpoint's id name the batch, so that one that was written can be recognized.
+ */
+final class Batch implements AutoCloseable {
+    private final FileChannel file;
+    private final DataOutputViewStreamWrapper out;
+    private String writer = "";
+    private long checkpointId;
+
+    Batch(Path directory) throws IOException {
+        file = TemporaryFiles.open(directory);
+        out = new DataOutputViewStreamWrapper(new BufferedOutputStream(Channels.newOutputStream(file), 1 << 16));
+    }
+
+    static Batch restore(DataInputStream in, Path directory) throws IOException {
+        Batch batch = new Batch(directory);
+        batch.writer = in.readUTF();
+        batch.checkpointId = in.readLong();
+        ByteStreams.copy(ByteStreams.limit(in, in.readLong()), batch.out);
+        batch.out.flush();
+        return batch;
+    }
+
+    void add(Collection<BinaryRowData> group, BinaryRowDataSerializer rows) throws IOException {
+        out.writeInt(group.size());
+        for (BinaryRowData row : group) {
+            rows.serialize(row, out);
+        }
+    }
+
+    void seal(String byWriter, long forCheckpoint) throws IOException {
+        out.writeInt(0);
+        out.flush();
+        writer = byWriter;
+        checkpointId = forCheckpoint;
+    }
+
+    String writer() {
+        return writer;
+    }
+
+    long checkpointId() {
+        return checkpointId;
+    }
+
+    void save(DataOutputStream state) throws IOException {
+        state.writeUTF(writer);
+        state.writeLong(checkpointId);
+        state.writeLong(file.size());
+        content().transferTo(state);
+    }
+
+    /** Takes one group. */
+    interface Reader {
+        void accept(List<RowData> group) throws SQLException;
+    }
+
+    void forEachGroup(BinaryRowDataSerializer rows, Reader reader) throws IOException, SQLException {
+        DataInputViewStreamWrapper in = new DataInputViewStreamWrapper(content());
+        for (int size = in.readInt(); size > 0; size = in.readInt()) {
+            List<RowData> group = new ArrayList<>(size);
+            while (group.size() < size) {
+                group.add(rows.deserialize(in));
+            }
+            reader.accept(group);
+        }
+    }
+
+    private InputStream content() throws IOException {
+        return new BufferedInputStream(Channels.newInputStream(file.position(0)), 1 << 16);
+    }
+
+    @Override
+    public void close() throws IOException {
+        file.close();
+    }
+}

@@ -1,0 +1,129 @@
+package dev.tailrace.connector.jdbc;
+import dev.tailrace.problem.ErrorCode;
+import com.google.common.collect.Lists;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+import java.util.stream.Collectors;
+import java.sql.Connection;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.table.data.util.RowDataUtil;
+import dev.tailrace.connector.json.MessageWriter;
+import org.apache.flink.table.data.RowData;
+import java.util.List;
+import java.util.ArrayList;
+import dev.tailrace.connector.kafka.RejectedRecords;
+import java.util.Optional;
+import org.apache.flink.connector.jdbc.datasource.connections.SimpleJdbcConnectionProvider;
+import org.apache.flink.table.runtime.typeutils.BinaryRowDataSerializer;
+import com.google.common.collect.ImmutableMap;
+import java.io.IOException;
+import dev.tailrace.connector.json.JsonOptions;
+import java.util.Map;
+import java.io.UncheckedIOException;
+import static java.util.Objects.requireNonNull;
+
+/** Writes batches in one transaction, and tries again when MySQL gives it up. */
+final class BatchWriter implements AutoCloseable {
+    private static final int MOST_ATTEMPTS = 5;
+    private static final int ROWS_PER_STATEMENT = 1000;
+
+    private final Target target;
+    private final SimpleJdbcConnectionProvider connections;
+    private final RejectedRecords rejected;
+    private final MessageWriter json;
+    private @Nullable RowStatements statements;
+
+    BatchWriter(Target target, MetricGroup metrics) {
+        this.target = target;
+        this.connections = new SimpleJdbcConnectionProvider(target.connection());
+        this.rejected = new RejectedRecords(target.kafka(), metrics);
+        this.json = new MessageWriter(target.type(), JsonOptions.DEFAULT);
+    }
+
+    void write(List<Batch> batches) throws IOException, SQLException, ClassNotFoundException, InterruptedException {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                transaction(batches);
+                return;
+            } catch (SQLException e) {
+                // Closing rolls back whatever is left.
+                connections.closeConnection();
+                statements = null;
+                // After these the job starts again from the checkpoint, which holds the batches.
+                if (attempt == MOST_ATTEMPTS || !MySqlErrors.explain(e).code().isPassing()) {
+                    throw e;
+                }
+                Thread.sleep(100L * (attempt - 1));
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        connections.closeConnection();
+        rejected.close();
+    }
+
+    private void transaction(List<Batch> batches) throws IOException, SQLException, ClassNotFoundException {
+        Connection connection = connections.getConnection();
+        if (statements == null) {
+            connection = connections.getOrEstablishConnection();
+            connection.setAutoCommit(false);
+            statements = new RowStatements(connection, target);
+        }
+        RowStatements open = statements;
+        for (Batch batch : batches) {
+            if (!target.key().isEmpty() || AppendLog.claim(connection, target.label(), batch)) {
+                batch.forEachGroup(new BinaryRowDataSerializer(target.type().getFieldCount()), group -> apply(group, open));
+            }
+        }
+        rejected.flush();
+        connection.commit();
+    }
+
+    /** Deletes go first: to MySQL the key that goes may be the same as one that comes. */
+    private void apply(List<RowData> group, RowStatements open) throws SQLException {
+        Map<Boolean, List<RowData>> byRemoval = group.stream().collect(Collectors.partitioningBy(RowDataUtil::isRetractMsg));
+        for (List<RowData> rows : Lists.partition(requireNonNull(byRemoval.get(true)), ROWS_PER_STATEMENT)) {
+            open.delete(rows);
+        }
+        List<RowData> writable = new ArrayList<>();
+        for (RowData row : requireNonNull(byRemoval.get(false))) {
+            Optional<String> fault = open.faultOf(row);
+            if (fault.isPresent()) {
+                reject(row, fault.get(), open);
+            } else {
+                writable.add(row);
+            }
+        }
+        for (List<RowData> rows : Lists.partition(writable, ROWS_PER_STATEMENT)) {
+            put(rows, open);
+        }
+    }
+
+    /** Halves the rows until the one that MySQL refuses stands alone. */
+    private void put(List<RowData> rows, RowStatements open) throws SQLException {
+        Optional<String> refusal = open.tryPut(rows);
+        if (refusal.isPresent() && rows.size() == 1) {
+            reject(rows.get(0), refusal.get(), open);
+        } else if (refusal.isPresent()) {
+            put(rows.subList(0, rows.size() / 2), open);
+            put(rows.subList(rows.size() / 2, rows.size()), open);
+        }
+    }
+
+    private void reject(RowData row, String reason, RowStatements open) throws SQLException {
+        if (target.kafka().isEmpty()) {
+            throw ErrorCode.MYSQL_REFUSED.failure(
+                    "a row cannot be written to %s, and the job has no Kafka to keep it in: %s".formatted(target.table(), reason),
+                    "change the table so that it takes the row, then resume");
+        }
+        try {
+            rejected.send(RejectedRecords.topicFor(target.pipeline()), null, json.plain(row), List.of(), ImmutableMap.of("reason", reason, "table", target.table()));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        // An older value of the row would look right, and be wrong.
+        open.delete(List.of(row));
+    }
+}

@@ -1,0 +1,23 @@
+package dev.tailrace.connector.jdbc;
+import java.util.List;
+import org.apache.flink.table.types.logical.RowType;
+import java.io.Serializable;
+import org.apache.flink.connector.jdbc.JdbcConnectionOptions;
+import java.util.Map;
+
+/**
+ * A MySQL table that the job writes.
+ *
+ * @param key the positions of the declared key; empty for a table that is only appended to
+ * @param label this sink's name in {@link AppendLog}
+ */
+record Target(JdbcConnectionOptions connection, String table, RowType type, List<Integer> key, String label, String pipeline, Map<String, String> kafka)
+        implements Serializable {
+    String quoted() {
+        return JdbcOptions.quote(table);
+    }
+
+    String column(int position) {
+        return JdbcOptions.quote(type.getFieldNames().get(position));
+    }
+}

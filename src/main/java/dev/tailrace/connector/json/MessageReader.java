@@ -1,0 +1,176 @@
+package dev.tailrace.connector.json;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import org.apache.flink.table.types.logical.RowType;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.util.HashMap;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.RowKind;
+import java.util.List;
+import java.util.stream.Stream;
+import java.util.ArrayList;
+import org.apache.flink.table.data.GenericRowData;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import com.fasterxml.jackson.core.JsonFactory;
+import java.util.Map;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.JsonParser;
+
+/** Reads the messages of one row type, each whole or not at all. It belongs to one thread. */
+public final class MessageReader {
+    
+private static final JsonFactory FACTORY = JsonMapper.builder().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS).disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES).build().getFactory();
+    private static final Map<String, RowKind> KINDS = Stream.of(RowKind.values()).collect(toMap(RowKind::shortString, kind -> kind));
+
+    private interface Body {
+        List<RowData> read(JsonParser json) throws IOException;
+    }
+
+    private final RowType type;
+    private final List<String> metadata;
+    private final ValueReader plainRow;
+    private final ValueReader debeziumRow;
+    private JsonNode lastSchema = MissingNode.getInstance();
+    private ValueReader lastSchemaRow;
+
+    /** The metadata are keys of {@link DebeziumMetadata}, whose values go behind a row's own. */
+    public MessageReader(RowType type, boolean requiresAllFields, List<String> metadata) {
+        this.type = type;
+        this.metadata = metadata;
+        this.plainRow = new ValueReaders(requiresAllFields, null).row(type, 0);
+        this.debeziumRow = debeziumRow(DebeziumValues.WITHOUT_SCHEMA);
+        this.lastSchemaRow = debeziumRow;
+    }
+
+    /** One object, or an array of them. */
+    public List<RowData> plain(byte[] message) throws IOException {
+        return whole(message, json -> {
+            if (json.currentToken() != JsonToken.START_ARRAY) {
+                return List.of((RowData) plainRow.read(json));
+            }
+            List<RowData> rows = new ArrayList<>();
+            while (json.nextToken() != JsonToken.END_ARRAY) {
+                rows.add((RowData) plainRow.read(json));
+            }
+            return rows;
+        });
+    }
+
+    /** A changelog's message key, with or without Debezium's schema around it. */
+    public List<RowData> key(byte[] message) throws IOException {
+        JsonNode key = FACTORY.getCodec().readTree(FACTORY.createParser(message));
+        boolean wrapped = key != null && key.has("schema") && key.has("payload");
+        try (JsonParser json = (wrapped ? key.get("payload") : requireNonNullElse(key, MissingNode.getInstance())).traverse(FACTORY.getCodec())) {
+            json.nextToken();
+            return List.of((RowData) (wrapped ? rowFor(key.get("schema")) : debeziumRow).read(json));
+        }
+    }
+
+    public List<RowData> changelog(byte[] message) throws IOException {
+        return whole(message, json -> {
+            ValueReaders.expect(json, JsonToken.START_OBJECT);
+            RowData row = null;
+            RowKind kind = null;
+            for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
+                json.nextToken();
+                row = name.equals("data") ? (RowData) plainRow.readNullable(json) : row;
+                kind = name.equals("op") ? KINDS.get(json.getText()) : kind;
+                json.skipChildren();
+            }
+            if (row == null || kind == null) {
+                throw new UnreadableMessage("it needs `data`, and an `op` of +I, -U, +U or -D");
+            }
+            row.setRowKind(kind);
+            return List.of(row);
+        });
+    }
+
+    /** Either envelope, with or without the schema around it. */
+    public List<RowData> debezium(byte[] message) throws IOException {
+        return whole(message, json -> envelope(json, debeziumRow, MissingNode.getInstance()));
+    }
+
+    private List<RowData> envelope(JsonParser json, ValueReader outerRow, JsonNode outerSchema) throws IOException {
+        ValueReaders.expect(json, JsonToken.START_OBJECT);
+        JsonNode schema = outerSchema;
+        List<RowData> payload = null;
+        GenericRowData before = null;
+        GenericRowData after = null;
+        String op = "";
+        Map<String, JsonNode> others = metadata.isEmpty() ? Map.of() : new HashMap<>(Map.of("schema", schema));
+        for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
+            boolean isNull = json.nextToken() == JsonToken.VALUE_NULL;
+            switch (name) {
+                case "before" -> before = (GenericRowData) outerRow.readNullable(json);
+                case "after" -> after = (GenericRowData) outerRow.readNullable(json);
+                case "op" -> op = json.getText();
+                case "schema" -> schema = isNull ? schema : json.readValueAsTree();
+                case "payload" -> payload = isNull ? List.of() : envelope(json, rowFor(schema), schema);
+                default -> {
+                    if (!metadata.isEmpty() && !isNull) {
+                        others.put(name, json.readValueAsTree());
+                    }
+                }
+            }
+            json.skipChildren();
+        }
+        if (payload != null) {
+            return payload;
+        }
+        if ((op.equals("c") || op.equals("r")) && after != null) {
+            return List.of(finish(after, RowKind.INSERT, others));
+        }
+        if (op.equals("u") && before != null && after != null) {
+            return List.of(finish(before, RowKind.UPDATE_BEFORE, others), finish(after, RowKind.UPDATE_AFTER, others));
+        }
+        if (op.equals("d") && before != null) {
+            return List.of(finish(before, RowKind.DELETE, others));
+        }
+        throw new UnreadableMessage("it needs an `op` of r or c with `after`, d with `before`, or u with both");
+    }
+
+    private RowData finish(GenericRowData row, RowKind kind, Map<String, JsonNode> envelope) {
+        for (int index = 0; index < metadata.size(); index++) {
+            row.setField(type.getFieldCount() + index, DebeziumMetadata.read(metadata.get(index), envelope));
+        }
+        row.setRowKind(kind);
+        return row;
+    }
+
+    private ValueReader rowFor(JsonNode schema) {
+        if (!schema.equals(lastSchema)) {
+            lastSchemaRow = debeziumRow(DebeziumValues.of(schema));
+            lastSchema = schema;
+        }
+        return lastSchemaRow;
+    }
+
+    private ValueReader debeziumRow(DebeziumValues values) {
+        return new ValueReaders(false, values).row(type, metadata.size());
+    }
+
+    private static List<RowData> whole(byte[] message, Body body) throws IOException {
+        try (JsonParser json = FACTORY.createParser(message)) {
+            if (json.nextToken() == null) {
+                return List.of();
+            }
+            List<RowData> rows = body.read(json);
+            if (json.nextToken() != null) {
+                throw new UnreadableMessage("more follows behind its JSON value");
+            }
+            return rows;
+        } catch (StreamConstraintsException e) {
+            throw new UnreadableMessage(e.getOriginalMessage());
+        } catch (JsonProcessingException e) {
+            // The parser's own message quotes the data.
+            throw new UnreadableMessage("it is not valid JSON" + (e.getLocation() == null ? "" : " near byte " + e.getLocation().getByteOffset()));
+        }
+    }
+}

@@ -1,0 +1,175 @@
+package dev.tailrace.connector.json;
+import org.apache.flink.table.types.logical.IntType;
+import java.util.Base64;
+import org.apache.flink.table.types.logical.RowType;
+import java.math.BigDecimal;
+import org.apache.flink.table.types.logical.LogicalType;
+import java.time.DateTimeException;
+import org.apache.flink.table.data.GenericMapData;
+import org.apache.flink.table.types.logical.DecimalType;
+import java.util.HashMap;
+import org.jspecify.annotations.Nullable;
+import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.GenericArrayData;
+import org.apache.flink.table.api.ValidationException;
+import java.time.LocalDateTime;
+import com.google.common.primitives.Shorts;
+import java.time.OffsetDateTime;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import com.fasterxml.jackson.core.exc.InputCoercionException;
+import com.fasterxml.jackson.core.io.NumberInput;
+import org.apache.flink.table.data.GenericRowData;
+import java.time.LocalTime;
+import com.google.common.primitives.SignedBytes;
+import java.io.IOException;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.data.StringData;
+import java.util.Map;
+import static java.util.stream.Collectors.toMap;
+import static com.google.common.base.Preconditions.checkArgument;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.JsonParser;
+
+/** Reads each SQL type from JSON. What does not fit is an error; nothing is nulled or wrapped around to get past it. */
+final class ValueReaders {
+    private final boolean requiresAllFields;
+    private final @Nullable DebeziumValues debezium;
+
+    ValueReaders(boolean requiresAllFields, @Nullable DebeziumValues debezium) {
+        this.requiresAllFields = requiresAllFields;
+        this.debezium = debezium;
+    }
+
+    /** Reads an object into a row, which has room for so many more fields behind the type's own. */
+    ValueReader row(RowType type, int extraFields) {
+        List<String> names = type.getFieldNames();
+        Map<String, Integer> positions = IntStream.range(0, names.size()).boxed().collect(toMap(names::get, index -> index));
+        ValueReader[] readers = type.getFields().stream().map(field -> of(field.getType(), field.getName())).toArray(ValueReader[]::new);
+        int[] required = IntStream.range(0, names.size()).filter(index -> !type.getTypeAt(index).isNullable()).toArray();
+        return json -> {
+            expect(json, JsonToken.START_OBJECT);
+            GenericRowData row = new GenericRowData(readers.length + extraFields);
+            int found = 0;
+            for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
+                Integer position = positions.get(name);
+                json.nextToken();
+                if (position == null) {
+                    json.skipChildren();
+                } else {
+                    row.setField(position, field(json, readers[position], name, type.getTypeAt(position)));
+                    found++;
+                }
+            }
+            for (int position : required) {
+                if (row.isNullAt(position)) {
+                    throw new UnreadableMessage("field `%s` is null or missing, and is declared NOT NULL or part of the key".formatted(names.get(position)));
+                }
+            }
+            if (requiresAllFields && found < readers.length) {
+                throw new UnreadableMessage("a declared field is missing");
+            }
+            return row;
+        };
+    }
+
+    private static @Nullable Object field(JsonParser json, ValueReader reader, String name, LogicalType type) throws IOException {
+        try {
+            return reader.readNullable(json);
+        } catch (IllegalArgumentException | ArithmeticException | DateTimeException | InputCoercionException e) {
+            throw new UnreadableMessage("field `%s` does not hold a value of type %s".formatted(name, type.asSummaryString()));
+        }
+    }
+
+    private ValueReader of(LogicalType type, String field) {
+        ValueReader plain = plain(type);
+        return debezium == null ? plain : debezium.reader(field, type, plain);
+    }
+
+    private ValueReader plain(LogicalType type) {
+        return switch (type.getTypeRoot()) {
+            case BOOLEAN -> ValueReaders::truth;
+            case TINYINT -> json -> SignedBytes.checkedCast(whole(json));
+            case SMALLINT -> json -> Shorts.checkedCast(whole(json));
+            case INTEGER, INTERVAL_YEAR_MONTH -> json -> Math.toIntExact(whole(json));
+            case BIGINT, INTERVAL_DAY_TIME -> ValueReaders::whole;
+            case FLOAT -> json -> Float.parseFloat(scalar(json));
+            case DOUBLE -> json -> NumberInput.parseDouble(scalar(json), true);
+            case DECIMAL -> json -> decimal(number(json), (DecimalType) type);
+            case CHAR, VARCHAR -> json -> StringData.fromString(json.currentToken().isScalarValue() ? json.getText() : json.readValueAsTree().toString());
+            case BINARY, VARBINARY -> json -> Base64.getDecoder().decode(scalar(json));
+            case DATE -> json -> Math.toIntExact(LocalDate.parse(scalar(json)).toEpochDay());
+            case TIME_WITHOUT_TIME_ZONE -> json -> (int) (LocalTime.parse(scalar(json)).toNanoOfDay() / 1_000_000);
+            case TIMESTAMP_WITHOUT_TIME_ZONE -> json -> TimestampData.fromLocalDateTime(LocalDateTime.parse(scalar(json).replace(' ', 'T')));
+            case TIMESTAMP_WITH_LOCAL_TIME_ZONE -> json -> TimestampData.fromInstant(OffsetDateTime.parse(scalar(json).replace(' ', 'T')).toInstant());
+            case ARRAY -> array(plain(type.getChildren().get(0)));
+            case MAP -> map(type, plain(type.getChildren().get(1)));
+            case MULTISET -> map(type, plain(new IntType()));
+            case ROW -> row((RowType) type, 0);
+            default -> throw new ValidationException("JSON cannot hold the type " + type.asSummaryString());
+        };
+    }
+
+    /** More fractional digits than the type has are rounded, as in any SQL assignment. */
+    static DecimalData decimal(BigDecimal number, DecimalType type) {
+        DecimalData data = DecimalData.fromBigDecimal(number, type.getPrecision(), type.getScale());
+        checkArgument(data != null);
+        return data;
+    }
+
+    private static Object truth(JsonParser json) throws IOException {
+        String text = scalar(json);
+        return text.equalsIgnoreCase("true") || (!text.equalsIgnoreCase("false") && number(json).signum() != 0);
+    }
+
+    private static long whole(JsonParser json) throws IOException {
+        if (json.currentToken().isBoolean()) {
+            return json.getBooleanValue() ? 1 : 0;
+        }
+        return json.currentToken() == JsonToken.VALUE_NUMBER_INT ? json.getLongValue() : number(json).longValueExact();
+    }
+
+    private static BigDecimal number(JsonParser json) throws IOException {
+        BigDecimal number = json.currentToken().isNumeric() ? json.getDecimalValue() : new BigDecimal(scalar(json));
+        // Rescaling 1e999999999 would take hours.
+        checkArgument(Math.abs(number.scale()) < 1000);
+        return number;
+    }
+
+    private static String scalar(JsonParser json) throws IOException {
+        checkArgument(json.currentToken().isScalarValue());
+        return json.getText().strip();
+    }
+
+    private static ValueReader array(ValueReader element) {
+        return json -> {
+            checkArgument(json.currentToken() == JsonToken.START_ARRAY);
+            List<@Nullable Object> elements = new ArrayList<>();
+            while (json.nextToken() != JsonToken.END_ARRAY) {
+                elements.add(element.readNullable(json));
+            }
+            return new GenericArrayData(elements.toArray());
+        };
+    }
+
+    private static ValueReader map(LogicalType type, ValueReader value) {
+        ValueWriters.requireStringKeys(type);
+        return json -> {
+            checkArgument(json.currentToken() == JsonToken.START_OBJECT);
+            Map<StringData, @Nullable Object> entries = new HashMap<>();
+            for (String key = json.nextFieldName(); key != null; key = json.nextFieldName()) {
+                json.nextToken();
+                entries.put(StringData.fromString(key), value.readNullable(json));
+            }
+            return new GenericMapData(entries);
+        };
+    }
+
+    static void expect(JsonParser json, JsonToken token) throws UnreadableMessage {
+        if (json.currentToken() != token) {
+            throw new UnreadableMessage("found %s where %s is needed".formatted(json.currentToken(), token));
+        }
+    }
+}

@@ -1,0 +1,129 @@
+package dev.tailrace.connector.kafka;
+import dev.tailrace.problem.Causes;
+import java.util.OptionalLong;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.IsolationLevel;
+import java.util.concurrent.ExecutionException;
+import java.util.HashMap;
+import org.apache.kafka.common.KafkaException;
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.util.concurrent.CompletionException;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import java.util.Set;
+import org.apache.kafka.common.errors.AuthorizationException;
+import java.util.List;
+import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.admin.ListOffsetsResult;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import java.util.concurrent.Future;
+import java.util.Optional;
+import org.apache.kafka.clients.admin.Config;
+import dev.tailrace.problem.Problem;
+import org.apache.kafka.common.errors.TopicExistsException;
+import java.time.Duration;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.clients.admin.TopicDescription;
+import java.util.Map;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+/** Short questions to a Kafka cluster. Its failures are problems. */
+public final class KafkaAdmin implements AutoCloseable {
+    private static final int TIMEOUT_MILLIS = 5000;
+
+    private final Admin admin;
+
+    public KafkaAdmin(Map<?, ?> clientProperties) {
+        Map<String, Object> properties = new HashMap<>();
+        clientProperties.forEach((key, value) -> properties.put(String.valueOf(key), value));
+        properties.remove("group.id");
+        properties.put(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, TIMEOUT_MILLIS);
+        properties.put(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, TIMEOUT_MILLIS);
+        try {
+            admin = Admin.create(properties);
+        } catch (KafkaException e) {
+            throw explain(e);
+        }
+    }
+
+    public Set<String> topics() {
+        return await(admin.listTopics().names());
+    }
+
+    /** Partitions and replicas are the brokers' defaults. A topic that exists is left as it is. */
+    public void createIfMissing(String topic, Map<String, String> configs) {
+        if (!topics().contains(topic)) {
+            await(admin.createTopics(List.of(new NewTopic(topic, Optional.empty(), Optional.empty()).configs(configs))).all()
+                    .toCompletionStage()
+                    .handle((done, failure) -> {
+                        if (failure != null && Causes.find(failure, TopicExistsException.class).isEmpty()) {
+                            throw new CompletionException(failure);
+                        }
+                        return topic;
+                    })
+                    .toCompletableFuture());
+        }
+    }
+
+    public TopicDescription describe(String topic) {
+        return requireNonNull(await(admin.describeTopics(List.of(topic)).allTopicNames()).get(topic));
+    }
+
+    /** Empty if this client may not see them. */
+    public Map<String, String> topicSettings(String topic) {
+        return settings(new ConfigResource(ConfigResource.Type.TOPIC, topic));
+    }
+
+    /** Of any one broker. Empty if this client may not see them. */
+    public Map<String, String> brokerSettings() {
+        return settings(new ConfigResource(ConfigResource.Type.BROKER, await(admin.describeCluster().nodes()).iterator().next().idString()));
+    }
+
+    /** The sum of a topic's first, or last, offsets. */
+    public long offsets(String topic, OffsetSpec which, IsolationLevel isolation) {
+        Map<TopicPartition, OffsetSpec> partitions = describe(topic).partitions().stream().collect(toMap(partition -> new TopicPartition(topic, partition.partition()), partition -> which));
+        return await(admin.listOffsets(partitions, new ListOffsetsOptions(isolation)).all()).values().stream().mapToLong(ListOffsetsResult.ListOffsetsResultInfo::offset).sum();
+    }
+
+    /** With {@code stable}, this waits for transactions that are about to change it. */
+    OptionalLong committedOffset(String group, TopicPartition partition, boolean stable) {
+        OffsetAndMetadata offset = await(admin.listConsumerGroupOffsets(group, new ListConsumerGroupOffsetsOptions().requireStable(stable).timeoutMs(6 * TIMEOUT_MILLIS))
+                        .partitionsToOffsetAndMetadata())
+                .get(partition);
+        return offset == null ? OptionalLong.empty() : OptionalLong.of(offset.offset());
+    }
+
+    @Override
+    public void close() {
+        admin.close(Duration.ZERO);
+    }
+
+    private Map<String, String> settings(ConfigResource resource) {
+        Config config = await(admin.describeConfigs(List.of(resource)).all().toCompletionStage()
+                .handle((found, failure) -> {
+                    if (failure != null && Causes.find(failure, AuthorizationException.class).isEmpty()) {
+                        throw new CompletionException(failure);
+                    }
+                    return failure == null ? found.get(resource) : new Config(List.of());
+                })
+                .toCompletableFuture());
+        return config.entries().stream().filter(entry -> entry.value() != null).collect(toMap(ConfigEntry::name, ConfigEntry::value));
+    }
+
+    private static <T> T await(Future<T> answer) {
+        try {
+            return requireNonNull(Uninterruptibles.getUninterruptibly(answer));
+        } catch (ExecutionException e) {
+            throw explain(e);
+        }
+    }
+
+    private static RuntimeException explain(Exception failure) {
+        return KafkaErrors.explain(failure).<RuntimeException>map(Problem::toException).orElseGet(() -> new IllegalStateException(failure));
+    }
+}

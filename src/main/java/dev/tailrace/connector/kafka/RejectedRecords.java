@@ -1,0 +1,76 @@
+package dev.tailrace.connector.kafka;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import java.util.HashMap;
+import org.jspecify.annotations.Nullable;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import java.util.concurrent.Future;
+import java.time.Duration;
+import java.util.Map;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import org.apache.flink.metrics.Counter;
+
+/** Sends what cannot be used to a topic of its own, at least once. It connects only when there is something to send. */
+public final class RejectedRecords implements AutoCloseable {
+    public static final String METRIC_GROUP = "rejected";
+
+    private final Map<String, Object> properties;
+    private final MetricGroup metrics;
+    private final Map<String, Counter> counters = new HashMap<>();
+    private final AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
+    private @Nullable KafkaProducer<byte[], byte[]> producer;
+
+    public RejectedRecords(Map<String, String> clientProperties, MetricGroup metrics) {
+        this.properties = new HashMap<>(clientProperties);
+        this.metrics = metrics.addGroup(METRIC_GROUP);
+        properties.remove(ProducerConfig.TRANSACTIONAL_ID_CONFIG);
+        properties.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, KafkaOptions.LARGEST_MESSAGE);
+    }
+
+    /** For a topic's records, or a pipeline's rows. */
+    public static String topicFor(String name) {
+        return name.replaceAll("[^a-zA-Z0-9._-]", "_") + ".rejected";
+    }
+
+    public void send(String topic, byte @Nullable [] key, byte @Nullable [] value, Iterable<Header> headers, Map<String, String> notes) {
+        Counter counter = counters.computeIfAbsent(topic, this::create);
+        ProducerRecord<byte[], byte[]> record = new ProducerRecord<>(topic, null, key, value, headers);
+        notes.forEach((name, text) -> record.headers().add("tailrace." + name, text.getBytes(UTF_8)));
+        if (producer == null) {
+            producer = new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer());
+        }
+        Future<?> unused = producer.send(record, (written, cause) -> failure.compareAndSet(null, cause));
+        counter.inc();
+    }
+
+    /** To be called before anything records that the originals have been dealt with. */
+    public void flush() {
+        if (producer != null) {
+            producer.flush();
+        }
+        Exception cause = failure.get();
+        if (cause != null) {
+            throw new KafkaException(cause);
+        }
+    }
+
+    @Override
+    public void close() {
+        if (producer != null) {
+            producer.close(Duration.ZERO);
+        }
+    }
+
+    private Counter create(String topic) {
+        try (KafkaAdmin admin = new KafkaAdmin(properties)) {
+            admin.createIfMissing(topic, Map.of(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, String.valueOf(KafkaOptions.LARGEST_MESSAGE)));
+        }
+        return metrics.counter(topic);
+    }
+}

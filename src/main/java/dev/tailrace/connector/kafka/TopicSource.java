@@ -1,0 +1,113 @@
+package dev.tailrace.connector.kafka;
+import org.apache.flink.connector.kafka.source.enumerator.KafkaSourceEnumState;
+import org.apache.flink.util.UserCodeClassLoader;
+import org.apache.flink.connector.base.source.reader.synchronization.FutureCompletingBlockingQueue;
+import dev.tailrace.connector.RowKey;
+import org.apache.flink.core.io.InputStatus;
+import org.apache.flink.configuration.Configuration;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import java.io.Serializable;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.api.connector.source.ReaderOutput;
+import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.table.data.RowData;
+import java.util.List;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.connector.kafka.source.KafkaSource;
+import org.apache.flink.connector.kafka.source.metrics.KafkaSourceReaderMetrics;
+import org.apache.flink.connector.base.source.reader.RecordsWithSplitIds;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.connector.kafka.source.reader.KafkaSourceReader;
+import java.io.IOException;
+import org.apache.flink.api.common.serialization.DeserializationSchema;
+import org.apache.flink.connector.kafka.source.reader.fetcher.KafkaSourceFetcherManager;
+import java.util.Map;
+import org.apache.kafka.common.utils.Utils;
+import org.apache.flink.api.connector.source.Source;
+
+/** The stock source's enumerator, splits and reader, with our handling of each record. */
+public record TopicSource(KafkaSource<RowData> stock, Spec spec) implements Source<RowData, KafkaPartitionSplit, KafkaSourceEnumState> {
+    /**
+     * How records become rows.
+     *
+     * @param formatOptions what the format's options start with
+     */
+    record Spec(Map<String, String> clientProperties, RecordRows rows, RowKey key, boolean changelog, String format, String formatOptions, boolean rejectsUnreadable)
+            implements Serializable {}
+
+    @Override
+    public SourceReader<RowData, KafkaPartitionSplit> createReader(SourceReaderContext context) throws Exception {
+        spec.rows().open(new DeserializationSchema.InitializationContext() {
+            @Override
+            public MetricGroup getMetricGroup() {
+                return context.metricGroup();
+            }
+
+            @Override
+            public UserCodeClassLoader getUserCodeClassLoader() {
+                return context.getUserCodeClassLoader();
+            }
+        });
+        Map<String, String> properties = KafkaOptions.forConsumer(spec.clientProperties());
+        KafkaSourceReaderMetrics metrics = new KafkaSourceReaderMetrics(context.metricGroup());
+        TopicEmitter emitter = new TopicEmitter(spec, context.metricGroup());
+        FutureCompletingBlockingQueue<RecordsWithSplitIds<ConsumerRecord<byte[], byte[]>>> queue = new FutureCompletingBlockingQueue<>();
+        KafkaSourceFetcherManager fetcher = new KafkaSourceFetcherManager(
+                queue, () -> new PositionedFetches(Utils.mkProperties(properties), context, metrics, emitter.reached()), finished -> {});
+        return new KafkaSourceReader<>(queue, fetcher, emitter, Configuration.fromMap(properties), context, metrics) {
+            @Override
+            public InputStatus pollNext(ReaderOutput<RowData> output) throws Exception {
+                int splits = getNumberOfCurrentlyAssignedSplits();
+                InputStatus status = super.pollNext(output);
+                // A split that has ended is in no later checkpoint, so nothing of it may stay behind.
+                boolean ended = getNumberOfCurrentlyAssignedSplits() < splits;
+                emitter.releaseAtEnd(ended, output);
+                if (ended) {
+                    emitter.flush();
+                }
+                return status;
+            }
+
+            @Override
+            public List<KafkaPartitionSplit> snapshotState(long checkpointId) {
+                return super.snapshotState(checkpointId).stream().map(emitter::settle).toList();
+            }
+
+            @Override
+            public void close() throws Exception {
+                try (emitter) {
+                    super.close();
+                }
+            }
+        };
+    }
+
+    @Override
+    public Boundedness getBoundedness() {
+        return stock.getBoundedness();
+    }
+
+    @Override
+    public SplitEnumerator<KafkaPartitionSplit, KafkaSourceEnumState> createEnumerator(SplitEnumeratorContext<KafkaPartitionSplit> context) {
+        return stock.createEnumerator(context);
+    }
+
+    @Override
+    public SplitEnumerator<KafkaPartitionSplit, KafkaSourceEnumState> restoreEnumerator(SplitEnumeratorContext<KafkaPartitionSplit> context, KafkaSourceEnumState state) throws IOException {
+        return stock.restoreEnumerator(context, state);
+    }
+
+    @Override
+    public SimpleVersionedSerializer<KafkaPartitionSplit> getSplitSerializer() {
+        return stock.getSplitSerializer();
+    }
+
+    @Override
+    public SimpleVersionedSerializer<KafkaSourceEnumState> getEnumeratorCheckpointSerializer() {
+        return stock.getEnumeratorCheckpointSerializer();
+    }
+}

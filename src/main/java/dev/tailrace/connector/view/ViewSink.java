@@ -1,0 +1,48 @@
+package dev.tailrace.connector.view;
+import com.google.common.primitives.Ints;
+import dev.tailrace.connector.Placement;
+import dev.tailrace.connector.SingleOperatorSink;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.factories.DynamicTableFactory;
+
+/** The sink behind a top-level SELECT. */
+public final class ViewSink implements DynamicTableSink, Placement.Aware {
+    public static final String CONNECTOR = "live-view";
+
+    private final DynamicTableFactory.Context table;
+    private Placement placement = Placement.NONE;
+
+    public ViewSink(DynamicTableFactory.Context table) {
+        this.table = table;
+    }
+
+    @Override
+    public void place(Placement placement) {
+        this.placement = placement;
+    }
+
+    @Override
+    public ChangelogMode getChangelogMode(ChangelogMode requested) {
+        return ChangelogMode.all();
+    }
+
+    @Override
+    public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
+        RowType type = (RowType) table.getPhysicalRowDataType().getLogicalType();
+        return new SingleOperatorSink("Keep view", new ViewOperator(table.getObjectIdentifier().getObjectName(), type, Ints.toArray(placement.derivedKey())));
+    }
+
+    @Override
+    public DynamicTableSink copy() {
+        ViewSink copy = new ViewSink(table);
+        copy.place(placement);
+        return copy;
+    }
+
+    @Override
+    public String asSummaryString() {
+        return CONNECTOR;
+    }
+}

@@ -1,0 +1,76 @@
+package dev.tailrace.preflight;
+import dev.tailrace.engine.PlannedTable;
+import dev.tailrace.problem.Problem;
+import java.util.List;
+import dev.tailrace.connector.jdbc.MySqlErrors;
+import java.util.ArrayList;
+import java.sql.SQLException;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+import java.sql.Connection;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import dev.tailrace.connector.jdbc.AppendLog;
+import dev.tailrace.connector.mysql.server.Queries;
+import static java.util.stream.Collectors.joining;
+
+/** Creates the MySQL tables that the job writes, if they are missing. One that exists is never altered. */
+final class TargetTables {
+    /** InnoDB's 3,072 bytes for a key, in characters, less room for a few columns that are not text. */
+    private static final int KEY_CHARACTERS = 736;
+
+    private static final int LONGEST_VARCHAR = 1024;
+
+    private TargetTables() {}
+
+    static List<Problem> createMissing(PlannedTable table) {
+        List<String> statements = new ArrayList<>();
+        try (Connection connection = TargetCheck.connect(table)) {
+            if (!TargetCheck.exists(connection, table.option("table-name"))) {
+                statements.add(definition(table));
+            }
+            if (table.key().isEmpty() && !TargetCheck.exists(connection, AppendLog.TABLE)) {
+                statements.add(AppendLog.CREATE);
+            }
+            for (String statement : statements) {
+                Queries.execute(connection, statement);
+            }
+            return List.of();
+        } catch (SQLException e) {
+            Problem problem = MySqlErrors.explain(e);
+            return List.of(problem.code().isPassing() ? problem
+                    : new Problem(problem.code(), problem.message(), "grant CREATE on the database, or run " + String.join("; ", statements), table.definition().location()));
+        }
+    }
+
+    /** The collation tells apart all that Flink does: case, accents, and spaces at the end. */
+    private static String definition(PlannedTable table) {
+        long stringKeys = table.key().stream().filter(column -> typeOf(table, column).isAnyOf(LogicalTypeFamily.CHARACTER_STRING, LogicalTypeFamily.BINARY_STRING)).count();
+        List<String> parts = new ArrayList<>();
+        for (String column : table.columns()) {
+            parts.add(Queries.quote(column) + " " + mysqlType(typeOf(table, column), table.key().contains(column) ? (int) (KEY_CHARACTERS / Math.max(1, stringKeys)) : 0));
+        }
+        if (!table.key().isEmpty()) {
+            parts.add(table.key().stream().map(Queries::quote).collect(joining(", ", "PRIMARY KEY (", ")")));
+        }
+        return "CREATE TABLE IF NOT EXISTS %s (%s) ENGINE = InnoDB COLLATE = utf8mb4_0900_bin".formatted(Queries.quote(table.option("table-name")), String.join(", ", parts));
+    }
+
+    private static LogicalType typeOf(PlannedTable table, String column) {
+        return table.schema().getColumn(column).orElseThrow().getDataType().getLogicalType();
+    }
+
+    private static String mysqlType(LogicalType type, int longestAsKey) {
+        return switch (type.getTypeRoot()) {
+            case CHAR, VARCHAR -> string(type, longestAsKey, "VARCHAR", "LONGTEXT");
+            case BINARY, VARBINARY -> string(type, longestAsKey, "VARBINARY", "LONGBLOB");
+            case TIME_WITHOUT_TIME_ZONE -> "TIME(3)";
+            case TIMESTAMP_WITHOUT_TIME_ZONE -> "DATETIME(" + Math.max(3, LogicalTypeChecks.getPrecision(type)) + ")";
+            default -> type.copy(true).asSummaryString();
+        };
+    }
+
+    private static String string(LogicalType type, int longestAsKey, String sized, String unsized) {
+        int length = LogicalTypeChecks.getLength(type);
+        return longestAsKey == 0 && length > LONGEST_VARCHAR ? unsized : sized + "(" + (longestAsKey == 0 ? length : Math.min(length, longestAsKey)) + ")";
+    }
+}

@@ -1,0 +1,96 @@
+package dev.tailrace.acceptance;
+import org.junit.jupiter.api.BeforeEach;
+import org.apache.kafka.common.config.ConfigResource;
+import dev.tailrace.testbed.ServiceProcess;
+import java.util.HexFormat;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.time.Duration;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import java.sql.SQLException;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import dev.tailrace.testbed.Await;
+import java.nio.file.Files;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import java.util.List;
+import java.util.Map;
+import static org.assertj.core.api.Assertions.assertThat;
+
+final class KafkaWritesIT {
+    @RegisterExtension
+    final RealServers servers = new RealServers();
+
+    @BeforeEach
+    void createTable() throws SQLException {
+        servers.sql("CREATE TABLE t (id INT PRIMARY KEY, n INT, body LONGTEXT)", "INSERT INTO t VALUES (1, 0, NULL)");
+    }
+
+    /** K1. */
+    @Test
+    void aRowsChangesStayInOnePartitionAndInOrder() throws Exception {
+        servers.tableMode("t").with("TAILRACE_KAFKA_FORMAT", "upsert").start().await("STREAMING");
+        servers.sql("UPDATE t SET n = n + 1;".repeat(3000) + "DELETE FROM t");
+
+        List<ConsumerRecord<String, String>> messages = servers.messages("t", 3002);
+        assertThat(messages).extracting(ConsumerRecord::partition).containsOnly(messages.get(0).partition());
+        assertThat(messages).extracting(ConsumerRecord::value)
+                .isEqualTo(IntStream.rangeClosed(0, 3001).mapToObj(n -> n > 3000 ? null : "{\"id\":1,\"n\":" + n + ",\"body\":null}").toList());
+    }
+
+    /** K3. The checkpoint is complete, and its transaction is still open when the process dies. */
+    @Test
+    void aTransactionThatTimedOutIsNoticedAndMadeGood() throws Exception {
+        String columns = "id INT, n INT, PRIMARY KEY (id) NOT ENFORCED";
+        // A savepoint is a complete checkpoint that Flink does not commit.
+        ServiceProcess service = servers.service()
+                .script("job.sql", "SET execution.checkpointing.interval=5min;" + Scripts.captured("t", columns)
+                        + Scripts.topic("t_copy", columns, "debezium-json", "'debezium-json.envelope' = 'full'", "'properties.transaction.timeout.ms' = '4000'")
+                        + "INSERT INTO t_copy SELECT * FROM t;")
+                .start()
+                .await("STREAMING");
+        servers.sql("INSERT INTO t VALUES (2, 0, NULL)");
+        Await.until("the row is read", RealServers.PATIENCE, () -> service.status().at("/counts/source/c").asInt() == 1);
+        Path savepoint = Path.of(service.call("POST", "/pipeline/savepoints").path("path").asText());
+        service.process().kill();
+        Files.move(savepoint, service.stateDirectory().resolve("checkpoints").resolve(savepoint.getFileName()));
+        Await.sleep(Duration.ofSeconds(6));
+        assertThat(servers.kafka.read(servers.topic("t_copy"))).hasSize(1);
+
+        service.start().await("STREAMING");
+        assertThat(service.process().output()).contains("TOPIC_BEHIND");
+        assertThat(servers.changes("t_copy", 2)).containsExactlyInAnyOrder("r {id:1,n:0}", "c {id:2,n:0}");
+    }
+
+    /** K3. */
+    @Test
+    void anOlderSavepointDoesNotPublishTwice() throws Exception {
+        ServiceProcess first = servers.tableMode("t").start().await("STREAMING");
+        String savepoint = first.call("POST", "/pipeline/savepoints").path("path").asText();
+        servers.sql("INSERT INTO t VALUES (2, 0, NULL)");
+        servers.messages("t", 2);
+        first.process().terminate();
+
+        RealServers.assertStops(servers.tableMode("t").with("TAILRACE_FLINK_OPTIONS_EXECUTION_STATE_RECOVERY_PATH", savepoint).start(), "TOPIC_AHEAD", "twice");
+        assertThat(servers.kafka.read(servers.topic("t"))).hasSize(2);
+    }
+
+    /** K4. */
+    @Test
+    void aLargeRowIsDeliveredOnceTheTopicAllowsIt() throws Exception {
+        byte[] noise = new byte[3 << 19];
+        new Random(1).nextBytes(noise);
+        ServiceProcess service = servers.tableMode("t").start().await("STREAMING");
+        servers.sql("INSERT INTO t VALUES (2, 0, '" + HexFormat.of().formatHex(noise) + "')");
+
+        RealServers.assertStops(service, "MESSAGE_TOO_LARGE", "{\"id\":2} has 3145");
+        servers.kafka.call(admin -> admin.incrementalAlterConfigs(Map.of(
+                        new ConfigResource(ConfigResource.Type.TOPIC, servers.topic("t")),
+                        List.of(new AlterConfigOp(new ConfigEntry("max.message.bytes", "4000000"), AlterConfigOp.OpType.SET))))
+                .all());
+        service.resume();
+        servers.awaitEqual("t");
+    }
+}
