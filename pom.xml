@@ -17,6 +17,8 @@
         <quarkus.version>3.33.2</quarkus.version>
         <flink.version>2.2.1</flink.version>
         <scala.version>2.12.20</scala.version>
+        <!-- Tests that need Chromium or Prometheus installed. The profile of this name runs them too. -->
+        <excludedGroups>system-programs</excludedGroups>
         <surefire.version>3.5.4</surefire.version>
         <!-- With no Quarkus to configure it, logging is at TRACE, where Flink's planner fails. -->
         <test.jvm>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djava.util.logging.manager=org.jboss.logmanager.LogManager -Dlogging.initial-configurator.min-level=2147483647</test.jvm>
@@ -325,6 +327,12 @@
     </build>
 
     <profiles>
+        <profile>
+            <id>system-programs</id>
+            <properties>
+                <excludedGroups/>
+            </properties>
+        </profile>
         <profile>
             <!-- On unless -Dquick is given, as the launcher does. -->
             <id>checks</id>

@@ -18,8 +18,7 @@ final class ArchitectureTest {
         for (String name : List.of(
                 "cli",
                 "http",
-                "metrics",
-                "pipeline",
+                "metrics", "reconcile", "pipeline",
                 "preflight",
                 "engine",
                 "script",
@@ -29,7 +28,7 @@ final class ArchitectureTest {
             layers = layers.layer(name).definedBy("dev.tailrace." + name + "..");
         }
         layers.whereLayer("http")
-                .mayOnlyAccessLayers("pipeline", "settings", "problem")
+                .mayOnlyAccessLayers("pipeline", "reconcile", "settings", "problem").whereLayer("reconcile").mayOnlyAccessLayers("pipeline", "connector", "problem")
                 .whereLayer("metrics")
                 .mayOnlyAccessLayers("pipeline", "connector", "settings")
                 .whereLayer("pipeline")

@@ -1,4 +1,7 @@
 package dev.tailrace.cli;
+import java.util.stream.Stream;
+import dev.tailrace.problem.Problem;
+import java.util.concurrent.Callable;
 
 import dev.tailrace.pipeline.Definition;
 import dev.tailrace.problem.ProblemException;
@@ -6,14 +9,18 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 @Command(name = "check", description = "Reports whatever would keep `run` from working. Changes nothing.")
-final class CheckCommand implements Runnable {
+final class CheckCommand implements Callable<Integer> {
     @Mixin
     private final ScriptArgument script = new ScriptArgument();
 
     @Override
-    public void run() {
+    public Integer call() {
         Definition definition = script.load();
-        ProblemException.throwIfAny(definition.check());
-        System.out.println(definition.settings().name() + ": no problems found");
-    }
+        Definition.Findings findings = definition.check();
+String name = definition.settings().name();
+Stream.concat(findings.problems().stream(), findings.warnings().stream()).map(Problem::report).forEach(System.out::println);
+findings.start().ifPresent(start -> System.out.println(name + ": " + start));
+System.out.println(name + ": " + (findings.problems().isEmpty() ? "ready to run" : "not ready to run"));
+return findings.problems().isEmpty() ? 0 : 1;
+}
 }

@@ -15,8 +15,5 @@ public record SingleOperatorSink(String name, OneInputStreamOperator<RowData, Ro
         return rows.transform(name, rows.getType(), operator).setParallelism(1).sinkTo(new DiscardingSink<>()).setParallelism(1);
     }
 
-    @Override
-    public Optional<Integer> getParallelism() {
-        return Optional.of(1);
-    }
+    
 }

@@ -1,4 +1,5 @@
 package dev.tailrace.connector;
+import java.util.function.Supplier;
 import org.apache.flink.metrics.Gauge;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.MetricGroup;
@@ -11,6 +12,7 @@ public final class SourceMetrics {
     public static final String STREAMING = "streaming";
     public static final String POSITION = "position";
     public static final String DRIFT = "drift";
+public static final String REPAIRED = "repaired";
     public static final String READ_UP_TO = "readUpTo";
     public static final String AWAITS_CHECKPOINT = "awaitsCheckpoint";
     public static final String SNAPSHOT_PROGRESS = "snapshotProgress";
@@ -21,7 +23,8 @@ public final class SourceMetrics {
     private volatile boolean awaitsCheckpoint;
     private volatile String position = "";
     private volatile String drift = "";
-    private volatile long readUpTo;
+    private volatile Supplier<String> repaired = () -> "";
+private volatile long readUpTo;
     private volatile long retentionSeconds;
 
     public SourceMetrics(MetricGroup reader) {
@@ -33,6 +36,7 @@ public final class SourceMetrics {
         group.gauge(AWAITS_CHECKPOINT, () -> awaitsCheckpoint ? 1 : 0);
         group.gauge(POSITION, () -> position);
         group.gauge(DRIFT, () -> drift);
+group.gauge(REPAIRED, () -> repaired.get());
         group.gauge(READ_UP_TO, () -> readUpTo);
         group.gauge(RETENTION_SECONDS, () -> retentionSeconds);
     }
@@ -68,7 +72,12 @@ public final class SourceMetrics {
         readUpTo = epochMillis;
     }
 
-    public void retention(long seconds) {
+    /** What the repair has published so far, as JSON. */
+public void repaired(Supplier<String> comparison) {
+repaired = comparison;
+}
+
+public void retention(long seconds) {
         retentionSeconds = seconds;
     }
 }

@@ -52,7 +52,8 @@ final class JobFailures {
 if (inQuery) {
             return new Problem(
                     ErrorCode.QUERY_FAILED,
-                    "the query cannot compute a row: " + said,
+                    // Flink quotes the value.
+"the query cannot compute a row: " + said.replaceAll("(['\"]).*\\1", "..."),
                     "guard the expression, for example with NULLIF or TRY_CAST");
         }
         return new Problem(

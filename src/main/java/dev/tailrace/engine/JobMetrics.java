@@ -1,4 +1,9 @@
 package dev.tailrace.engine;
+import com.google.common.base.Enums;
+import dev.tailrace.connector.StateJson;
+import dev.tailrace.connector.mysql.schema.TableState;
+import org.jspecify.annotations.Nullable;
+import dev.tailrace.connector.compare.Comparison;
 import dev.tailrace.connector.view.ViewRows;
 import dev.tailrace.connector.kafka.RejectedRecords;
 
@@ -49,6 +54,7 @@ final class JobMetrics implements MetricReporter {
     private final Map<Series, Long> retired = new HashMap<>();
 
 private final Map<String, ViewRows> retiredViews = new HashMap<>();
+private @Nullable String retiredRepair;
 
     @Override
     public void open(MetricConfig config) {}
@@ -69,6 +75,8 @@ if (known && metric instanceof Counter counter) {
 retired.merge(series, counter.getCount(), Long::sum);
 } else if (known && series.kind() == Kind.VIEW) {
 retiredViews.put(series.label(), (ViewRows) valueOf(metric));
+} else if (known && name.equals(SourceMetrics.REPAIRED) && valueOf(metric) instanceof String json && !json.isEmpty()) {
+retiredRepair = json;
 }
 });
 }
@@ -79,7 +87,8 @@ return values(Kind.VIEW, name).map(ViewRows.class::cast).findAny().or(() -> Opti
 
 synchronized Readings read() {
         return new Readings(
-                sums(Kind.SOURCE_ROWS), sums(Kind.TOPIC_ROWS), sums(Kind.SINK_ROWS), sums(Kind.REJECTED), sums(Kind.KAFKA_LAG), capture());
+                sums(Kind.SOURCE_ROWS), sums(Kind.TOPIC_ROWS), sums(Kind.SINK_ROWS), sums(Kind.REJECTED), sums(Kind.KAFKA_LAG),
+Optional.of(text(SourceMetrics.REPAIRED)).filter(json -> !json.isEmpty()).or(() -> Optional.ofNullable(retiredRepair)).map(json -> StateJson.read(json, Comparison.class)), capture());
     }
 
     synchronized OptionalLong lastCheckpointId(JobID job) {
@@ -134,12 +143,10 @@ return Optional.of(
         return Optional.of(new Readings.Capture(
                 streaming,
                 streaming ? 1 : largest(Kind.CAPTURE, SourceMetrics.SNAPSHOT_PROGRESS),
-                values(Kind.CAPTURE, SourceMetrics.POSITION)
-                        .map(String::valueOf)
-                        .max(Comparator.naturalOrder())
-                        .orElse(""),
-                Instant.ofEpochMilli((long) largest(Kind.CAPTURE, SourceMetrics.READ_UP_TO)),
-                largest(Kind.CAPTURE, SourceMetrics.AWAITS_CHECKPOINT) > 0,
+                text(SourceMetrics.POSITION),
+Instant.ofEpochMilli((long) largest(Kind.CAPTURE, SourceMetrics.READ_UP_TO)),
+                Enums.getIfPresent(TableState.Drift.class, text(SourceMetrics.DRIFT)).or(TableState.Drift.NONE),
+largest(Kind.CAPTURE, SourceMetrics.AWAITS_CHECKPOINT) > 0,
                 Duration.ofSeconds((long) largest(Kind.CAPTURE, SourceMetrics.RETENTION_SECONDS))));
     }
 
@@ -158,7 +165,12 @@ return Optional.of(
         return sums;
     }
 
-    private double largest(Kind kind, String label) {
+    /** Of the source's readers, only one has anything to say. */
+private String text(String label) {
+return values(Kind.CAPTURE, label).map(String::valueOf).max(Comparator.naturalOrder()).orElse("");
+}
+
+private double largest(Kind kind, String label) {
         return values(kind, label)
                 .mapToDouble(value -> ((Number) value).doubleValue())
                 .max()

@@ -1,4 +1,7 @@
 package dev.tailrace.engine;
+import dev.tailrace.connector.mysql.MySqlTableSource;
+import java.util.Optional;
+import dev.tailrace.connector.json.MessageFormat;
 import dev.tailrace.connector.kafka.KafkaOptions;
 import dev.tailrace.connector.Directives;
 
@@ -48,6 +51,7 @@ final class OptimizedJob {
     private final Seq<RelNode> roots;
     private final List<StreamPhysicalSink> sinkNodes = new ArrayList<>();
     private final List<TableSourceTable> sourceTables = new ArrayList<>();
+private final Optional<CopiedTable> copiedTable;
 
     OptimizedJob(StreamPlanner planner, Statements statements, Settings settings, Directives directives) {
         this.planner = planner;
@@ -60,6 +64,11 @@ final class OptimizedJob {
         JavaConverters.seqAsJavaList(roots).forEach(root -> collect(root, seen));
         refuseSecondCapture();
 place(directives);
+this.copiedTable = sinkNodes.stream().map(this::asCopy).flatMap(Optional::stream).findFirst();
+}
+
+Optional<CopiedTable> copiedTable() {
+return copiedTable;
 }
 
     List<PlannedTable> sources() {
@@ -153,13 +162,29 @@ Placement.Job job = new Placement.Job(settings.name(), hash(Stream.concat(Stream
         }
     }
 
-    private static List<Integer> derivedKey(StreamPhysicalSink sink) {
+    private Optional<CopiedTable> asCopy(StreamPhysicalSink node) {
+if (!(node.tableSink() instanceof KafkaTableSink sink)) {
+return Optional.empty();
+}
+return CopyFinder.sourceColumns(node)
+.flatMap(columns -> sink.asCopy(columns, settings.table().map(table -> MessageFormat.named(table.format()))))
+.map(topic -> {
+MySqlTableSource source = sourceTables.stream().map(TableSourceTable::tableSource).filter(MySqlTableSource.class::isInstance).map(MySqlTableSource.class::cast).findFirst().orElseThrow();
+boolean onlyReader = sinkNodes.stream().filter(CopyFinder::readsCapturedTable).count() == 1;
+if (onlyReader) {
+sink.mendedByRepair();
+}
+return new CopiedTable(topic, source.copiedTo(topic), onlyReader, source.startsWithSnapshot());
+});
+}
+
+private static List<Integer> derivedKey(StreamPhysicalSink sink) {
         Set<ImmutableBitSet> keys = FlinkRelMetadataQuery.reuseOrCreate(
                         sink.getCluster().getMetadataQuery())
                 .getUpsertKeys(sink.getInput());
         return requireNonNullElse(keys, Set.<ImmutableBitSet>of()).stream()
                 .min(Comparator.comparingInt(ImmutableBitSet::cardinality).thenComparing(Comparator.naturalOrder()))
-                .map(ImmutableBitSet::asList)
+                .map(key -> List.copyOf(key.asList()))
                 .orElse(List.of());
     }
 

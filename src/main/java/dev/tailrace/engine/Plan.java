@@ -1,4 +1,6 @@
 package dev.tailrace.engine;
+import java.util.Optional;
+import dev.tailrace.problem.Problem;
 
 import java.time.Duration;
 import java.util.List;
@@ -10,12 +12,13 @@ import org.apache.flink.streaming.api.graph.StreamGraph;
  * A script, planned. Making one touches no server.
  *
  * @param fingerprint the same for two scripts exactly when one can go on from the other's state
+ * @param traps warnings about the SQL
  */
 public record Plan(
         String fingerprint,
         List<PlannedTable> sources,
         List<PlannedTable> sinks,
-        Configuration options,
+        Optional<CopiedTable> copiedTable, List<Problem> traps, Configuration options,
         StreamGraph graph) {
     public boolean capturesTable() {
         return sources.stream().anyMatch(PlannedTable::isCaptured);

@@ -1,4 +1,6 @@
 package dev.tailrace.engine;
+import java.util.List;
+import dev.tailrace.problem.Problem;
 import dev.tailrace.connector.Directives;
 
 import dev.tailrace.script.Script;
@@ -41,9 +43,10 @@ public final class Planner {
                     .toException();
         }
         try {
-            OptimizedJob job = new OptimizedJob((StreamPlanner) tables.getPlanner(), statements, settings, directives);
+            List<Problem> traps = statements.inserts().stream().flatMap(insert -> SqlTraps.in(insert).stream()).toList();
+OptimizedJob job = new OptimizedJob((StreamPlanner) tables.getPlanner(), statements, settings, directives);
             StreamGraph graph = execution.generateStreamGraph(job.translate());
-            return new Plan(job.fingerprint(), job.sources(), job.sinks(), options, graph);
+            return new Plan(job.fingerprint(), job.sources(), job.sinks(), job.copiedTable(), traps, options, graph);
         } catch (RuntimeException e) {
             throw statements.explain(e);
         }

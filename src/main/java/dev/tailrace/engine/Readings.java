@@ -1,4 +1,6 @@
 package dev.tailrace.engine;
+import dev.tailrace.connector.mysql.schema.TableState;
+import dev.tailrace.connector.compare.Comparison;
 
 import java.time.Duration;
 import java.time.Instant;
@@ -13,6 +15,7 @@ import java.util.Optional;
  * @param sinkRows rows written, by the sink table's name
  * @param rejected records and rows that could not be used, by the topic that they went to
  * @param kafkaLag messages not yet read, by topic
+ * @param repaired what the newest repair has published
  * @param capture the MySQL source, while it runs
  */
 public record Readings(
@@ -21,7 +24,7 @@ public record Readings(
         Map<String, Long> sinkRows,
         Map<String, Long> rejected,
 Map<String, Long> kafkaLag,
-        Optional<Capture> capture) {
+        Optional<Comparison> repaired, Optional<Capture> capture) {
 
     /**
      * The MySQL source.
@@ -34,6 +37,6 @@ Map<String, Long> kafkaLag,
             double snapshotProgress,
             String position,
             Instant readUpTo,
-            boolean awaitsCheckpoint,
+            TableState.Drift drift, boolean awaitsCheckpoint,
             Duration retention) {}
 }

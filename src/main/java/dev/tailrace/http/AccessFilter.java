@@ -32,7 +32,9 @@ final class AccessFilter {
 
     private void filter(RoutingContext context) {
         HttpServerRequest request = context.request();
-        if (OPEN_PATHS.matcher(context.normalizedPath()).matches()) {
+// The status page loads only its own files, and no other page may frame it to have its buttons clicked.
+context.response().putHeader("Content-Security-Policy", "default-src 'self'; frame-ancestors 'none'").putHeader("X-Content-Type-Options", "nosniff");
+if (OPEN_PATHS.matcher(context.normalizedPath()).matches()) {
             context.next();
         } else if (isFromAnotherOrigin(request)) {
             refuse(
@@ -48,7 +50,9 @@ final class AccessFilter {
                     "with no token set, only localhost and loopback addresses are served",
                     "call it as 127.0.0.1, or set TAILRACE_CONTROL_TOKEN");
         } else if (!token.admits(request.getHeader("Authorization"))) {
-            context.response().putHeader("WWW-Authenticate", "Bearer");
+            // A browser cannot send a bearer token for a page. It asks for a password, which is the token.
+boolean browser = String.valueOf(request.getHeader("Accept")).contains("text/html");
+context.response().putHeader("WWW-Authenticate", browser ? "Basic realm=\"The control token is the password\"" : "Bearer");
             refuse(
                     context,
                     Response.Status.UNAUTHORIZED,

@@ -1,4 +1,7 @@
 package dev.tailrace.http;
+import com.google.common.io.BaseEncoding;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -15,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The token that calls must carry, if there is one. */
 public final class ControlToken {
-    private static final String SCHEME = "Bearer ";
+    private static final Pattern AUTHORIZATION = Pattern.compile("(?i)(?:(Bearer)|Basic) +(.*\\S) *");
 
     private final byte @Nullable [] token;
     private final @Nullable Path generatedFile;
@@ -48,11 +51,12 @@ public final class ControlToken {
     }
 
     boolean admits(@Nullable String authorization) {
-        return token == null
-                || (authorization != null
-                        && authorization.regionMatches(true, 0, SCHEME, 0, SCHEME.length())
-                        && MessageDigest.isEqual(
-                                token,
-                                authorization.substring(SCHEME.length()).strip().getBytes(UTF_8)));
-    }
+Matcher parts = AUTHORIZATION.matcher(String.valueOf(authorization));
+return token == null || (parts.matches() && MessageDigest.isEqual(token, (parts.group(1) == null ? passwordIn(parts.group(2)) : parts.group(2)).getBytes(UTF_8)));
+}
+
+private static String passwordIn(String basic) {
+BaseEncoding base64 = BaseEncoding.base64();
+return base64.canDecode(basic) ? new String(base64.decode(basic), UTF_8).replaceFirst("^[^:]*:", "") : "";
+}
 }

@@ -1,4 +1,7 @@
 package dev.tailrace.http;
+import dev.tailrace.reconcile.Reconciler;
+import java.util.concurrent.CompletableFuture;
+import jakarta.ws.rs.PUT;
 
 import dev.tailrace.pipeline.Pipeline;
 import dev.tailrace.pipeline.Status;
@@ -24,10 +27,12 @@ public final class PipelineResource {
     public record Savepoint(String path) {}
 
     private final Pipeline pipeline;
+private final Reconciler reconciler;
     private final SlowCalls calls = new SlowCalls(Duration.ofSeconds(60));
 
-    PipelineResource(Pipeline pipeline) {
-        this.pipeline = pipeline;
+    PipelineResource(Pipeline pipeline, Reconciler reconciler) {
+this.pipeline = pipeline;
+this.reconciler = reconciler;
     }
 
     @GET
@@ -42,8 +47,7 @@ public final class PipelineResource {
     @APIResponse(responseCode = "200", content = @Content(schema = @Schema(implementation = Status.class)))
     @APIResponse(responseCode = "202", description = "Still under way; poll the Location")
     public CompletionStage<Response> pause() {
-        return calls.answer(
-                pipeline.pause().thenApply(status -> Response.ok(status).build()));
+        return ok(pipeline.pause());
     }
 
     @POST
@@ -51,8 +55,7 @@ public final class PipelineResource {
     @Operation(summary = "Goes on after a pause, or tries again after a failure")
     @APIResponse(responseCode = "200", content = @Content(schema = @Schema(implementation = Status.class)))
     public CompletionStage<Response> resume() {
-        return calls.answer(
-                pipeline.resume().thenApply(status -> Response.ok(status).build()));
+        return ok(pipeline.resume());
     }
 
     @POST
@@ -67,10 +70,43 @@ public final class PipelineResource {
                         .build()));
     }
 
-    @GET
-    @Path("calls/{id}")
+    @POST
+@Path("verify")
+@Operation(summary = "Compares the table with its topic, while writes go on")
+@APIResponse(responseCode = "200", content = @Content(schema = @Schema(implementation = Reconciler.Report.class)))
+@APIResponse(responseCode = "202", description = "Still under way; poll the Location")
+public CompletionStage<Response> verify() {
+return ok(reconciler.verify());
+}
+
+@POST
+@Path("repair")
+@Operation(summary = "Publishes what differs between the table and its topic, and carries on")
+@APIResponse(responseCode = "200", content = @Content(schema = @Schema(implementation = Reconciler.Report.class)))
+@APIResponse(responseCode = "202", description = "Still under way; poll the Location")
+public CompletionStage<Response> repair() {
+return ok(reconciler.repair());
+}
+
+/** The body is read whatever its type is said to be, since `curl -d` calls it a form. */
+@PUT
+@Path("rate-limit")
+@Operation(summary = "Limits the rows read from MySQL: {\"rowsPerSecond\": n}, or null for no limit. Survives a restart")
+@APIResponse(responseCode = "200", content = @Content(schema = @Schema(implementation = Status.class)))
+public CompletionStage<Response> rateLimit(byte[] body) {
+return RateLimitBody.read(body).map(rate -> ok(pipeline.limit(rate)))
+.orElseGet(() -> CompletableFuture.completedFuture(HttpProblem.of(Response.Status.BAD_REQUEST, "the body is not a rate limit", null,
+"send {\"rowsPerSecond\": 1000} with a whole number above zero, or {\"rowsPerSecond\": null} for no limit").toResponse()));
+}
+
+@GET
+@Path("calls/{id}")
     @Operation(summary = "The answer of a call that needed more than 60 seconds, or 202 while it is under way")
     public CompletionStage<Response> call(@PathParam("id") String id) {
         return calls.poll(id);
     }
+
+private CompletionStage<Response> ok(CompletableFuture<?> call) {
+return calls.answer(call.thenApply(answer -> Response.ok(answer).build()));
+}
 }

@@ -1,4 +1,8 @@
 package dev.tailrace.pipeline;
+import dev.tailrace.preflight.Warnings;
+import dev.tailrace.connector.compare.TopicRows;
+import dev.tailrace.engine.SavedState;
+import dev.tailrace.engine.CopiedTable;
 import dev.tailrace.connector.view.ViewSink;
 import dev.tailrace.connector.Directives;
 import java.util.stream.Stream;
@@ -39,12 +43,15 @@ import java.util.function.Supplier;
 public final class Definition {
     private final Settings settings;
     private final Secrets secrets;
-    private final Plan plan;
+    private final Script script;
+private Directives plannedFor = Directives.NONE;
+private volatile Plan plan;
 
-private Definition(Settings settings, Secrets secrets, Plan plan) {
+private Definition(Settings settings, Secrets secrets, Script script) {
 this.settings = settings;
 this.secrets = secrets;
-this.plan = plan;
+this.script = script;
+this.plan = new Planner(settings).plan(script, plannedFor);
 }
 
 /** Reads the settings and plans the script, so that whatever is wrong with either shows before anything starts. */
@@ -54,7 +61,7 @@ try {
 Settings settings = SettingsReader.read(environment, scriptFile, secrets);
 Script script = scriptFile.map(file -> ScriptReader.read(ScriptFile.read(file), environment, secrets))
 .orElseGet(() -> tableMode(settings.table().orElseThrow()));
-return new Definition(settings, secrets, new Planner(settings).plan(script, Directives.NONE));
+return new Definition(settings, secrets, script);
 } catch (ProblemException e) {
 throw secrets.mask(e);
 }
@@ -78,6 +85,19 @@ public Settings settings() {
         return plan;
 }
 
+/** Only the supervisor's thread asks for this. */
+Plan plan(Directives directives) {
+if (!directives.equals(plannedFor)) {
+plan = new Planner(settings).plan(script, directives);
+plannedFor = directives;
+}
+return plan;
+}
+
+public Path workDirectory() {
+return paths().work();
+}
+
 public List<String> sinkNames() {
 return plan.sinks().stream().map(PlannedTable::name).toList();
 }
@@ -96,24 +116,51 @@ public List<String> topicsRead() {
 return plan.sources().stream().filter(table -> KafkaOptions.isKafka(table.options())).map(PlannedTable::topicLabel).toList();
 }
 
-/** Also a paused service says at once when its script no longer fits. */
-    public void checkSavedState() {
-        StartingPoint.find(new StatePaths(settings.stateDirectory()), plan);
-    }
+/** Also a paused service says at once when its script no longer fits. Returns the state that it does fit, if any. */
+public Optional<SavedState> checkSavedState() {
+return StartingPoint.find(paths(), plan);
+}
 
-    Secrets secrets() {
+/** For a pipeline with no state: whether its topic has messages, which a plain snapshot would repeat. */
+boolean mustStartWithRepair() {
+Optional<CopiedTable> filled = plan.copiedTable().filter(copied -> copied.fromSnapshot() && TopicRows.hasMessages(copied.topic()));
+if (filled.isPresent() && !filled.get().onlyReader()) {
+throw ErrorCode.TOPIC_AHEAD.failure(
+"there is no state, and the topic %s has messages: it needs only what differs, while the job's other outputs need every row".formatted(filled.get().topic().topic()),
+"put the state directory back, or delete the topic, or let the other outputs read the topic instead of the table");
+}
+return filled.isPresent();
+}
+
+private StatePaths paths() {
+return new StatePaths(settings.stateDirectory());
+}
+
+Secrets secrets() {
         return secrets;
     }
 
-    /** Everything that stands in the way of a start. Changes nothing. */
-    public List<Problem> check() {
-        List<Problem> problems = new ArrayList<>();
-        try {
-            problems.addAll(Preflight.check(plan));
-checkSavedState();
+    /**
+ * What {@code check} prints.
+ *
+ * @param problems everything that stands in the way of a start
+ * @param start where a start would go on from
+ */
+public record Findings(List<Problem> problems, List<Problem> warnings, Optional<String> start) {}
+
+/** Changes nothing. */
+public Findings check() {
+List<Problem> problems = new ArrayList<>(Preflight.check(plan));
+Optional<String> start = Optional.empty();
+boolean first = false;
+try {
+Optional<SavedState> state = checkSavedState();
+first = state.isEmpty();
+start = Optional.of(state.map(saved -> "it fits the saved state, and would go on from checkpoint " + saved.id())
+.orElseGet(() -> problems.isEmpty() && mustStartWithRepair() ? "there is no saved state, and the topic has messages, so it would start with a repair" : "there is no saved state"));
 } catch (ProblemException e) {
-            problems.addAll(e.problems());
-        }
-        return problems.stream().map(secrets::mask).toList();
-    }
+problems.addAll(e.problems());
+}
+return new Findings(problems.stream().map(secrets::mask).toList(), Warnings.of(plan, first).stream().map(secrets::mask).toList(), start);
+}
 }

@@ -1,4 +1,10 @@
 package dev.tailrace.pipeline;
+import dev.tailrace.problem.ProblemException;
+import org.apache.kafka.common.KafkaException;
+import dev.tailrace.connector.mysql.Verification;
+import dev.tailrace.connector.kafka.KafkaErrors;
+import java.util.function.Function;
+import dev.tailrace.connector.compare.Comparison;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.connector.view.ViewRows;
 import java.util.List;
@@ -23,7 +29,9 @@ public final class Pipeline implements AutoCloseable {
     private static final Duration SHUTDOWN_TIMEOUT = Duration.ofSeconds(20);
 
     private final Definition definition;
-    private final Engine engine;
+    private final StateDirectory directory;
+private final Engine engine;
+private final Launcher launcher;
     private final Supervisor supervisor;
     private final InstantSource clock = InstantSource.system();
     private final StatusLog log = new StatusLog();
@@ -34,8 +42,9 @@ public final class Pipeline implements AutoCloseable {
     public Pipeline(Definition definition, StateDirectory directory) {
         this.definition = definition;
         this.engine = new EmbeddedEngine(directory.paths());
-        this.supervisor = new Supervisor(
-                Launcher.of(definition, engine, directory.paths()),
+        this.directory = directory;
+this.launcher = new PlanLauncher(definition, engine, directory);
+this.supervisor = new Supervisor(launcher,
                 engine::readings,
                 directory,
                 definition.secrets(),
@@ -65,8 +74,42 @@ public final class Pipeline implements AutoCloseable {
         return CompletableFuture.completedFuture(supervisor).thenComposeAsync(Supervisor::savepoint, thread);
     }
 
-    public Status status() {
-        return Status.of(definition.settings().name(), supervisor.observed(), engine.readings(), clock.instant());
+    /** Zero lifts the limit. */
+public CompletableFuture<Status> limit(long rowsPerSecond) {
+return command(() -> {
+supervisor.limit(rowsPerSecond);
+supervisor.step();
+});
+}
+
+/** Completes when the differences are committed. */
+public CompletableFuture<Comparison> repair() {
+return CompletableFuture.completedFuture(supervisor).thenComposeAsync(Supervisor::repair, thread);
+}
+
+/** Runs a verification on the caller's thread, or throws why there can be none. */
+public <T> T whileComparable(Function<Verification, T> work) {
+supervisor.verifying(true);
+try {
+launcher.whyNotComparable().ifPresent(problem -> {
+throw problem.toException();
+});
+return work.apply(definition.plan().copiedTable().orElseThrow().verification());
+} catch (ProblemException e) {
+throw definition.secrets().mask(e);
+} catch (KafkaException e) {
+throw definition.secrets().mask(KafkaErrors.explain(e).orElseThrow().toException());
+} finally {
+supervisor.verifying(false);
+}
+}
+
+public void requestCheckpoint() {
+thread.execute(supervisor::requestCheckpoint);
+}
+
+public Status status() {
+        return Status.of(definition.settings().name(), directory.ledger(), supervisor.observed(), engine.readings(), clock.instant());
     }
 
     public List<String> viewNames() {

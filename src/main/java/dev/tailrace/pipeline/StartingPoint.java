@@ -23,7 +23,8 @@ public final class StartingPoint {
             }
             return Optional.empty();
         }
-        Optional<SavedState> newest = SavedState.newest(paths);
+        // `check` may look beside a running service, just as one checkpoint replaces another.
+Optional<SavedState> newest = SavedState.newest(paths).or(() -> SavedState.newest(paths));
         if (newest.isEmpty() && ledger.checkpointed()) {
             throw SavedState.damaged(paths.root(), "this pipeline has run before, but no complete checkpoint is left")
                     .toException();

@@ -36,7 +36,7 @@ public final class StateDirectory implements AutoCloseable {
 
     private final StatePaths paths;
     private final FileChannel lock;
-    private Ledger ledger;
+    private volatile Ledger ledger;
 
     private StateDirectory(StatePaths paths, FileChannel lock, Ledger ledger) {
         this.paths = paths;

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param snapshotProgress from 0 to 1
  * @param binlogRetentionLeftSeconds until MySQL may purge the binlog at the position
  * @param kafkaLag messages not yet read, by topic
+ * @param rowsPerSecond the rate limit
  */
 public record Status(
         String name,
@@ -27,8 +28,7 @@ public record Status(
         @Nullable Double binlogRetentionLeftSeconds,
         Map<String, Long> kafkaLag,
         Counts counts,
-        @Nullable Checkpoint lastCheckpoint,
-        long restarts) {
+        @Nullable Checkpoint lastCheckpoint, long restarts, @Nullable Long rowsPerSecond, boolean repairing) {
 
     public record Fault(ErrorCode code, String message, String fix) {}
 
@@ -37,7 +37,7 @@ public record Status(
 
     public record Checkpoint(long id, Instant time) {}
 
-    static Status of(String name, Observed observed, Readings readings, Instant now) {
+    static Status of(String name, Ledger ledger, Observed observed, Readings readings, Instant now) {
         Problem problem = observed.problem();
         Progress progress = observed.progress();
         Instant readUpTo = observed.state() == State.FINISHED ? now : progress.readUpTo();
@@ -55,6 +55,6 @@ public record Status(
                 readings.kafkaLag(),
                 new Counts(readings.sourceRows(), readings.topicRows(), readings.sinkRows(), readings.rejected()),
                 observed.checkpoint(),
-                observed.restarts());
+                observed.restarts(), ledger.rowsPerSecond() == 0 ? null : ledger.rowsPerSecond(), ledger.repairing());
     }
 }

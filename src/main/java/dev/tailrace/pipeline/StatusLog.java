@@ -13,7 +13,8 @@ import org.slf4j.LoggerFactory;
 /** The service's whole log at the default level: every change of state, and a line of figures now and then. */
 final class StatusLog {
     private static final Logger LOG = LoggerFactory.getLogger(StatusLog.class);
-    private static final Duration WHILE_SNAPSHOTTING = Duration.ofSeconds(10);
+    private static final String FAULT = "{}  {} [{}]\n  fix: {}";
+private static final Duration WHILE_SNAPSHOTTING = Duration.ofSeconds(10);
     private static final Duration OTHERWISE = Duration.ofSeconds(30);
 
     private @Nullable Status logged;
@@ -30,11 +31,12 @@ final class StatusLog {
         if (error == null) {
             long rate = logged == null ? 0 : (rows(status) - rows(logged)) * 1000 / Math.max(1, since.toMillis());
             LOG.info("{}", line(status, rate));
-        } else {
-            LOG.atLevel(status.state() == State.FAILED ? Level.ERROR : Level.WARN)
-                    .log("{}  {} [{}]\n  fix: {}", status.state(), error.message(), error.code(), error.fix());
-        }
-        logged = status;
+        } else if (status.state() == State.FAILED) {
+LOG.error(FAULT, status.state(), error.message(), error.code(), error.fix());
+} else {
+LOG.warn(FAULT, status.state(), error.message(), error.code(), error.fix());
+}
+logged = status;
         loggedAt = now;
     }
 

@@ -1,4 +1,7 @@
 package dev.tailrace.pipeline;
+import dev.tailrace.connector.mysql.schema.TableState;
+import dev.tailrace.problem.Fixes;
+import dev.tailrace.connector.compare.Comparison;
 
 import com.google.common.collect.Comparators;
 import dev.tailrace.engine.Job;
@@ -27,7 +30,8 @@ final class Supervisor {
     private static final Duration FIRST_BACKOFF = Duration.ofMillis(500);
     private static final Duration LONGEST_BACKOFF = Duration.ofSeconds(10);
     private static final Duration STALL = Duration.ofSeconds(25);
-    private static final Duration PAUSE_TIMEOUT = Duration.ofMinutes(5);
+    private static final Duration LATE = Duration.ofSeconds(1);
+private static final Duration PAUSE_TIMEOUT = Duration.ofMinutes(5);
 
     private final Launcher launcher;
     private final Supplier<Readings> readings;
@@ -42,6 +46,8 @@ final class Supervisor {
 
     private Instant nextAttempt = Instant.MIN;
     private Duration backoff = FIRST_BACKOFF;
+private final Repairs repairs;
+private volatile boolean verifying;
 
     Supervisor(
             Launcher launcher,
@@ -54,6 +60,7 @@ final class Supervisor {
         this.directory = directory;
         this.secrets = secrets;
         this.clock = clock;
+this.repairs = new Repairs(clock.instant());
         Ledger ledger = directory.ledger();
         State state = ledger.finishedPlan() != null
                 ? State.FINISHED
@@ -98,7 +105,8 @@ final class Supervisor {
         directory.update(ledger -> ledger.wanting(Wanted.PAUSED));
         if (observed.state() != State.FINISHED) {
             observed = observed.in(State.PAUSED, failure);
-        }
+repairs.interrupted(new Problem(ErrorCode.NOT_RUNNING, "the pipeline was paused", "resume it, and the repair starts again"));
+}
     }
 
     void resume() {
@@ -110,7 +118,40 @@ final class Supervisor {
         backoff = FIRST_BACKOFF;
     }
 
-    CompletableFuture<Path> savepoint() {
+    /** The limit is part of the job, which therefore stops at a committed position and starts again. */
+void limit(long rowsPerSecond) {
+if (rowsPerSecond != directory.ledger().rowsPerSecond()) {
+directory.update(ledger -> ledger.limitedTo(rowsPerSecond));
+if (running != null) {
+restart();
+}
+}
+}
+
+CompletableFuture<Comparison> repair() {
+if (observed.state() == State.FINISHED) {
+throw ErrorCode.NOT_RUNNING.failure("the pipeline has finished", Fixes.START_AGAIN + ", which begins with a repair");
+}
+launcher.whyNotComparable().ifPresent(problem -> {
+throw problem.toException();
+});
+startRepair();
+resume();
+return repairs.result();
+}
+
+/** No repair starts unasked while the topic is being verified. */
+void verifying(boolean underWay) {
+verifying = underWay;
+}
+
+void requestCheckpoint() {
+if (running != null) {
+running.job().requestCheckpoint();
+}
+}
+
+CompletableFuture<Path> savepoint() {
         if (running != null && observed.state().isRunning()) {
             return running.job().savepoint(directory.paths().savepoints());
         }
@@ -132,26 +173,39 @@ final class Supervisor {
             step();
         } else if (launch != null) {
             running = null;
-            if (observed.state() == State.RECOVERING) {
-                launch.job().cancel();
-            } else if (!launch.job().stop(timeout)) {
-                noteSavedState();
-                return launch.job().end().filter(Job.Finished.class::isInstance).isPresent()
-                        ? finish(launch)
-                        : new Problem(
-                                ErrorCode.CHECKPOINTS_STALLED,
-                                "the job could not commit, and stopped at its last checkpoint",
-                                "resume soon; nothing is lost");
-            }
-            noteSavedState();
-            if (observed.checkpoint() != null) {
-                directory.update(ledger -> ledger.withCheckpoint(observed.progress()));
-            }
-        }
-        return observed.problem();
-    }
+boolean stalled = observed.state() == State.RECOVERING;
+if (stalled) {
+launch.job().cancel();
+}
+boolean committed = !stalled && launch.job().stop(timeout);
+noteSavedState();
+Status.Checkpoint last = observed.checkpoint();
+if (last != null) {
+directory.update(ledger -> ledger.withCheckpoint(observed.progress()).committedAt(committed ? last.id() : 0));
+}
+if (!stalled && !committed) {
+return launch.job().end().filter(Job.Finished.class::isInstance).isPresent()
+? finish(launch)
+: new Problem(ErrorCode.CHECKPOINTS_STALLED, "the job could not commit, and stopped at its last checkpoint", "resume soon; nothing is lost");
+}
+}
+return observed.problem();
+}
 
-    private void advance() {
+private void restart() {
+stop(PAUSE_TIMEOUT);
+if (observed.state().isRunning()) {
+observed = observed.in(State.STARTING, null);
+}
+}
+
+private void startRepair() {
+repairs.started(clock.instant());
+restart();
+directory.update(ledger -> ledger.repairing(true));
+}
+
+private void advance() {
         if (running != null) {
             watch(running);
         } else if ((observed.state() == State.STARTING || observed.state() == State.RECOVERING)
@@ -166,9 +220,8 @@ final class Supervisor {
         if (end.isPresent()) {
             running = null;
             if (end.get() instanceof Job.Failed failed) {
-                observed = failed.problem().code().isPassing() ? observed.restarted() : observed;
-                fault(failed.problem());
-            } else {
+                failed(failed.problem());
+} else {
                 finish(launch);
             }
             return;
@@ -196,10 +249,53 @@ ErrorCode.CHECKPOINTS_STALLED,
 } else if (checkpointId.isPresent() && seen.capture().isPresent() == launch.capturesTable()) {
 // Only a checkpoint proves that the job works, and that a kill would not lose its starting position.
 phaseOf(seen).ifPresent(phase -> {
-observed = observed.in(phase, null).with(observed.progress().advance(seen, now));
+observed = observed.in(phase, null);
+// What is read and not being committed still counts as lag.
+if (now.isBefore(lastSign.plus(launch.checkpointInterval()).plus(LATE))) {
+observed = observed.with(observed.progress().advance(seen, now));
+}
 backoff = FIRST_BACKOFF;
+if (phase == State.STREAMING) {
+watchRepairs(seen, now);
+}
 });
 }
+}
+
+private void failed(Problem problem) {
+boolean mendable = problem.code() == ErrorCode.TOPIC_BEHIND && problem.fix().equals(Fixes.REPAIR) && !directory.ledger().repairing();
+if (mendable && launcher.repairsUnasked()) {
+LOG.warn("{} [{}]; repairing", problem.message(), problem.code());
+startRepair();
+} else {
+observed = problem.code().isPassing() ? observed.restarted() : observed;
+fault(problem);
+}
+}
+
+private void watchRepairs(Readings seen, Instant now) {
+TableState.Drift drift = seen.capture().map(Readings.Capture::drift).orElse(TableState.Drift.NONE);
+if (directory.ledger().repairing()) {
+directory.update(ledger -> ledger.repairing(false));
+endRepair(seen, now);
+} else if (drift != TableState.Drift.NONE && !verifying && repairs.isDue(now)) {
+if (launcher.repairsUnasked()) {
+LOG.info("{}; repairing", drift == TableState.Drift.CASCADED ? "A foreign key may have cascaded into the table" : "The table was rebuilt");
+startRepair();
+} else if (drift == TableState.Drift.CASCADED) {
+stop(PAUSE_TIMEOUT);
+fault(new Problem(ErrorCode.CASCADE_UNSEEN,
+"a row changed that a foreign key cascades from, and MySQL does not log what that did to the captured table",
+Fixes.REPAIR));
+}
+}
+}
+
+private void endRepair(Readings seen, Instant now) {
+seen.repaired().ifPresent(mended -> {
+LOG.info("Repaired: {} missing, {} extra, {} different", mended.missing(), mended.extra(), mended.different());
+repairs.finished(mended, now);
+});
 }
 
 /** Empty while the source has no snapshot left to read, and is not yet safely in the binlog. */
@@ -210,7 +306,10 @@ return seen.capture().filter(capture -> !capture.streaming())
 }
 
 private @Nullable Problem finish(Launcher.Launch launch) {
-        observed = observed.in(State.FINISHED, null);
+        if (directory.ledger().repairing()) {
+endRepair(readings.get(), clock.instant());
+}
+observed = observed.in(State.FINISHED, null);
         directory.update(ledger -> ledger.finished(launch.fingerprint()));
         return null;
     }
@@ -220,7 +319,11 @@ private @Nullable Problem finish(Launcher.Launch launch) {
             running.job().cancel();
             running = null;
         }
-        observed = observed.in(problem.code().isPassing() ? State.RECOVERING : State.FAILED, secrets.mask(problem));
+        Problem shown = secrets.mask(launcher.canRepair() ? problem : problem.withFix(problem.fix().replace(Fixes.REPAIR, Fixes.START_AGAIN)));
+observed = observed.in(problem.code().isPassing() ? State.RECOVERING : State.FAILED, shown);
+if (!problem.code().isPassing()) {
+repairs.interrupted(shown);
+}
         nextAttempt = clock.instant().plus(backoff);
         backoff = Comparators.min(backoff.multipliedBy(2), LONGEST_BACKOFF);
     }

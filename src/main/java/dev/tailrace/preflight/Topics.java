@@ -1,4 +1,5 @@
 package dev.tailrace.preflight;
+import java.util.Optional;
 import dev.tailrace.engine.PlannedTable;
 import java.util.Set;
 import dev.tailrace.problem.ErrorCode;
@@ -34,19 +35,30 @@ final class Topics {
         Set<String> written = plan.sinks().stream().flatMap(sink -> KafkaOptions.topics(sink.options()).stream()).collect(toSet());
         return onEachCluster(Stream.concat(plan.sources().stream(), plan.sinks().stream()), (admin, tables) -> {
             Set<String> existing = admin.topics();
-            return tables.stream()
-                    .flatMap(table -> KafkaOptions.topics(table.options()).stream()
-                            .filter(topic -> !existing.contains(topic) && !written.contains(topic))
-                            .map(topic -> new Problem(
-                                    ErrorCode.TOPIC_MISSING,
-                                    "waiting for the topic %s, which does not exist yet".formatted(topic),
-                                    "start the service that writes it, or create it, or correct the name",
-                                    table.definition().locateName("topic"))))
-                    .toList();
-        });
-    }
+            Stream<Problem> missing = tables.stream()
+.flatMap(table -> KafkaOptions.topics(table.options()).stream()
+.filter(topic -> !existing.contains(topic) && !written.contains(topic))
+.map(topic -> new Problem(
+ErrorCode.TOPIC_MISSING,
+"waiting for the topic %s, which does not exist yet".formatted(topic),
+"start the service that writes it, or create it, or correct the name",
+table.definition().locateName("topic"))));
+return Stream.concat(missing, tables.stream().filter(plan.sinks()::contains).limit(1).flatMap(sink -> checkTransactions(admin, sink).stream())).toList();
+});
+}
 
-    static List<Problem> createMissing(Plan plan) {
+private static Optional<Problem> checkTransactions(KafkaAdmin admin, PlannedTable sink) {
+return KafkaOptions.transactionTimeout(sink.options()).flatMap(timeout -> {
+long allowed = Long.parseLong(admin.brokerSettings().getOrDefault("transaction.max.timeout.ms", String.valueOf(timeout.toMillis())));
+return Optional.of(new Problem(
+ErrorCode.KAFKA_REFUSED,
+"the brokers allow transactions of %d ms, and the sink asks for %d".formatted(allowed, timeout.toMillis()),
+"set TAILRACE_KAFKA_PROPERTIES_TRANSACTION_TIMEOUT_MS=%d, or raise the brokers' transaction.max.timeout.ms".formatted(allowed)))
+.filter(problem -> timeout.toMillis() > allowed);
+});
+}
+
+static List<Problem> createMissing(Plan plan) {
         return onEachCluster(plan.sinks().stream(), (admin, tables) -> {
             tables.forEach(table -> KafkaOptions.topics(table.options())
                     .forEach(topic -> admin.createIfMissing(topic, table.keyedChangelog() ? KEYED_CHANGELOG : Map.of())));

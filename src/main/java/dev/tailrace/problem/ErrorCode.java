@@ -35,6 +35,10 @@ VIEW_TOO_LARGE(false),
     QUERY_FAILED(false),
     CHECKPOINTS_STALLED(true),
     NOT_RUNNING(false),
+NOT_COMPARABLE(false),
+CASCADE_UNSEEN(false),
+
+WARNING(false),
     JOB_FAILED(true);
 
     private final boolean passing;

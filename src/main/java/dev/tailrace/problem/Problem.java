@@ -18,7 +18,11 @@ public record Problem(
         return new Problem(code, message, fix, place);
     }
 
-    public ProblemException toException() {
+    public Problem withFix(String other) {
+return new Problem(code, message, other, location);
+}
+
+public ProblemException toException() {
         return new ProblemException(List.of(this));
     }
 

@@ -82,7 +82,8 @@ final class Fold {
             case "float", "double" -> "CAST(" + column + " AS DOUBLE)";
             case "bit", "year" -> "CAST(" + column + " AS UNSIGNED)";
             case "binary", "varbinary", "blob", "longblob" -> "REPLACE(TO_BASE64(" + column + "), '\\n', '')";
-            default -> column;
+            case "vector" -> "TO_BASE64(UNHEX(HEX(" + column + ")))";
+default -> column;
         };
     }
 

@@ -23,7 +23,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** Gives a test a database and topics of its own on the one MySQL and Kafka that all tests share. */
 final class RealServers implements BeforeEachCallback, AfterEachCallback {
-    static final Duration PATIENCE = Duration.ofSeconds(60);
+    static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("patience", 60));
     
 /** These runs are too short for the optimizing compiler to pay. The zone and locale must make no difference. */
 static final String JAVA_OPTIONS = "-XX:TieredStopAtLevel=1 -Duser.timezone=Asia/Kathmandu -Duser.language=de";
@@ -134,7 +134,7 @@ return tableMode(table);
 static void assertStops(ServiceProcess service, String code, String words) throws Exception {
 JsonNode error = service.await("FAILED").status().path("error");
 assertThat(error.path("code").asText() + ": " + error.path("message").asText()).startsWith(code).contains(words);
-assertThat(error.path("fix").asText()).isNotBlank();
+service.process().await("it is logged", PATIENCE, () -> service.process().output().contains("[" + code + "]\n  fix: " + error.path("fix").asText()));
 }
 
 /** A service that runs a script, once it is streaming. */

@@ -78,7 +78,7 @@ final class SnapshotIT {
     @Test
     void theSameHoldsWithGtidsOnMySql9() throws Exception {
         servers.ownMySql(Optional.of("9"), "--gtid-mode=ON", "--enforce-gtid-consistency=ON");
-        values.put("embedding", new Type("VECTOR(2)", same -> "NULL"));
+        values.put("embedding", new Type("VECTOR(2)", draw -> "STRING_TO_VECTOR('[" + draw.nextInt(9) + ", 0.5]')"));
         create(List.of(RandomColumns.MIXED_CASE));
         servers.sql("SET GLOBAL sync_binlog = 1, binlog_group_commit_sync_delay = 5000");
         run(2, true);

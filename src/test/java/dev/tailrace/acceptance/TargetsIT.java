@@ -54,24 +54,21 @@ final class TargetsIT {
         publish();
         ServiceProcess joining = servers.run("SET execution.checkpointing.interval=100ms;" + Scripts.topic("rates", "city STRING, rate INT", "json")
                 + FROM_TOPIC.replace("SELECT city, SUM(n) FROM t GROUP BY city", "SELECT t.city, SUM(n * rate) FROM t JOIN rates ON t.city = rates.city GROUP BY t.city"));
-        ScheduledExecutorService threads = Executors.newScheduledThreadPool(2);
-        AtomicInteger writes = new AtomicInteger();
         List<Long> polled = new CopyOnWriteArrayList<>();
-        List<Future<?>> background = List.of(
-                repeat(threads, "UPDATE t SET n = n + 1 WHERE id = 1; INSERT INTO t SELECT MAX(id) + 1, 'bergen', 1 FROM t", rows -> writes.incrementAndGet()),
-                repeat(threads, "SELECT COALESCE(SUM(n), 0) FROM sums", rows -> polled.add(Long.valueOf(rows.get(0).get(0)))));
-        Random random = new Random();
+Repeater writes = new Repeater(servers, "UPDATE t SET n = n + 1 WHERE id = 1; INSERT INTO t SELECT MAX(id) + 1, 'bergen', 1 FROM t");
+Repeater poller = new Repeater(servers, connection -> polled.add(Long.valueOf(Queries.rows(connection, "SELECT COALESCE(SUM(n), 0) FROM sums").get(0).get(0))));
+Random random = new Random();
         for (int kill = 0; kill < 4; kill++) {
             Await.sleep(Duration.ofMillis(500 + random.nextInt(1500)));
             joining.process().kill();
             joining.start().await("STREAMING");
         }
-        assertThat(background).noneMatch(Future::isDone);
-        MoreExecutors.shutdownAndAwaitTermination(threads, RealServers.PATIENCE);
+        writes.close();
+poller.close();
 
-        String total = String.valueOf(2 * writes.get());
+String total = String.valueOf(2 * writes.runs());
         servers.awaitRows("SELECT city, n FROM ${DB}.sums WHERE id <= 2 ORDER BY city", List.of(List.of("bergen", total), List.of("oslo", total)));
-        assertThat(writes).hasValueGreaterThan(1000);
+        assertThat(writes.runs()).isGreaterThan(1000);
         assertThat(polled).isSorted();
         assertThat(Set.copyOf(polled)).hasSizeGreaterThan(4);
         servers.awaitRows("SELECT * FROM ${DB}.mishaps", List.of());
@@ -187,15 +184,5 @@ final class TargetsIT {
         servers.awaitRows("SELECT city, n FROM ${DB}.sums ORDER BY CAST(city AS BINARY)", List.of(rows));
     }
 
-    private Future<?> repeat(ScheduledExecutorService threads, String sql, Consumer<List<List<String>>> each) throws SQLException {
-        Connection connection = servers.mysql.connect();
-        connection.setCatalog(servers.database);
-        return threads.scheduleWithFixedDelay(() -> {
-            try {
-                each.accept(sql.startsWith("SELECT") ? Queries.rows(connection, sql) : List.of(List.of(String.valueOf(Queries.execute(connection, sql)))));
-            } catch (SQLException e) {
-                throw new IllegalStateException(e);
-            }
-        }, 0, 5, TimeUnit.MILLISECONDS);
-    }
+    
 }

@@ -1,4 +1,6 @@
 package dev.tailrace.engine;
+import dev.tailrace.problem.Problem;
+import java.util.stream.Stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -100,8 +102,24 @@ final class PlannerTest {
                 .doesNotContain("s me");
     }
 
-    @Test
-    void aSharedSourceIsReadOnce() throws IOException {
+    /** A7. */
+@ParameterizedTest
+@CsvSource(delimiter = '|', textBlock = """
+            SUM(o.amount) / NULLIF(SUM(o.id), 0)                 | write CAST(a AS DOUBLE) / b
+            CAST(SUM(o.amount) AS DOUBLE) / SUM(o.id)            | write a / NULLIF(b, 0)
+            SUM(o.amount - s.n)                                  | write COALESCE(column, 0) for that column
+            CAST(SUM(o.amount) AS DOUBLE) / NULLIF(SUM(s.n), 0)  |
+            SUM(o.amount - COALESCE(s.n, 0)) / 100.0             |
+            """)
+void pointsOutTrapsInTheSql(String expression, String fix) throws IOException {
+Plan plan = plan(TABLES + "CREATE TABLE rates (k STRING, rate DOUBLE) WITH ('connector' = 'blackhole');"
++ "INSERT INTO rates SELECT region, " + expression + " FROM orders AS o LEFT JOIN sums AS s ON s.k = o.region GROUP BY region;");
+
+assertThat(plan.traps()).map(Problem::fix).isEqualTo(Stream.ofNullable(fix).toList());
+}
+
+@Test
+void aSharedSourceIsReadOnce() throws IOException {
         Plan plan = plan(TABLES + "CREATE TABLE big WITH ('topic' = 'big') LIKE sums;" + SUM
                 + "INSERT INTO big SELECT region, id FROM orders WHERE amount > 9;");
         assertThat(plan.sources()).extracting(PlannedTable::name).containsExactly("orders");

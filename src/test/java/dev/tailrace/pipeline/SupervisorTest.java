@@ -1,4 +1,7 @@
 package dev.tailrace.pipeline;
+import dev.tailrace.connector.mysql.schema.TableState;
+import dev.tailrace.problem.Fixes;
+import dev.tailrace.connector.compare.Comparison;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -34,7 +37,9 @@ final class SupervisorTest {
     private Instant now = Instant.parse("2030-01-01T00:00:00Z");
     private Optional<Problem> obstacle = Optional.empty();
     private Readings.Capture capture;
-    private int attempts;
+    private TableState.Drift drift = TableState.Drift.NONE;
+private boolean repairable = true;
+private int attempts;
     private StateDirectory directory;
     private Supervisor supervisor;
 
@@ -42,8 +47,8 @@ final class SupervisorTest {
     void open() {
         directory = StateDirectory.open(root);
         supervisor = new Supervisor(
-                this::launch,
-                () -> new Readings(Map.of(), Map.of(), Map.of(), Map.of(), Map.of(), Optional.ofNullable(capture)),
+                new FakeLauncher(),
+                () -> new Readings(Map.of(), Map.of(), Map.of(), Map.of(), Map.of(), Optional.of(Comparison.SAME), Optional.ofNullable(capture)),
                 directory,
                 new Secrets(),
                 () -> now);
@@ -146,16 +151,37 @@ final class SupervisorTest {
         assertThat(jobs).hasSize(1);
     }
 
-    private Launcher.Launch launch() {
-        attempts++;
-        if (obstacle.isPresent()) {
-            throw obstacle.get().toException();
-        }
-        jobs.add(new FakeJob());
-        return new Launcher.Launch(job(), "plan", true, Duration.ofSeconds(1));
-    }
+    @Test
+void repairsAfterCascadesTakeATenthOfTheTime() {
+drift = TableState.Drift.CASCADED;
+stream();
+assertThat(directory.ledger().repairing()).isTrue();
+see(false);
+pass(Duration.ofSeconds(2));
+checkpoint(true);
+assertThat(directory.ledger().repairing()).isFalse();
 
-    private void stream() {
+pass(Duration.ofMillis(17_900));
+assertThat(directory.ledger().repairing()).isFalse();
+pass(Duration.ofMillis(100));
+assertThat(directory.ledger().repairing()).isTrue();
+}
+
+@Test
+void aCascadeThatCannotBeRepairedStopsIt() {
+drift = TableState.Drift.CASCADED;
+repairable = false;
+stream();
+
+assertThat(state()).isEqualTo(State.FAILED);
+assertThat(observed().problem().fix()).isEqualTo(Fixes.START_AGAIN);
+}
+
+private Observed observed() {
+return supervisor.observed();
+}
+
+private void stream() {
         supervisor.begin();
         checkpoint(true);
     }
@@ -166,7 +192,7 @@ final class SupervisorTest {
     }
 
     private void see(boolean streaming) {
-        capture = new Readings.Capture(streaming, 0.5, "binlog.000001:4", now, false, Duration.ZERO);
+        capture = new Readings.Capture(streaming, 0.5, "binlog.000001:4", now, drift, false, Duration.ZERO);
         supervisor.step();
     }
 
@@ -184,7 +210,34 @@ final class SupervisorTest {
         return jobs.get(jobs.size() - 1);
     }
 
-    private static final class FakeJob implements Job {
+    private final class FakeLauncher implements Launcher {
+@Override
+public Launch launch() {
+attempts++;
+if (obstacle.isPresent()) {
+throw obstacle.get().toException();
+}
+jobs.add(new FakeJob());
+return new Launch(job(), "plan", true, Duration.ofSeconds(1));
+}
+
+@Override
+public boolean canRepair() {
+return repairable;
+}
+
+@Override
+public Optional<Problem> whyNotComparable() {
+return Optional.empty();
+}
+
+@Override
+public boolean repairsUnasked() {
+return repairable;
+}
+}
+
+private static final class FakeJob implements Job {
         final List<String> calls = new ArrayList<>();
         Optional<End> end = Optional.empty();
         OptionalLong checkpoint = OptionalLong.empty();

@@ -43,7 +43,14 @@ public final class MessageWriter {
 
     /** A writer of only some of the type's fields, as for a key. */
     public MessageWriter(RowType type, int[] fields, JsonOptions options) {
-        this.row = new ValueWriters(options).fields(type, fields);
+        ValueWriter columns = new ValueWriters(options).fields(type, fields);
+this.row = (out, value) -> {
+if (value instanceof PublishedRow published) {
+out.writeRawValue(published.json());
+} else {
+columns.write(out, value);
+}
+};
         try {
             this.json = FACTORY.createGenerator(bytes);
         } catch (IOException e) {
@@ -58,7 +65,7 @@ public final class MessageWriter {
     }
 
     /** {@code changelog-json}. */
-    public byte[] changelog(RowData data, RowKind kind) throws IOException {
+    public byte[] changelog(Object data, RowKind kind) throws IOException {
         json.writeStartObject();
         json.writeFieldName(DATA);
         row.write(json, data);
@@ -77,7 +84,7 @@ public final class MessageWriter {
     }
 
     /** {@code debezium-json} with the full envelope. */
-    public byte[] envelope(@Nullable RowData before, @Nullable RowData after, @Nullable Origin origin)
+    public byte[] envelope(@Nullable Object before, @Nullable RowData after, @Nullable Origin origin)
             throws IOException {
         SerializedString source = source(origin);
         startEnvelope(before, after, origin != null && origin.snapshot());
@@ -93,7 +100,7 @@ public final class MessageWriter {
         return take();
     }
 
-    private void startEnvelope(@Nullable RowData before, @Nullable RowData after, boolean snapshot) throws IOException {
+    private void startEnvelope(@Nullable Object before, @Nullable RowData after, boolean snapshot) throws IOException {
         json.writeStartObject();
         json.writeFieldName(BEFORE);
         row.writeNullable(json, before);

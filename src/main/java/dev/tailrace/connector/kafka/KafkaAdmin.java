@@ -1,4 +1,6 @@
 package dev.tailrace.connector.kafka;
+import com.google.common.collect.Maps;
+import java.util.Collection;
 import dev.tailrace.problem.Causes;
 import java.util.OptionalLong;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -84,13 +86,17 @@ public final class KafkaAdmin implements AutoCloseable {
         return settings(new ConfigResource(ConfigResource.Type.BROKER, await(admin.describeCluster().nodes()).iterator().next().idString()));
     }
 
-    /** The sum of a topic's first, or last, offsets. */
-    public long offsets(String topic, OffsetSpec which, IsolationLevel isolation) {
-        Map<TopicPartition, OffsetSpec> partitions = describe(topic).partitions().stream().collect(toMap(partition -> new TopicPartition(topic, partition.partition()), partition -> which));
-        return await(admin.listOffsets(partitions, new ListOffsetsOptions(isolation)).all()).values().stream().mapToLong(ListOffsetsResult.ListOffsetsResultInfo::offset).sum();
-    }
+    /** The sum of the offsets at which a topic's partitions start. */
+long firstOffsets(String topic) {
+List<TopicPartition> partitions = describe(topic).partitions().stream().map(partition -> new TopicPartition(topic, partition.partition())).toList();
+return offsets(partitions, OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED).values().stream().mapToLong(Long::longValue).sum();
+}
 
-    /** With {@code stable}, this waits for transactions that are about to change it. */
+public Map<TopicPartition, Long> offsets(Collection<TopicPartition> partitions, OffsetSpec which, IsolationLevel isolation) {
+return Maps.transformValues(await(admin.listOffsets(Maps.toMap(partitions, partition -> which), new ListOffsetsOptions(isolation)).all()), ListOffsetsResult.ListOffsetsResultInfo::offset);
+}
+
+/** With {@code stable}, this waits for transactions that are about to change it. */
     OptionalLong committedOffset(String group, TopicPartition partition, boolean stable) {
         OffsetAndMetadata offset = await(admin.listConsumerGroupOffsets(group, new ListConsumerGroupOffsetsOptions().requireStable(stable).timeoutMs(6 * TIMEOUT_MILLIS))
                         .partitionsToOffsetAndMetadata())

@@ -1,4 +1,8 @@
 package dev.tailrace.connector.kafka;
+import java.time.Duration;
+import com.google.common.primitives.Longs;
+import java.util.Optional;
+import static java.util.Objects.requireNonNull;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 import static java.util.stream.Collectors.toMap;
@@ -46,7 +50,15 @@ static final String PROPERTIES = "properties.";
         return merged;
     }
 
-    /** What the options of the value's format start with. */
+    /** Empty for a sink that uses no transactions. */
+public static Optional<Duration> transactionTimeout(Map<String, String> sink) {
+Map<String, String> options = forWriting(sink);
+return Optional.ofNullable(Longs.tryParse(requireNonNull(options.get(PROPERTIES + "transaction.timeout.ms"))))
+.filter(millis -> "exactly-once".equalsIgnoreCase(options.get("sink.delivery-guarantee")))
+.map(Duration::ofMillis);
+}
+
+/** What the options of the value's format start with. */
 static String valuePrefix(Map<String, String> options) {
 return options.containsKey("format") ? "" : "value.";
 }

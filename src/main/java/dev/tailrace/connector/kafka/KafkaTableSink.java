@@ -1,4 +1,9 @@
 package dev.tailrace.connector.kafka;
+import dev.tailrace.connector.json.JsonOptions;
+import java.util.function.BiFunction;
+import com.google.common.collect.Maps;
+import dev.tailrace.connector.json.JsonShape;
+import dev.tailrace.connector.json.MessageFormat;
 import org.apache.flink.connector.base.DeliveryGuarantee;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.connector.kafka.sink.KafkaSink;
@@ -30,6 +35,7 @@ import org.apache.flink.types.RowKind;
 public final class KafkaTableSink extends KafkaDynamicSink implements Placement.Aware {
     private final SinkSpec spec;
     private Placement placement = Placement.NONE;
+private boolean mendedByRepair;
 
     KafkaTableSink(SinkSpec spec) {
         super(
@@ -63,8 +69,35 @@ public final class KafkaTableSink extends KafkaDynamicSink implements Placement.
         return isChangelog() && !keyColumns().isEmpty();
     }
 
-    @Override
-    public ChangelogMode getChangelogMode(ChangelogMode requested) {
+    /** Empty unless its messages are keyed, and hold every column, in JSON that we can read back. */
+public Optional<TopicCopy> asCopy(List<Integer> sourceColumns, Optional<MessageFormat> encodedAs) {
+if (topics == null || topics.size() != 1) {
+return Optional.empty();
+}
+RowType type = (RowType) physicalDataType.getLogicalType();
+BiFunction<MessageFormat, JsonOptions, TopicCopy> copy = (format, json) -> new TopicCopy(topics.get(0), Maps.fromProperties(properties), format, json, type, keyColumns(), sourceColumns);
+if (encodedAs.isPresent()) {
+return Optional.of(copy.apply(encodedAs.get(), JsonOptions.DEFAULT));
+}
+boolean whole = metadataKeys.isEmpty() && keyPrefix == null && spec.value().columns().size() == type.getFieldCount();
+if (!whole || !isKeyedChangelog() || !(spec.value().format() instanceof JsonEncodingFormat value)
+|| !spec.key().format().equals(new JsonEncodingFormat(JsonShape.PLAIN, JsonOptions.DEFAULT)) || value.options().omitNulls()) {
+return Optional.empty();
+}
+return Optional.of(copy.apply(switch (value.shape()) {
+case PLAIN -> MessageFormat.UPSERT;
+case CHANGELOG -> MessageFormat.CHANGELOG_JSON;
+case DEBEZIUM -> MessageFormat.DEBEZIUM_JSON;
+}, value.options()));
+}
+
+/** A repair brings its topic in step with the table, wherever it stood. */
+public void mendedByRepair() {
+mendedByRepair = true;
+}
+
+@Override
+public ChangelogMode getChangelogMode(ChangelogMode requested) {
         return spec.updates() == SinkSpec.Updates.UPSERT
                 ? ChangelogMode.upsert(false)
                 : super.getChangelogMode(requested);
@@ -143,7 +176,7 @@ return provider;
 if (topics == null) {
 throw new ValidationException("an exactly-once sink needs its topics by name; list them in 'topic', separated by semicolons");
 }
-ProgressMarkers markers = new ProgressMarkers(properties, topics.get(0), placement.job().directives());
+ProgressMarkers markers = new ProgressMarkers(properties, topics.get(0), placement.job().directives(), mendedByRepair);
 return SinkV2Provider.of(new MarkedSink((KafkaSink<RowData>) provider.createSink(), prefix, markers), parallelism);
     }
 
@@ -170,6 +203,7 @@ return SinkV2Provider.of(new MarkedSink((KafkaSink<RowData>) provider.createSink
         KafkaTableSink copy = new KafkaTableSink(spec);
         copy.applyWritableMetadata(metadataKeys, consumedDataType);
         copy.place(placement);
+copy.mendedByRepair = mendedByRepair;
         return copy;
     }
 

@@ -38,7 +38,7 @@ record MarkedCommitter(Committer<KafkaCommittable> stock, ProgressMarkers marker
         if (!restored || !refused) {
             throw new KafkaException("the transaction could not be committed", failure);
         }
-        if (!markers.directives().repair() && !markers.isCommitted(transaction.marker())) {
+        if (!markers.isBeingRepaired() && !markers.isCommitted(transaction.marker())) {
             throw markers.lost();
         }
     }

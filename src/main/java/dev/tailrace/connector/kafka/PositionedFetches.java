@@ -1,4 +1,11 @@
 package dev.tailrace.connector.kafka;
+import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
+import org.apache.flink.connector.base.source.reader.splitreader.SplitsAddition;
+import org.apache.kafka.common.requests.ListOffsetsRequest;
+import org.apache.flink.connector.base.source.reader.splitreader.SplitsChange;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.common.utils.Utils;
 import java.util.Properties;
 import org.apache.kafka.common.errors.WakeupException;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -25,22 +32,46 @@ final class PositionedFetches extends KafkaPartitionSplitReader {
     /** Where a partition stands once all records fetched so far have been emitted. */
     record Reached(long offset, boolean atEnd) {}
 
-    private final KafkaConsumer<?, ?> consumer;
+    private static final long LATEST_OFFSET = ListOffsetsRequest.LATEST_TIMESTAMP;
+
+private final KafkaConsumer<?, ?> consumer;
+private final long newGroupStart;
     private final Map<TopicPartition, Reached> reached;
 
     /** The map is written on the task's thread. */
-    PositionedFetches(Properties properties, SourceReaderContext context, KafkaSourceReaderMetrics metrics, Map<TopicPartition, Reached> reached) {
-        super(properties, context, metrics);
+    PositionedFetches(Map<String, String> clientProperties, SourceReaderContext context, KafkaSourceReaderMetrics metrics, Map<TopicPartition, Reached> reached) {
+        super(Utils.mkProperties(KafkaOptions.forConsumer(clientProperties)), context, metrics);
+this.newGroupStart = "latest".equalsIgnoreCase(clientProperties.get(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG)) ? LATEST_OFFSET : KafkaPartitionSplit.EARLIEST_OFFSET;
         this.reached = reached;
         try {
-            this.consumer = (KafkaConsumer<?, ?>) FieldUtils.readField(this, "consumer", true);
+            this.consumer = (KafkaConsumer<?, ?>) FieldUtils.getDeclaredField(KafkaPartitionSplitReader.class, "consumer", true).get(this);
         } catch (IllegalAccessException e) {
             throw new IllegalStateException(e);
         }
     }
 
-    @Override
-    public RecordsWithSplitIds<ConsumerRecord<byte[], byte[]>> fetch() throws IOException {
+    /** The stock reader leaves a new group's start to the consumer's reset policy, which ours does not have. */
+@Override
+public void handleSplitsChanges(SplitsChange<KafkaPartitionSplit> change) {
+super.handleSplitsChanges(new SplitsAddition<>(change.splits().stream().map(this::withStart).toList()));
+}
+
+private KafkaPartitionSplit withStart(KafkaPartitionSplit split) {
+if (split.getStartingOffset() != KafkaPartitionSplit.COMMITTED_OFFSET) {
+return split;
+}
+TopicPartition partition = split.getTopicPartition();
+OffsetAndMetadata committed;
+try {
+committed = consumer.committed(Set.of(partition)).get(partition);
+} catch (WakeupException meantForAPoll) {
+return withStart(split);
+}
+return new KafkaPartitionSplit(partition, committed == null ? newGroupStart : committed.offset(), split.getStoppingOffset().orElse(KafkaPartitionSplit.NO_STOPPING_OFFSET));
+}
+
+@Override
+public RecordsWithSplitIds<ConsumerRecord<byte[], byte[]>> fetch() throws IOException {
         RecordsWithSplitIds<ConsumerRecord<byte[], byte[]>> records = super.fetch();
         Map<TopicPartition, Reached> positions = new HashMap<>();
         for (TopicPartition partition : consumer.assignment()) {

@@ -18,7 +18,7 @@ import dev.tailrace.problem.Fixes;
  *
  * @param topic any one of the sink's topics
  */
-record ProgressMarkers(Properties properties, String topic, Directives directives) implements Serializable {
+record ProgressMarkers(Properties properties, String topic, Directives directives, boolean mendedByRepair) implements Serializable {
     /**
      * A writer's last transaction.
      *
@@ -32,13 +32,13 @@ record ProgressMarkers(Properties properties, String topic, Directives directive
             String topicId = admin.describe(topic).topicId().toString();
             long number = admin.committedOffset(group, partition(), true).orElse(0);
             for (Marker marker : restored) {
-                if (!directives.repair() && !marker.topicId().equals(topicId)) {
-                    throw ErrorCode.TOPIC_BEHIND.failure("the topic %s was deleted, with what had been published to it".formatted(topic), Fixes.REPAIR);
+                if (!isBeingRepaired() && !marker.topicId().equals(topicId)) {
+                    throw ErrorCode.TOPIC_BEHIND.failure("the topic %s was deleted, with what had been published to it".formatted(topic), fix());
                 }
-                if (!directives.repair() && admin.committedOffset(marker.group(), partition(), true).orElse(0) > marker.number()) {
+                if (!isBeingRepaired() && admin.committedOffset(marker.group(), partition(), true).orElse(0) > marker.number()) {
                     throw ErrorCode.TOPIC_AHEAD.failure(
                             "the topic %s holds messages from after the saved state, and going on would publish them twice".formatted(topic),
-                            "start from the newest state, or " + Fixes.REPAIR);
+                            "start from the newest state, or " + fix());
                 }
                 number = marker.group().equals(group) ? Math.max(number, marker.number()) : number;
             }
@@ -59,10 +59,18 @@ record ProgressMarkers(Properties properties, String topic, Directives directive
 
     ProblemException lost() {
         return ErrorCode.TOPIC_BEHIND.failure(
-                "Kafka aborted a transaction on %s that the saved state counts as published; it timed out while the service was away".formatted(topic), Fixes.REPAIR);
+                "Kafka aborted a transaction on %s that the saved state counts as published; it timed out while the service was away".formatted(topic), fix());
     }
 
-    private TopicPartition partition() {
+    boolean isBeingRepaired() {
+return mendedByRepair && directives.repair();
+}
+
+private String fix() {
+return mendedByRepair ? Fixes.REPAIR : Fixes.START_AGAIN;
+}
+
+private TopicPartition partition() {
         return new TopicPartition(topic, 0);
     }
 }

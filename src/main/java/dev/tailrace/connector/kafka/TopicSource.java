@@ -52,13 +52,13 @@ public record TopicSource(KafkaSource<RowData> stock, Spec spec) implements Sour
                 return context.getUserCodeClassLoader();
             }
         });
-        Map<String, String> properties = KafkaOptions.forConsumer(spec.clientProperties());
+        
         KafkaSourceReaderMetrics metrics = new KafkaSourceReaderMetrics(context.metricGroup());
         TopicEmitter emitter = new TopicEmitter(spec, context.metricGroup());
         FutureCompletingBlockingQueue<RecordsWithSplitIds<ConsumerRecord<byte[], byte[]>>> queue = new FutureCompletingBlockingQueue<>();
         KafkaSourceFetcherManager fetcher = new KafkaSourceFetcherManager(
-                queue, () -> new PositionedFetches(Utils.mkProperties(properties), context, metrics, emitter.reached()), finished -> {});
-        return new KafkaSourceReader<>(queue, fetcher, emitter, Configuration.fromMap(properties), context, metrics) {
+                queue, () -> new PositionedFetches(spec.clientProperties(), context, metrics, emitter.reached()), finished -> {});
+        return new KafkaSourceReader<>(queue, fetcher, emitter, Configuration.fromMap(KafkaOptions.forConsumer(spec.clientProperties())), context, metrics) {
             @Override
             public InputStatus pollNext(ReaderOutput<RowData> output) throws Exception {
                 int splits = getNumberOfCurrentlyAssignedSplits();

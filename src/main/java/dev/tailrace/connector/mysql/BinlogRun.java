@@ -1,4 +1,8 @@
 package dev.tailrace.connector.mysql;
+import java.util.Collections;
+import java.util.Iterator;
+import com.google.common.primitives.Ints;
+import com.google.common.collect.Iterators;
 import org.apache.flink.core.io.InputStatus;
 import dev.tailrace.connector.mysql.binlog.Position;
 import dev.tailrace.connector.mysql.snapshot.HandOver;
@@ -27,6 +31,7 @@ import static java.util.Objects.requireNonNull;
 /** Emits the binlog's changes, and keeps the bookmark exactly behind the last one that was emitted. */
 final class BinlogRun implements SplitRun {
     private static final int ROWS_PER_STEP = 500;
+private static final int BYTES_PER_STEP = 1 << 20;
 
     /** A change that waits for MySQL to say whether the snapshot holds it. */
     private record Held(RowChange change, LoggedRows event) {}
@@ -34,6 +39,7 @@ final class BinlogRun implements SplitRun {
     private final Capture capture;
     private final MySqlBinlogSplit split;
     private final HandOver handOver;
+private final Throttle throttle;
     private final List<Held> held = new ArrayList<>();
     private final CheckpointWatch checkpoints = new CheckpointWatch();
     private @Nullable BinlogStream stream;
@@ -42,11 +48,15 @@ final class BinlogRun implements SplitRun {
     /** Of the transaction at hand, emitted now or before a restart; negative between transactions. */
     private long rowsSeen = -1;
 
-    private @Nullable ProblemException fault;
+    private @Nullable LoggedRows event;
+private Iterator<RowChange> changes = Collections.emptyIterator();
+private boolean throttled;
+private @Nullable ProblemException fault;
 
     BinlogRun(Capture capture, MySqlBinlogSplit split) {
         this.capture = capture;
         this.split = split;
+this.throttle = new Throttle((double) capture.spec().directives().rowsPerSecond());
         this.handOver = new HandOver(split, capture.binlog().session());
         this.bookmark = Bookmark.isIn(split.getStartingOffset()) ? Bookmark.of(split.getStartingOffset()) : null;
     }
@@ -61,7 +71,11 @@ final class BinlogRun implements SplitRun {
             return InputStatus.NOTHING_AVAILABLE;
         }
         if (stream == null) {
-            return connect() ? InputStatus.MORE_AVAILABLE : InputStatus.NOTHING_AVAILABLE;
+if (bookmark != null && capture.finishReconciling(bookmark, output)) {
+return InputStatus.MORE_AVAILABLE;
+}
+capture.stopReconciling();
+return connect() ? InputStatus.MORE_AVAILABLE : InputStatus.NOTHING_AVAILABLE;
         }
         try {
             InputStatus status = drain(stream, output);
@@ -81,7 +95,7 @@ final class BinlogRun implements SplitRun {
 
     @Override
     public CompletableFuture<Void> available() {
-        return stream == null || fault != null ? SplitRun.super.available() : stream.available();
+        return stream == null || fault != null || throttled ? SplitRun.super.available() : stream.available();
     }
 
     @Override
@@ -127,50 +141,63 @@ final class BinlogRun implements SplitRun {
     }
 
     private InputStatus drain(BinlogStream from, SourceOutput<RowData> output) {
-        int rows = 0;
-        while (rows < ROWS_PER_STEP) {
-            BinlogStream.Step step = from.poll();
-            if (step instanceof BinlogStream.Rows event) {
-                rows += take(event.rows(), output);
-            } else if (step instanceof BinlogStream.Reached reached) {
-                reach(reached, output);
-            } else if (step instanceof BinlogStream.Broke broke) {
-                release(output);
-                throw broke.failure();
-            } else {
-                return step == null ? InputStatus.NOTHING_AVAILABLE : InputStatus.END_OF_INPUT;
-            }
-        }
-        return InputStatus.MORE_AVAILABLE;
-    }
+int allowed = throttle.allow(ROWS_PER_STEP);
+int bytes = 0;
+throttled = false;
+for (int left = allowed; left > 0 && bytes < BYTES_PER_STEP; ) {
+if (changes.hasNext()) {
+int rows = emit(requireNonNull(event), left, output);
+throttle.spend(rows);
+left -= rows;
+continue;
+}
+BinlogStream.Step step = from.poll();
+if (step instanceof BinlogStream.Rows next) {
+take(next.rows(), output);
+bytes += next.rows().bytes();
+} else if (step instanceof BinlogStream.Reached reached) {
+reach(reached, output);
+} else if (step instanceof BinlogStream.Broke broke) {
+release(output);
+throw broke.failure();
+} else {
+return step == null ? InputStatus.NOTHING_AVAILABLE : InputStatus.END_OF_INPUT;
+}
+}
+throttled = allowed < ROWS_PER_STEP;
+return throttled ? InputStatus.NOTHING_AVAILABLE : InputStatus.MORE_AVAILABLE;
+}
 
-    private int take(LoggedRows event, SourceOutput<RowData> output) {
-        Bookmark last = requireNonNull(bookmark);
-        String gtid = event.origin().gtid();
-        if (rowsSeen < 0) {
-            if (last.partialGtid() != null && !last.partialGtid().equals(gtid)) {
-                throw ErrorCode.SERVER_REPLACED.failure("this server has the half-read transaction %s at another place in its log".formatted(last.partialGtid()), Fixes.REPAIR);
-            }
-            rowsSeen = 0;
-            passChunks(event.before().position(), output);
-        }
-        Emitter emitter = capture.emitter(event.schema());
-        List<RowChange> changes = event.decode(emitter.wanted());
-        long done = last.rowsDone();
-        try {
-            for (RowChange change : changes) {
-                if (rowsSeen++ >= done) {
-                    emitOrHold(emitter, change, event, output);
-                    done++;
-                }
-            }
-        } finally {
-            bookmark = new Bookmark(event.before().position(), event.before().table(), done, done == 0 ? null : gtid);
-        }
-        return changes.size() + event.bytes() / 1024;
-    }
+private void take(LoggedRows next, SourceOutput<RowData> output) {
+Bookmark last = requireNonNull(bookmark);
+if (rowsSeen < 0) {
+if (last.partialGtid() != null && !last.partialGtid().equals(next.origin().gtid())) {
+throw ErrorCode.SERVER_REPLACED.failure("this server has the half-read transaction %s at another place in its log".formatted(last.partialGtid()), Fixes.REPAIR);
+}
+rowsSeen = 0;
+passChunks(next.before().position(), output);
+}
+event = next;
+changes = next.decode(capture.emitter(next.schema()).wanted()).iterator();
+rowsSeen += Iterators.advance(changes, Ints.saturatedCast(Math.max(0, last.rowsDone() - rowsSeen)));
+}
 
-    private void reach(BinlogStream.Reached reached, SourceOutput<RowData> output) {
+/** Returns how many changes of the event it emitted. */
+private int emit(LoggedRows from, int most, SourceOutput<RowData> output) {
+Emitter emitter = capture.emitter(from.schema());
+int rows = 0;
+try {
+for (; rows < most && changes.hasNext(); rows++) {
+emitOrHold(emitter, changes.next(), from, output);
+}
+} finally {
+rowsSeen += rows;
+bookmark = new Bookmark(from.before().position(), from.before().table(), rowsSeen, rowsSeen == 0 ? null : from.origin().gtid());
+}
+return rows;
+}
+
+private void reach(BinlogStream.Reached reached, SourceOutput<RowData> output) {
         Bookmark last = requireNonNull(bookmark);
         Bookmark next = reached.bookmark();
         passChunks(next.position(), output);
@@ -180,15 +207,15 @@ final class BinlogRun implements SplitRun {
         capture.metrics().readUpTo(reached.localMillis());
     }
 
-    private void emitOrHold(Emitter emitter, RowChange change, LoggedRows event, SourceOutput<RowData> output) {
-        if (handOver.isOver()) {
-            emitter.emit(change.before(), change.after(), event.origin(), output);
+    private void emitOrHold(Emitter emitter, RowChange change, LoggedRows from, SourceOutput<RowData> output) {
+if (handOver.isOver()) {
+emitter.emit(change.before(), change.after(), from.origin(), output);
             return;
         }
         if (!held.isEmpty() && !emitter.isFor(held.get(0).event().schema())) {
             release(output);
         }
-        held.add(new Held(change, event));
+        held.add(new Held(change, from));
     }
 
     private void passChunks(Position position, SourceOutput<RowData> output) {

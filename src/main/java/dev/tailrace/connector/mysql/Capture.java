@@ -1,36 +1,44 @@
 package dev.tailrace.connector.mysql;
-import dev.tailrace.connector.TemporaryFiles;
-import org.apache.flink.configuration.ConfigurationUtils;
-import java.util.function.Supplier;
-import dev.tailrace.connector.mysql.binlog.Binlog;
 import dev.tailrace.connector.mysql.value.Labels;
 import java.nio.file.Path;
-import com.google.common.base.Suppliers;
-import dev.tailrace.connector.SourceMetrics;
+import java.util.function.Supplier;
+import dev.tailrace.connector.mysql.binlog.Position;
 import org.jspecify.annotations.Nullable;
-import dev.tailrace.connector.mysql.schema.TableSchema;
-import dev.tailrace.connector.mysql.value.Conversions;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.table.data.RowData;
 import dev.tailrace.connector.mysql.server.Session;
-import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.api.connector.source.SourceOutput;
+import dev.tailrace.connector.mysql.schema.TableSchema;
+import dev.tailrace.connector.mysql.binlog.Bookmark;
+import dev.tailrace.connector.SourceMetrics;
+import dev.tailrace.connector.Origin;
+import dev.tailrace.connector.mysql.value.Conversions;
+import com.google.common.base.Suppliers;
+import dev.tailrace.connector.mysql.binlog.Binlog;
+import static java.util.Objects.requireNonNull;
 
-/** What the splits of one reader share: its connections, and the emitter for the schema at hand. */
+/** What the splits of one reader share: its connections, the emitter for the schema at hand, and a reconciliation. */
 final class Capture implements AutoCloseable {
     private final CaptureSpec spec;
     private final SourceMetrics metrics;
+    private final Path directory;
+    private final Throttle snapshotThrottle;
     private final Session session;
     private final Session view;
     private final Supplier<Binlog> binlog;
     private @Nullable Emitter emitter;
+    private @Nullable Reconciliation reconciliation;
 
-    Capture(CaptureSpec spec, SourceReaderContext context) {
+    Capture(CaptureSpec spec, MetricGroup metricGroup, Path directory, int snapshotReaders) {
         this.spec = spec;
-        this.metrics = new SourceMetrics(context.metricGroup());
+        this.metrics = new SourceMetrics(metricGroup);
+        this.directory = directory;
+        this.snapshotThrottle = new Throttle(spec.directives().rowsPerSecond() / (double) snapshotReaders);
         this.session = new Session(spec.server());
         this.view = new Session(spec.server());
-        Path spool = TemporaryFiles.directory(context.getConfiguration());
         this.binlog = Suppliers.memoize(() -> {
             metrics.retention(Long.parseLong(session.value("SELECT @@binlog_expire_logs_seconds")));
-            return Binlog.of(spec.server(), session, spec.table().resolve(session), spec.format().declaredColumns(), spool);
+            return Binlog.of(spec.server(), session, spec.table().resolve(session), spec.format().declaredColumns(), directory);
         });
     }
 
@@ -40,6 +48,10 @@ final class Capture implements AutoCloseable {
 
     SourceMetrics metrics() {
         return metrics;
+    }
+
+    Throttle snapshotThrottle() {
+        return snapshotThrottle;
     }
 
     /** For the snapshot's transactions. */
@@ -53,13 +65,47 @@ final class Capture implements AutoCloseable {
 
     Emitter emitter(TableSchema schema) {
         if (emitter == null || !emitter.isFor(schema)) {
-            emitter = new Emitter(schema, spec.format(), new Conversions(spec.zone(), new Labels(session, binlog().table())), metrics);
+            RowFormat.Writer writer = reconciliation == null ? spec.format().writer(schema) : reconciliation.writer(schema);
+            emitter = new Emitter(schema, spec.format(), writer, new Conversions(spec.zone(), new Labels(session, binlog().table())), metrics);
         }
         return emitter;
     }
 
+    Origin snapshotOrigin(Position watermark) {
+        return new Origin(binlog().table().database(), binlog().table().table(), true, watermark.millis(), watermark.file(), watermark.offset(), null);
+    }
+
+    /** From here on the snapshot's rows are compared with the topic, and not emitted. */
+    Reconciliation reconcile(boolean awaitsOpenTransactions, Reconciliation.Listener listener) {
+        reconciliation = new Reconciliation(spec.format(), requireNonNull(spec.copy()), directory, awaitsOpenTransactions, listener);
+        return reconciliation;
+    }
+
+    /** Whether the topic must be folded further before the table may be read. */
+    boolean foldMore() {
+        return reconciliation != null && reconciliation.foldMore();
+    }
+
+    TableSchema labelled(TableSchema schema) {
+        return reconciliation == null ? schema : reconciliation.labelled(schema);
+    }
+
+    /** One step of what is left when the snapshot has ended. Returns whether there are more. */
+    boolean finishReconciling(Bookmark earliest, SourceOutput<RowData> output) {
+        return reconciliation != null && reconciliation.passOnLeftovers(requireNonNull(earliest.table().schema()), snapshotOrigin(earliest.position()), output);
+    }
+
+    void stopReconciling() {
+        if (reconciliation != null) {
+            reconciliation.close();
+            reconciliation = null;
+            emitter = null;
+        }
+    }
+
     @Override
     public void close() {
+        stopReconciling();
         view.close();
         session.close();
     }

@@ -1,4 +1,7 @@
 package dev.tailrace.connector.mysql;
+import dev.tailrace.connector.Placement;
+import dev.tailrace.connector.kafka.TopicCopy;
+import org.jspecify.annotations.Nullable;
 import org.apache.flink.cdc.connectors.mysql.source.config.MySqlSourceOptions;
 import java.util.regex.Pattern;
 import java.util.Locale;
@@ -77,26 +80,26 @@ public final class CaptureOptions {
         return options.get(MySqlSourceOptions.SCAN_READ_CHANGELOG_AS_APPEND_ONLY_ENABLED);
     }
 
-    CaptureSpec spec(RowFormat format, long pipelineId, ZoneId sessionZone) {
+    CaptureSpec spec(RowFormat format, Placement.Job job, ZoneId sessionZone, @Nullable TopicCopy copy) {
         return new CaptureSpec(
                 MySqlServer.of(written),
                 table(),
                 startup(),
                 options.get(MySqlSourceOptions.SCAN_INCREMENTAL_SNAPSHOT_CHUNK_SIZE),
-                replicaId(pipelineId),
+                replicaId(job.id()),
                 options.getOptional(MySqlSourceOptions.SERVER_TIME_ZONE).map(ZoneId::of).orElse(sessionZone),
                 options.get(MySqlSourceOptions.SCAN_INCREMENTAL_CLOSE_IDLE_READER_ENABLED),
-                format);
-    }
+                format, job.directives(), copy);
+}
 
     /** One is enough at any parallelism: the snapshot's short looks at the binlog need none. */
-    long replicaId(long pipelineId) {
+    private long replicaId(long pipelineId) {
         return options.getOptional(MySqlSourceOptions.SERVER_ID)
                 .map(range -> (long) requireNonNull(ServerIdRange.from(range)).getStartServerId())
                 .orElse(1 + Long.remainderUnsigned(pipelineId, LARGEST_SERVER_ID));
     }
 
-    private StartupOptions startup() {
+    StartupOptions startup() {
         return switch (options.get(MySqlSourceOptions.SCAN_STARTUP_MODE).toLowerCase(Locale.ROOT)) {
             case "snapshot" -> StartupOptions.snapshot();
             case "earliest-offset" -> StartupOptions.earliest();

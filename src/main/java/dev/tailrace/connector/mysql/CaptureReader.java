@@ -1,4 +1,6 @@
 package dev.tailrace.connector.mysql;
+import dev.tailrace.connector.StateJson;
+import dev.tailrace.connector.TemporaryFiles;
 import dev.tailrace.connector.Origin;
 import org.apache.flink.core.io.InputStatus;
 import org.apache.flink.api.connector.source.SourceEvent;
@@ -34,13 +36,25 @@ final class CaptureReader implements SourceReader<RowData, MySqlSplit> {
 
     CaptureReader(CaptureSpec spec, SourceReaderContext context) {
         this.context = context;
-        this.capture = new Capture(spec, context);
+        this.capture = new Capture(spec, context.metricGroup(), TemporaryFiles.directory(context.getConfiguration()), spec.snapshotReaders(context.currentParallelism()));
     }
 
     @Override
     public void start() {
-        reportAndAsk();
-    }
+if (capture.spec().directives().repair()) {
+// What was restored is the position that the repair replaces.
+waiting.clear();
+unacknowledged.clear();
+if (context.getIndexOfSubtask() > 0) {
+noMoreSplits = capture.spec().startup().isSnapshotOnly();
+return;
+}
+Repair repair = new Repair();
+capture.reconcile(true, repair);
+capture.metrics().repaired(() -> StateJson.write(repair.result()));
+}
+reportAndAsk();
+}
 
     @Override
     public void addSplits(List<MySqlSplit> splits) {

@@ -38,12 +38,15 @@ record CaptureSource(CaptureSpec spec) implements Source<RowData, MySqlSplit, Pe
     public SplitEnumerator<MySqlSplit, PendingSplitsState> createEnumerator(SplitEnumeratorContext<MySqlSplit> context) {
         MySqlSourceConfig config = config();
         return new MySqlSourceEnumerator(context, config,
-                spec.startup().isStreamOnly() ? binlogOnly(new MySqlBinlogSplitAssigner(config), context) : chunks(null, context), getBoundedness());
+                spec.startup().isStreamOnly() && !spec.directives().repair() ? binlogOnly(new MySqlBinlogSplitAssigner(config), context) : chunks(null, context), getBoundedness());
     }
 
     @Override
     public SplitEnumerator<MySqlSplit, PendingSplitsState> restoreEnumerator(SplitEnumeratorContext<MySqlSplit> context, PendingSplitsState state) {
-        MySqlSourceConfig config = config();
+if (spec.directives().repair()) {
+return createEnumerator(context);
+}
+MySqlSourceConfig config = config();
         return new MySqlSourceEnumerator(context, config,
                 state instanceof BinlogPendingSplitsState binlog ? binlogOnly(new MySqlBinlogSplitAssigner(config, binlog), context) : chunks((HybridPendingSplitsState) state, context),
                 getBoundedness());
@@ -61,7 +64,7 @@ record CaptureSource(CaptureSpec spec) implements Source<RowData, MySqlSplit, Pe
 
     private MySqlSplitAssigner chunks(@Nullable HybridPendingSplitsState restored, SplitEnumeratorContext<MySqlSplit> context) {
         return new ChunkAssigner(
-                new ChunkAssigner.Task(spec.server(), spec.table(), spec.pageRows(), context.currentParallelism(), spec.startup().isSnapshotOnly()),
+                new ChunkAssigner.Task(spec.server(), spec.table(), spec.pageRows(), spec.snapshotReaders(context.currentParallelism()), spec.startup().isSnapshotOnly()),
                 restored,
                 context.metricGroup());
     }

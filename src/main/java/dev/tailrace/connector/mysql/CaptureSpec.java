@@ -1,4 +1,7 @@
 package dev.tailrace.connector.mysql;
+import org.jspecify.annotations.Nullable;
+import dev.tailrace.connector.Directives;
+import dev.tailrace.connector.kafka.TopicCopy;
 import java.io.Serializable;
 import java.time.ZoneId;
 import dev.tailrace.connector.mysql.server.MySqlServer;
@@ -11,6 +14,12 @@ import dev.tailrace.connector.mysql.server.TableName;
  * @param table its name, or a pattern for it
  * @param pageRows the most rows that one query of the snapshot reads
  * @param replicaId the server id under which the binlog is read
+ * @param copy the topic that copies the table, if one does
  */
-record CaptureSpec(MySqlServer server, TableName table, StartupOptions startup, int pageRows, long replicaId, ZoneId zone, boolean closeIdleReaders, RowFormat format)
-        implements Serializable {}
+record CaptureSpec(MySqlServer server, TableName table, StartupOptions startup, int pageRows, long replicaId, ZoneId zone, boolean closeIdleReaders, RowFormat format, Directives directives, @Nullable TopicCopy copy)
+        implements Serializable {
+/** A repair has one reader, the one that holds the folded topic. */
+int snapshotReaders(int parallelism) {
+return directives.repair() ? 1 : parallelism;
+}
+}

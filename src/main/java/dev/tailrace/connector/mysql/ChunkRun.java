@@ -1,16 +1,14 @@
 package dev.tailrace.connector.mysql;
-import org.apache.flink.api.connector.source.SourceOutput;
-import dev.tailrace.connector.mysql.binlog.Binlog;
-import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSnapshotSplit;
-import dev.tailrace.connector.Origin;
-import org.jspecify.annotations.Nullable;
-import org.apache.flink.core.io.InputStatus;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplit;
-import dev.tailrace.connector.mysql.binlog.Position;
+import dev.tailrace.connector.Origin;
+import org.apache.flink.api.connector.source.SourceOutput;
 import com.google.common.primitives.Longs;
 import java.time.Duration;
-import dev.tailrace.connector.mysql.snapshot.ChunkReader;
 import org.apache.flink.table.data.RowData;
+import dev.tailrace.connector.mysql.snapshot.ChunkReader;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSnapshotSplit;
+import org.jspecify.annotations.Nullable;
+import org.apache.flink.core.io.InputStatus;
 
 /** Emits one chunk, a page for each step. */
 final class ChunkRun implements SplitRun {
@@ -30,19 +28,26 @@ final class ChunkRun implements SplitRun {
 
     @Override
     public InputStatus step(SourceOutput<RowData> output) {
-        Binlog binlog = capture.binlog();
         if (reader == null) {
-            reader = ChunkReader.open(capture.view(), binlog, chunk).orElse(null);
+            if (capture.foldMore()) {
+                return InputStatus.MORE_AVAILABLE;
+            }
+            reader = ChunkReader.open(capture.view(), capture.binlog(), chunk, capture::labelled).orElse(null);
             return reader == null ? InputStatus.NOTHING_AVAILABLE : InputStatus.MORE_AVAILABLE;
         }
+        int rows = capture.snapshotThrottle().allow(pageRows);
+        if (rows == 0) {
+            return InputStatus.NOTHING_AVAILABLE;
+        }
+        capture.snapshotThrottle().spend(rows);
         Emitter emitter = capture.emitter(reader.schema());
-        Position watermark = reader.watermark();
-        Origin origin = new Origin(binlog.table().database(), binlog.table().table(), true, watermark.millis(), watermark.file(), watermark.offset(), null);
+        Origin origin = capture.snapshotOrigin(reader.watermark());
         long started = System.nanoTime();
-        boolean finished = reader.readPage(pageRows, emitter.wanted(), row -> emitter.emit(null, row, origin, output));
+        boolean finished = reader.readPage(rows, emitter.wanted(), row -> emitter.emit(null, row, origin, output));
         // Going by time suits wide rows and a slow sink alike.
-        pageRows = (int) Longs.constrainToRange(pageRows * PAGE_NANOS / (System.nanoTime() - started + 1), 1, capture.spec().pageRows());
-        return finished ? InputStatus.END_OF_INPUT : InputStatus.MORE_AVAILABLE;
+        int wanted = pageRows;
+        pageRows = (int) Longs.constrainToRange(rows * PAGE_NANOS / (System.nanoTime() - started + 1), 1, capture.spec().pageRows());
+        return finished ? InputStatus.END_OF_INPUT : rows < wanted ? InputStatus.NOTHING_AVAILABLE : InputStatus.MORE_AVAILABLE;
     }
 
     @Override

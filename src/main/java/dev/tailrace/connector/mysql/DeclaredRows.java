@@ -1,4 +1,17 @@
 package dev.tailrace.connector.mysql;
+import dev.tailrace.connector.json.JsonOptions;
+import java.util.Locale;
+import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.connector.kafka.TopicCopy;
+import com.google.common.primitives.Ints;
+import dev.tailrace.connector.json.MessageWriter;
+import org.apache.flink.api.connector.source.SourceOutput;
+import org.apache.flink.table.data.utils.ProjectedRowData;
+import dev.tailrace.connector.json.MessageReader;
+import dev.tailrace.problem.Fixes;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import java.util.stream.IntStream;
 import org.apache.flink.types.RowKind;
 import dev.tailrace.connector.mysql.schema.TableSchema;
 import dev.tailrace.connector.Origin;
@@ -39,7 +52,41 @@ record DeclaredRows(RowType type, List<String> declaredKey, List<MySqlReadableMe
         };
     }
 
-    private RowData finish(GenericRowData values, RowKind kind, Origin origin) {
+    @Override
+public Copy copy(TableSchema schema, TopicCopy topic) {
+List<String> messageKey = topic.key().stream().map(column -> type.getFieldNames().get(topic.sourceColumns().get(column)).toLowerCase(Locale.ROOT)).toList();
+List<String> rowKey = declaredKey.isEmpty() ? schema.keyColumns() : declaredKey;
+if (!rowKey.stream().allMatch(column -> messageKey.contains(column.toLowerCase(Locale.ROOT)))) {
+throw ErrorCode.NOT_COMPARABLE.failure("the key of the topic %s does not tell the table's rows apart".formatted(topic.topic()), "give the topic the table's key, and " + Fixes.START_AGAIN);
+}
+ProjectedRowData asPublished = ProjectedRowData.from(Ints.toArray(topic.sourceColumns()));
+MessageWriter keys = new MessageWriter(topic.type(), Ints.toArray(topic.key()), JsonOptions.DEFAULT);
+MessageWriter rows = new MessageWriter(topic.type(), topic.json());
+MessageReader reader = new MessageReader(topic.type(), false, List.of());
+Writer changes = writer(schema);
+return new Copy() {
+@Override
+public byte[] key(GenericRowData row) throws IOException {
+return keys.plain(asPublished.replaceRow(row));
+}
+
+@Override
+public byte[] json(GenericRowData row) throws IOException {
+return rows.plain(asPublished.replaceRow(row));
+}
+
+@Override
+public void mend(byte[] key, byte @Nullable [] published, @Nullable GenericRowData current, Origin origin, SourceOutput<RowData> output) throws IOException {
+changes.write(published == null ? null : declared((GenericRowData) reader.plain(published).get(0), topic), current, origin, output);
+}
+};
+}
+
+private GenericRowData declared(GenericRowData published, TopicCopy topic) {
+return GenericRowData.of(IntStream.range(0, type.getFieldCount()).mapToObj(column -> published.getField(topic.sourceColumns().indexOf(column))).toArray());
+}
+
+private RowData finish(GenericRowData values, RowKind kind, Origin origin) {
         RowData row = metadata.isEmpty() ? values : new JoinedRowData(values, GenericRowData.of(metadata.stream().map(column -> read(column, kind, origin)).toArray()));
         row.setRowKind(appendOnly ? RowKind.INSERT : kind);
         return row;

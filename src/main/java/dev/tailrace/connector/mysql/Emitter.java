@@ -28,7 +28,7 @@ final class Emitter {
     private final RowFormat.Writer writer;
     private final SourceMetrics metrics;
 
-    Emitter(TableSchema schema, RowFormat format, Conversions values, SourceMetrics metrics) {
+    Emitter(TableSchema schema, RowFormat format, RowFormat.Writer writer, Conversions values, SourceMetrics metrics) {
         RowType type = format.rowType(schema);
         this.schema = schema;
         this.columns = positions(type.getFieldNames(), schema);
@@ -36,7 +36,7 @@ final class Emitter {
                 .mapToObj(field -> values.of(schema.columns().get(columns[field]), type.getTypeAt(field)))
                 .toArray(Conversions.Conversion[]::new);
         this.key = format.declaredKey().isEmpty() ? schema.keyPositions() : positions(format.declaredKey(), schema);
-        this.writer = format.writer(schema);
+        this.writer = writer;
         this.metrics = metrics;
         IntStream.concat(IntStream.of(columns), IntStream.of(schema.keyPositions())).forEach(wanted::set);
     }

@@ -1,4 +1,6 @@
 package dev.tailrace.connector.mysql;
+import dev.tailrace.connector.kafka.TopicCopy;
+import org.jspecify.annotations.Nullable;
 import java.util.stream.Stream;
 import dev.tailrace.connector.Placement;
 import java.util.Locale;
@@ -24,6 +26,7 @@ public final class MySqlTableSource implements ScanTableSource, SupportsReadingM
     private final CaptureOptions options;
     private List<MySqlReadableMetadata> metadata = List.of();
     private Placement placement = Placement.NONE;
+private @Nullable TopicCopy copiedTo;
 
     public MySqlTableSource(DynamicTableFactory.Context table) {
         this.table = table;
@@ -52,18 +55,38 @@ public final class MySqlTableSource implements ScanTableSource, SupportsReadingM
         metadata = keys.stream().map(key -> MySqlReadableMetadata.valueOf(key.toUpperCase(Locale.ROOT))).toList();
     }
 
-    @Override
-    public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
-        RowType type = (RowType) table.getPhysicalRowDataType().getLogicalType();
-        List<String> key = IntStream.of(table.getPrimaryKeyIndexes()).mapToObj(type.getFieldNames()::get).toList();
-        RowFormat format = options.messages().<RowFormat>map(EncodedMessages::new).orElseGet(() -> new DeclaredRows(type, key, metadata, options.isAppendOnly()));
-        return SourceProvider.of(new CaptureSource(options.spec(format, placement.job().id(), TableConfigUtils.getLocalTimeZone(table.getConfiguration()))));
-    }
+    /** Whether its rows are the table's changes and no more, so that published ones can be turned back into them. */
+public boolean hasOnlyTableColumns() {
+return metadata.isEmpty() && !options.isAppendOnly();
+}
 
-    @Override
+public boolean startsWithSnapshot() {
+return !options.startup().isStreamOnly();
+}
+
+/** Tells it of the topic that copies the table, after it has been placed. */
+public Verification copiedTo(TopicCopy topic) {
+copiedTo = topic;
+return new Verification(spec());
+}
+
+@Override
+public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
+return SourceProvider.of(new CaptureSource(spec()));
+}
+
+private CaptureSpec spec() {
+RowType type = (RowType) table.getPhysicalRowDataType().getLogicalType();
+List<String> key = IntStream.of(table.getPrimaryKeyIndexes()).mapToObj(type.getFieldNames()::get).toList();
+RowFormat format = options.messages().<RowFormat>map(EncodedMessages::new).orElseGet(() -> new DeclaredRows(type, key, metadata, options.isAppendOnly()));
+return options.spec(format, placement.job(), TableConfigUtils.getLocalTimeZone(table.getConfiguration()), copiedTo);
+}
+
+@Override
     public DynamicTableSource copy() {
         MySqlTableSource copy = new MySqlTableSource(table);
         copy.placement = placement;
+copy.copiedTo = copiedTo;
         copy.metadata = metadata;
         return copy;
     }

@@ -1,4 +1,5 @@
 package dev.tailrace.connector.mysql;
+import dev.tailrace.connector.kafka.TopicCopy;
 import org.apache.flink.api.connector.source.SourceOutput;
 import java.io.Serializable;
 import java.io.IOException;
@@ -17,7 +18,17 @@ interface RowFormat extends Serializable {
         void write(@Nullable GenericRowData before, @Nullable GenericRowData after, Origin origin, SourceOutput<RowData> output) throws IOException;
     }
 
-    /** A script's columns; empty to take whichever the table has. */
+    /** Rows as the topic that copies the table holds them. */
+interface Copy {
+byte[] key(GenericRowData row) throws IOException;
+
+byte[] json(GenericRowData row) throws IOException;
+
+/** Sends the change from what was published to what the table holds. At least one of them is there. */
+void mend(byte[] key, byte @Nullable [] published, @Nullable GenericRowData current, Origin origin, SourceOutput<RowData> output) throws IOException;
+}
+
+/** A script's columns; empty to take whichever the table has. */
     List<String> declaredColumns();
 
     /** The columns by which readers tell rows apart, if not by MySQL's key. */
@@ -27,4 +38,6 @@ interface RowFormat extends Serializable {
     RowType rowType(TableSchema schema);
 
     Writer writer(TableSchema schema);
+
+Copy copy(TableSchema schema, TopicCopy topic);
 }

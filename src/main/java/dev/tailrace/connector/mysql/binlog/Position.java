@@ -33,7 +33,13 @@ public record Position(String server, String file, long fileCreated, long offset
                 "the snapshot was read from two servers, and their GTIDs do not say which part came first", Fixes.REPAIR);
     }
 
-    Position at(long nextOffset) {
+    /** Whether a position of this server, in the form of {@link #toString}, is this one or a later. */
+public boolean isReachedAt(String shown) {
+int colon = shown.lastIndexOf(':');
+return !startOf(server, shown.substring(0, colon)).at(Long.parseLong(shown.substring(colon + 1))).isBefore(this);
+}
+
+Position at(long nextOffset) {
         return new Position(server, file, fileCreated, nextOffset, gtids, millis);
     }
 

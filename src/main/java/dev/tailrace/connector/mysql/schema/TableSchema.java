@@ -32,7 +32,7 @@ public record TableSchema(List<Column> columns, String keyIndex, List<KeyPart> k
                 && key.stream().allMatch(part -> names.stream().anyMatch(part.column()::equalsIgnoreCase));
     }
 
-    List<String> keyColumns() {
+    public List<String> keyColumns() {
         return key.stream().map(KeyPart::column).toList();
     }
 }

@@ -1,4 +1,5 @@
 package dev.tailrace.connector.mysql.snapshot;
+import java.util.function.UnaryOperator;
 import dev.tailrace.connector.mysql.value.SelectedValues;
 import dev.tailrace.connector.mysql.binlog.Window;
 import java.util.function.Consumer;
@@ -66,15 +67,15 @@ public final class ChunkReader {
     }
 
     /** Empty if no usable view could be had just now; ask again. */
-    public static Optional<ChunkReader> open(Session view, Binlog binlog, MySqlSnapshotSplit chunk) {
-        BinlogFiles files = new BinlogFiles(view);
+    public static Optional<ChunkReader> open(Session view, Binlog binlog, MySqlSnapshotSplit chunk, UnaryOperator<TableSchema> labelKey) {
+BinlogFiles files = new BinlogFiles(view);
         Optional<Position> low = files.visibleEnd();
         if (low.isEmpty() || !startView(view, binlog.table())) {
             return Optional.empty();
         }
         Position high = files.end();
         TableDefinition definition = TableDefinition.read(view, binlog.table());
-        TableSchema schema = definition.schema(binlog.table());
+        TableSchema schema = labelKey.apply(definition.schema(binlog.table()));
         if (!KeyOrder.of(definition, schema).equals(Splits.orderOf(chunk))) {
             throw ErrorCode.TABLE_CHANGED.failure("the key of %s was altered during the snapshot".formatted(binlog.table()), Fixes.REPAIR);
         }

@@ -1,0 +1,87 @@
+package dev.tailrace.connector.compare;
+import java.nio.file.Path;
+import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Causes;
+import java.nio.file.Files;
+import java.util.Optional;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import java.util.function.BiConsumer;
+import dev.tailrace.problem.ProblemException;
+import org.rocksdb.WriteOptions;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.Options;
+import org.apache.flink.util.FileUtils;
+import org.apache.flink.util.IOUtils;
+import org.rocksdb.RocksIterator;
+import org.rocksdb.RocksDB;
+import org.rocksdb.NativeLibraryLoader;
+import org.rocksdb.CompressionType;
+
+/** Bytes by key, in a directory that is gone when this is closed. Its memory does not grow with its size. */
+public final class DiskMap implements AutoCloseable {
+    private static final long WRITE_BUFFER_BYTES = 16 << 20;
+
+    private final Path directory;
+    private final Options options;
+    private final WriteOptions unlogged;
+    private final RocksDB store;
+
+    public DiskMap(Path parent) {
+        try {
+            directory = Files.createTempDirectory(parent, "fold-");
+            NativeLibraryLoader.getInstance().loadLibrary(directory.toString());
+            RocksDB.loadLibrary();
+            options = new Options().setCreateIfMissing(true).setWriteBufferSize(WRITE_BUFFER_BYTES).setCompressionType(CompressionType.LZ4_COMPRESSION);
+            unlogged = new WriteOptions().setDisableWAL(true);
+            store = RocksDB.open(options, directory.resolve("rows").toString());
+        } catch (IOException | RocksDBException e) {
+            throw failure(e);
+        }
+    }
+
+    public byte @Nullable [] get(byte[] key) {
+        try {
+            return store.get(key);
+        } catch (RocksDBException e) {
+            throw failure(e);
+        }
+    }
+
+    /** Null removes the key. */
+    public void set(byte[] key, byte @Nullable [] value) {
+        try {
+            if (value == null) {
+                store.delete(unlogged, key);
+            } else {
+                store.put(unlogged, key, value);
+            }
+        } catch (RocksDBException e) {
+            throw failure(e);
+        }
+    }
+
+    /** Hands over up to so many entries from a key on, and returns the key to go on from. */
+    public Optional<byte[]> scan(byte[] from, long most, BiConsumer<byte[], byte[]> each) {
+        try (RocksIterator entries = store.newIterator()) {
+            entries.seek(from);
+            for (long count = 0; entries.isValid() && count < most; count++, entries.next()) {
+                each.accept(entries.key(), entries.value());
+            }
+            entries.status();
+            return entries.isValid() ? Optional.of(entries.key()) : Optional.empty();
+        } catch (RocksDBException e) {
+            throw failure(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        IOUtils.closeAllQuietly(store, unlogged, options);
+        FileUtils.deleteDirectoryQuietly(directory.toFile());
+    }
+
+    private static ProblemException failure(Exception cause) {
+        return ErrorCode.STATE_UNWRITABLE.failure("the topic cannot be folded on disk: " + Causes.rootMessage(cause), "make room in the state directory for about as much as the table takes");
+    }
+}

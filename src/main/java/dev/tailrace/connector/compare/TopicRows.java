@@ -1,0 +1,96 @@
+package dev.tailrace.connector.compare;
+import com.fasterxml.jackson.core.JsonFactory;
+import java.io.IOException;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import dev.tailrace.connector.json.MessageFormat;
+import dev.tailrace.connector.kafka.TopicCopy;
+import org.apache.kafka.common.TopicPartition;
+import java.time.Duration;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+import dev.tailrace.connector.kafka.KafkaAdmin;
+import java.util.Arrays;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import dev.tailrace.connector.json.UnreadableMessage;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.JsonParser;
+
+/** Reads a topic as the states of its rows: for each message the key, and the row as JSON or null if it is gone. */
+public final class TopicRows implements AutoCloseable {
+    private static final JsonFactory JSON = new JsonFactory();
+
+    /** Takes a row's state. */
+    public interface Listener {
+        void accept(byte[] key, byte @Nullable [] row);
+    }
+
+    private final TopicCopy topic;
+    private final KafkaConsumer<byte[], byte[]> consumer;
+    private Map<TopicPartition, Long> ends = Map.of();
+
+    public TopicRows(TopicCopy topic) {
+        this.topic = topic;
+        this.consumer = topic.openReader();
+    }
+
+    public static boolean hasMessages(TopicCopy topic) {
+        try (TopicRows rows = new TopicRows(topic)) {
+            AtomicBoolean found = new AtomicBoolean();
+            rows.aimAtEnd(false);
+            while (!found.get() && rows.read((key, row) -> found.set(true))) {}
+            return found.get();
+        }
+    }
+
+    /** With {@code openTransactions}, reading goes on until those that are open now have ended. */
+    public void aimAtEnd(boolean openTransactions) {
+        try (KafkaAdmin admin = new KafkaAdmin(topic.clientProperties())) {
+            ends = admin.offsets(consumer.assignment(), OffsetSpec.latest(), openTransactions ? IsolationLevel.READ_UNCOMMITTED : IsolationLevel.READ_COMMITTED);
+        }
+    }
+
+    /** Hands over some messages, and returns whether there are more before the end. */
+    public boolean read(Listener listener) {
+        if (ends.entrySet().stream().allMatch(end -> consumer.position(end.getKey()) >= end.getValue())) {
+            return false;
+        }
+        for (ConsumerRecord<byte[], byte[]> message : consumer.poll(Duration.ofMillis(50))) {
+            try {
+                if (message.key() != null) {
+                    listener.accept(message.key(), message.value() == null || topic.format() == MessageFormat.UPSERT ? message.value() : rowIn(message.value()));
+                }
+            } catch (IOException notOurs) {
+                // Readers reject it, so it is no part of what they hold.
+            }
+        }
+        return true;
+    }
+
+    @Override
+    public void close() {
+        consumer.close(CloseOptions.timeout(Duration.ZERO));
+    }
+
+    private byte @Nullable [] rowIn(byte[] message) throws IOException {
+        String field = topic.format() == MessageFormat.DEBEZIUM_JSON ? "after" : "data";
+        byte[] row = null;
+        try (JsonParser json = JSON.createParser(message)) {
+            json.nextToken();
+            for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
+                boolean isObject = json.nextToken() == JsonToken.START_OBJECT;
+                int start = (int) json.currentTokenLocation().getByteOffset();
+                json.skipChildren();
+                if (isObject && name.equals(field)) {
+                    row = Arrays.copyOfRange(message, start, (int) json.currentLocation().getByteOffset());
+                } else if (name.equals("op")) {
+                    return json.getText().startsWith("-") ? null : row;
+                }
+            }
+        }
+        throw new UnreadableMessage("it has no op");
+    }
+}

@@ -1,0 +1,100 @@
+package dev.tailrace.connector.mysql;
+import java.nio.file.Path;
+import dev.tailrace.connector.compare.JsonRows;
+import java.io.IOException;
+import dev.tailrace.connector.compare.TopicRows;
+import dev.tailrace.connector.kafka.TopicCopy;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.apache.flink.table.data.RowData;
+import java.io.UncheckedIOException;
+import org.apache.flink.api.connector.source.SourceOutput;
+import dev.tailrace.connector.mysql.schema.TableSchema;
+import org.apache.flink.table.data.GenericRowData;
+import dev.tailrace.connector.compare.DiskMap;
+import dev.tailrace.connector.Origin;
+import java.util.stream.IntStream;
+import static java.util.Objects.requireNonNull;
+
+/** Holds a snapshot's rows against the folded topic, and passes on only what differs. */
+final class Reconciliation implements AutoCloseable {
+    private static final int LEFTOVERS_PER_STEP = 1000;
+
+    /** Takes a row that the two sides disagree on. At least one of them has it. */
+    interface Listener {
+        void differs(RowFormat.Copy copy, byte[] key, byte @Nullable [] published, @Nullable GenericRowData current, Origin origin, SourceOutput<RowData> output) throws IOException;
+    }
+
+    private final RowFormat format;
+    private final TopicCopy topic;
+    private final TopicRows messages;
+    private final DiskMap fold;
+    private final Listener listener;
+    private byte @Nullable [] newestKey;
+    private byte @Nullable [] nextLeftover = new byte[0];
+
+    Reconciliation(RowFormat format, TopicCopy topic, Path directory, boolean awaitsOpenTransactions, Listener listener) {
+        this.format = format;
+        this.topic = topic;
+        this.listener = listener;
+        this.messages = new TopicRows(topic);
+        this.fold = new DiskMap(directory);
+        messages.aimAtEnd(awaitsOpenTransactions);
+    }
+
+    TopicRows messages() {
+        return messages;
+    }
+
+    /** Folds some more of the topic, and returns whether there is more. */
+    boolean foldMore() {
+        return messages.read((key, row) -> {
+            fold.set(key, row);
+            newestKey = row == null ? newestKey : key;
+        });
+    }
+
+    /** Message keys keep the names that their columns had before a rename, and only the topic still knows those. */
+    TableSchema labelled(TableSchema schema) {
+        List<String> labels = newestKey == null ? List.of() : JsonRows.fieldNames(newestKey);
+        boolean renamed = labels.size() == schema.key().size() && IntStream.range(0, labels.size())
+                .allMatch(index -> schema.indexOf(labels.get(index)) < 0 || schema.indexOf(labels.get(index)) == schema.keyPositions()[index]);
+        return !renamed ? schema : new TableSchema(schema.columns(), schema.keyIndex(),
+                IntStream.range(0, labels.size()).mapToObj(index -> new TableSchema.KeyPart(schema.key().get(index).column(), labels.get(index))).toList());
+    }
+
+    /** Stands in for the format's writer during the snapshot. */
+    RowFormat.Writer writer(TableSchema schema) {
+        RowFormat.Copy copy = format.copy(schema, topic);
+        return (none, row, origin, output) -> {
+            byte[] key = copy.key(requireNonNull(row));
+            byte[] published = fold.get(key);
+            if (published != null) {
+                fold.set(key, null);
+            }
+            if (!JsonRows.agree(published, copy.json(row))) {
+                listener.differs(copy, key, published, row, origin, output);
+            }
+        };
+    }
+
+    /** After the snapshot: passes on some of the rows that it did not have, and returns whether there are more. */
+    boolean passOnLeftovers(TableSchema schema, Origin origin, SourceOutput<RowData> output) {
+        RowFormat.Copy copy = format.copy(schema, topic);
+        nextLeftover = fold.scan(requireNonNull(nextLeftover), LEFTOVERS_PER_STEP, (key, published) -> {
+                    try {
+                        listener.differs(copy, key, published, null, origin, output);
+                    } catch (IOException e) {
+                        throw new UncheckedIOException(e);
+                    }
+                })
+                .orElse(null);
+        return nextLeftover != null;
+    }
+
+    @Override
+    public void close() {
+        messages.close();
+        fold.close();
+    }
+}

@@ -1,0 +1,87 @@
+package dev.tailrace.pipeline;
+import dev.tailrace.problem.ProblemException;
+import org.slf4j.Logger;
+import dev.tailrace.engine.Engine;
+import dev.tailrace.engine.Job;
+import java.time.Duration;
+import java.util.List;
+import dev.tailrace.problem.Problem;
+import dev.tailrace.connector.Directives;
+import dev.tailrace.preflight.Preflight;
+import java.util.Optional;
+import dev.tailrace.preflight.Warnings;
+import dev.tailrace.engine.SavedState;
+import org.slf4j.LoggerFactory;
+import java.util.ArrayList;
+import dev.tailrace.engine.Plan;
+import dev.tailrace.problem.Fixes;
+import java.time.Instant;
+import dev.tailrace.engine.CopiedTable;
+import dev.tailrace.problem.ErrorCode;
+
+/** Checks the servers, creates what is missing, and submits the plan. */
+final class PlanLauncher implements Launcher {
+    private static final Logger LOG = LoggerFactory.getLogger(PlanLauncher.class);
+
+    /** Kafka remembers a commit for a week by default. Until then it is asked, which spares planning again. */
+    private static final Duration KAFKA_SURELY_REMEMBERS = Duration.ofHours(12);
+
+    private final Definition definition;
+    private final Engine engine;
+    private final StateDirectory directory;
+    private boolean warned;
+
+    PlanLauncher(Definition definition, Engine engine, StateDirectory directory) {
+        this.definition = definition;
+        this.engine = engine;
+        this.directory = directory;
+    }
+
+    @Override
+    public Launch launch() {
+        Plan plan = definition.plan();
+        Optional<SavedState> start = StartingPoint.find(directory.paths(), plan);
+        List<Problem> problems = new ArrayList<>(Preflight.check(plan));
+        // Two services may each wait for the other's topic, so ours are made while we still wait.
+        if (problems.stream().allMatch(problem -> problem.code() == ErrorCode.TOPIC_MISSING)) {
+            problems.addAll(Preflight.createMissing(plan));
+        }
+        ProblemException.throwIfAny(problems);
+        if (start.isEmpty() && definition.mustStartWithRepair()) {
+            LOG.info("There is no state, and the topic has messages, so only what differs from the table is published");
+            directory.update(ledger -> ledger.repairing(true));
+        }
+        Ledger ledger = directory.ledger();
+        boolean committed = start.filter(state -> state.id() == ledger.committedCheckpoint() && state.written().isBefore(Instant.now().minus(KAFKA_SURELY_REMEMBERS))).isPresent();
+        Job job = engine.start(definition.plan(new Directives(ledger.repairing(), committed, ledger.rowsPerSecond())), start);
+        if (!warned) {
+            warned = true;
+            Warnings.of(plan, start.isEmpty()).forEach(warning -> LOG.warn("{}", definition.secrets().mask(warning).report()));
+        }
+        return new Launch(job, plan.fingerprint(), plan.capturesTable(), plan.checkpointInterval());
+    }
+
+    @Override
+public boolean canRepair() {
+return definition.plan().copiedTable().isPresent();
+}
+
+@Override
+public Optional<Problem> whyNotComparable() {
+        Optional<CopiedTable> copied = definition.plan().copiedTable();
+        if (copied.isEmpty()) {
+            return Optional.of(new Problem(ErrorCode.NOT_COMPARABLE,
+                    definition.plan().capturesTable()
+                            ? "no topic gets the captured table's rows as they are: every declared column, unfiltered, under a JSON key"
+                            : "this pipeline captures no table",
+                    "publish the table with INSERT INTO topic SELECT * FROM table, and transform it where the topic is read"));
+        }
+        return copied.get().topic().whyIncomplete()
+                .map(reason -> new Problem(ErrorCode.NOT_COMPARABLE, reason, "give the topic cleanup.policy=compact, and " + Fixes.START_AGAIN));
+    }
+
+    @Override
+    public boolean repairsUnasked() {
+        return definition.plan().copiedTable().filter(CopiedTable::fromSnapshot).isPresent() && whyNotComparable().isEmpty();
+    }
+}

@@ -1,0 +1,97 @@
+package dev.tailrace.reconcile;
+import dev.tailrace.pipeline.Definition;
+import dev.tailrace.pipeline.State;
+import com.fasterxml.jackson.databind.util.RawValue;
+import dev.tailrace.problem.ProblemException;
+import dev.tailrace.pipeline.Status;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.tailrace.connector.mysql.Verification;
+import jakarta.inject.Singleton;
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.util.concurrent.ExecutorService;
+import java.util.function.Predicate;
+import java.util.concurrent.CompletableFuture;
+import dev.tailrace.connector.compare.Comparison;
+import dev.tailrace.pipeline.Pipeline;
+import java.util.concurrent.Executors;
+import dev.tailrace.problem.ErrorCode;
+import static java.util.Objects.requireNonNull;
+
+/** Runs one verification or repair at a time, since a repair would change the topic under a verification. */
+@Singleton
+public final class Reconciler {
+    private static final Duration POLL = Duration.ofMillis(100);
+
+    /** The first holds the position, the second proves that it was committed, and the third the same of all writers. */
+    private static final int CHECKPOINTS_TO_SETTLE = 3;
+
+    /**
+     * The answer of both calls.
+     *
+     * @param sample the message keys of some rows that differ
+     * @param note what to keep in mind when reading it
+     */
+    public record Report(boolean match, long missing, long extra, long different, List<RawValue> sample, @Nullable String note) {
+        static Report of(Comparison found, @Nullable String note) {
+            return new Report(found.equals(Comparison.SAME), found.missing(), found.extra(), found.different(), found.sample().stream().map(RawValue::new).toList(), note);
+        }
+    }
+
+    private final Pipeline pipeline;
+    private final Definition definition;
+    private final ExecutorService thread = Executors.newSingleThreadExecutor(new ThreadFactoryBuilder().setNameFormat("reconcile").setDaemon(true).build());
+
+    Reconciler(Pipeline pipeline, Definition definition) {
+        this.pipeline = pipeline;
+        this.definition = definition;
+    }
+
+    public CompletableFuture<Report> verify() {
+        return CompletableFuture.supplyAsync(() -> pipeline.whileComparable(this::compare), thread);
+    }
+
+    public CompletableFuture<Report> repair() {
+        return CompletableFuture.supplyAsync(() -> Report.of(pipeline.repair().join(), null), thread);
+    }
+
+    private Report compare(Verification verification) {
+        State state = pipeline.status().state();
+        boolean standsStill = state == State.PAUSED || state == State.FAILED || state == State.FINISHED;
+        if (!standsStill && state != State.STREAMING) {
+            throw notStreaming(state);
+        }
+        Comparison found = verification.run(definition.workDirectory(), reached -> {
+            if (!standsStill) {
+                awaitCommitted(reached);
+            }
+        });
+        return Report.of(found, standsStill ? "the pipeline is " + state + ", so changes that it has not read count as differences" : null);
+    }
+
+    private void awaitCommitted(Predicate<String> reached) {
+        await(status -> status.position() != null && reached.test(status.position()));
+        long checkpoint = checkpointOf(pipeline.status());
+        await(status -> checkpointOf(status) >= checkpoint + CHECKPOINTS_TO_SETTLE);
+    }
+
+    private void await(Predicate<Status> condition) {
+        for (Status status = pipeline.status(); !condition.test(status); status = pipeline.status()) {
+            if (status.state() != State.STREAMING && status.state() != State.STARTING) {
+                throw notStreaming(status.state());
+            }
+            pipeline.requestCheckpoint();
+            Uninterruptibles.sleepUninterruptibly(POLL);
+        }
+    }
+
+    private static long checkpointOf(Status status) {
+        return requireNonNull(status.lastCheckpoint()).id();
+    }
+
+    private static ProblemException notStreaming(State state) {
+        return ErrorCode.NOT_RUNNING.failure("the topic cannot be verified while the pipeline is " + state, "try again when it is STREAMING");
+    }
+}
