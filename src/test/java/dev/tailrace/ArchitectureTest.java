@@ -18,7 +18,9 @@ final class ArchitectureTest {
         for (String name : List.of(
                 "cli",
                 "http",
-                "metrics", "reconcile", "pipeline",
+                "metrics",
+                "reconcile",
+                "pipeline",
                 "preflight",
                 "engine",
                 "script",
@@ -28,7 +30,9 @@ final class ArchitectureTest {
             layers = layers.layer(name).definedBy("dev.tailrace." + name + "..");
         }
         layers.whereLayer("http")
-                .mayOnlyAccessLayers("pipeline", "reconcile", "settings", "problem").whereLayer("reconcile").mayOnlyAccessLayers("pipeline", "connector", "problem")
+                .mayOnlyAccessLayers("pipeline", "reconcile", "settings", "problem")
+                .whereLayer("reconcile")
+                .mayOnlyAccessLayers("pipeline", "connector", "problem")
                 .whereLayer("metrics")
                 .mayOnlyAccessLayers("pipeline", "connector", "settings")
                 .whereLayer("pipeline")

@@ -1,10 +1,9 @@
 package dev.tailrace.cli;
-import java.util.stream.Stream;
-import dev.tailrace.problem.Problem;
-import java.util.concurrent.Callable;
 
 import dev.tailrace.pipeline.Definition;
-import dev.tailrace.problem.ProblemException;
+import dev.tailrace.problem.Problem;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -17,10 +16,12 @@ final class CheckCommand implements Callable<Integer> {
     public Integer call() {
         Definition definition = script.load();
         Definition.Findings findings = definition.check();
-String name = definition.settings().name();
-Stream.concat(findings.problems().stream(), findings.warnings().stream()).map(Problem::report).forEach(System.out::println);
-findings.start().ifPresent(start -> System.out.println(name + ": " + start));
-System.out.println(name + ": " + (findings.problems().isEmpty() ? "ready to run" : "not ready to run"));
-return findings.problems().isEmpty() ? 0 : 1;
-}
+        String name = definition.settings().name();
+        Stream.concat(findings.problems().stream(), findings.warnings().stream())
+                .map(Problem::report)
+                .forEach(System.out::println);
+        findings.start().ifPresent(start -> System.out.println(name + ": " + start));
+        System.out.println(name + ": " + (findings.problems().isEmpty() ? "ready to run" : "not ready to run"));
+        return findings.problems().isEmpty() ? 0 : 1;
+    }
 }

@@ -1,4 +1,5 @@
 package dev.tailrace.connector;
+
 import java.io.Serializable;
 
 /**

@@ -1,4 +1,5 @@
 package dev.tailrace.connector;
+
 import java.util.List;
 import java.util.Map;
 

@@ -1,8 +1,9 @@
 package dev.tailrace.connector;
-import org.apache.flink.table.data.RowData;
-import java.util.stream.IntStream;
-import java.util.Objects;
+
 import java.io.Serializable;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 
 /** Some columns of a row type. */
@@ -13,7 +14,8 @@ public final class RowKey implements Serializable {
 
     public RowKey(RowType type, int[] positions) {
         this.columns = IntStream.of(positions)
-                .mapToObj(column -> RowData.createFieldGetter(type.getTypeAt(column).copy(true), column))
+                .mapToObj(column ->
+                        RowData.createFieldGetter(type.getTypeAt(column).copy(true), column))
                 .toArray(RowData.FieldGetter[]::new);
     }
 

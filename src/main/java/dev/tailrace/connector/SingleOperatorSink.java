@@ -1,19 +1,21 @@
 package dev.tailrace.connector;
-import org.apache.flink.table.data.RowData;
-import java.util.Optional;
-import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
-import org.apache.flink.streaming.api.datastream.DataStreamSink;
-import org.apache.flink.table.connector.ProviderContext;
+
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.table.connector.ProviderContext;
+import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
+import org.apache.flink.table.data.RowData;
 
 /** A sink that is one task of an operator. The operator passes its rows on, so that they are counted as any sink's. */
-public record SingleOperatorSink(String name, OneInputStreamOperator<RowData, RowData> operator) implements DataStreamSinkProvider {
+public record SingleOperatorSink(String name, OneInputStreamOperator<RowData, RowData> operator)
+        implements DataStreamSinkProvider {
     @Override
     public DataStreamSink<?> consumeDataStream(ProviderContext context, DataStream<RowData> rows) {
-        return rows.transform(name, rows.getType(), operator).setParallelism(1).sinkTo(new DiscardingSink<>()).setParallelism(1);
+        return rows.transform(name, rows.getType(), operator)
+                .setParallelism(1)
+                .sinkTo(new DiscardingSink<>())
+                .setParallelism(1);
     }
-
-    
 }

@@ -1,9 +1,10 @@
 package dev.tailrace.connector;
-import java.util.function.Supplier;
-import org.apache.flink.metrics.Gauge;
-import org.apache.flink.metrics.Counter;
-import org.apache.flink.metrics.MetricGroup;
+
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.Gauge;
+import org.apache.flink.metrics.MetricGroup;
 
 /** What the MySQL source tells the service. It travels as Flink metrics, which also cross a process boundary. */
 public final class SourceMetrics {
@@ -12,7 +13,7 @@ public final class SourceMetrics {
     public static final String STREAMING = "streaming";
     public static final String POSITION = "position";
     public static final String DRIFT = "drift";
-public static final String REPAIRED = "repaired";
+    public static final String REPAIRED = "repaired";
     public static final String READ_UP_TO = "readUpTo";
     public static final String AWAITS_CHECKPOINT = "awaitsCheckpoint";
     public static final String SNAPSHOT_PROGRESS = "snapshotProgress";
@@ -24,7 +25,7 @@ public static final String REPAIRED = "repaired";
     private volatile String position = "";
     private volatile String drift = "";
     private volatile Supplier<String> repaired = () -> "";
-private volatile long readUpTo;
+    private volatile long readUpTo;
     private volatile long retentionSeconds;
 
     public SourceMetrics(MetricGroup reader) {
@@ -36,13 +37,14 @@ private volatile long readUpTo;
         group.gauge(AWAITS_CHECKPOINT, () -> awaitsCheckpoint ? 1 : 0);
         group.gauge(POSITION, () -> position);
         group.gauge(DRIFT, () -> drift);
-group.gauge(REPAIRED, () -> repaired.get());
+        group.gauge(REPAIRED, () -> repaired.get());
         group.gauge(READ_UP_TO, () -> readUpTo);
         group.gauge(RETENTION_SECONDS, () -> retentionSeconds);
     }
 
     /** The enumerator's part. During the snapshot, the binlog has been read up to its earliest watermark. */
-    public static void registerSnapshot(MetricGroup enumerator, Gauge<Double> progress, Gauge<Long> readUpTo, BooleanSupplier awaitsCheckpoint) {
+    public static void registerSnapshot(
+            MetricGroup enumerator, Gauge<Double> progress, Gauge<Long> readUpTo, BooleanSupplier awaitsCheckpoint) {
         MetricGroup group = enumerator.addGroup(GROUP);
         group.gauge(SNAPSHOT_PROGRESS, progress);
         group.gauge(READ_UP_TO, readUpTo);
@@ -73,11 +75,11 @@ group.gauge(REPAIRED, () -> repaired.get());
     }
 
     /** What the repair has published so far, as JSON. */
-public void repaired(Supplier<String> comparison) {
-repaired = comparison;
-}
+    public void repaired(Supplier<String> comparison) {
+        repaired = comparison;
+    }
 
-public void retention(long seconds) {
+    public void retention(long seconds) {
         retentionSeconds = seconds;
     }
 }

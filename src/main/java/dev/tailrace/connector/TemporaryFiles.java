@@ -1,10 +1,11 @@
 package dev.tailrace.connector;
-import java.util.UUID;
+
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
-import org.apache.flink.configuration.Configuration;
 import java.nio.file.StandardOpenOption;
+import java.util.UUID;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ConfigurationUtils;
 
 /** Scratch space of the job. */
@@ -18,7 +19,11 @@ public final class TemporaryFiles {
 
     /** It has no name, so nothing is left of it when the process is killed. */
     public static FileChannel open(Path directory) throws IOException {
-        return FileChannel.open(directory.resolve(UUID.randomUUID().toString()),
-                StandardOpenOption.CREATE_NEW, StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE);
+        return FileChannel.open(
+                directory.resolve(UUID.randomUUID().toString()),
+                StandardOpenOption.CREATE_NEW,
+                StandardOpenOption.READ,
+                StandardOpenOption.WRITE,
+                StandardOpenOption.DELETE_ON_CLOSE);
     }
 }

@@ -1,14 +1,14 @@
 package dev.tailrace.engine;
-import dev.tailrace.connector.view.ViewSink;
-import dev.tailrace.connector.jdbc.JdbcTableSink;
-import dev.tailrace.connector.mysql.CaptureOptions;
 
 import dev.tailrace.connector.TableContexts;
 import dev.tailrace.connector.jdbc.JdbcOptions;
+import dev.tailrace.connector.jdbc.JdbcTableSink;
 import dev.tailrace.connector.kafka.KafkaOptions;
 import dev.tailrace.connector.kafka.KafkaSinkFactory;
 import dev.tailrace.connector.kafka.KafkaSourceFactory;
+import dev.tailrace.connector.mysql.CaptureOptions;
 import dev.tailrace.connector.mysql.MySqlTableSource;
+import dev.tailrace.connector.view.ViewSink;
 import jakarta.ws.rs.core.Context;
 import java.util.Map;
 import java.util.Optional;
@@ -73,8 +73,8 @@ final class Connectors implements Module, DynamicTableSourceFactory, DynamicTabl
             case CaptureOptions.CONNECTOR ->
                 throw new ValidationException("'mysql-cdc' only reads; to write to MySQL, use 'jdbc'");
             case KafkaOptions.CONNECTOR, KafkaOptions.UPSERT_CONNECTOR -> KafkaSinkFactory.create(table);
-case JdbcOptions.CONNECTOR -> new JdbcTableSink(table);
-case ViewSink.CONNECTOR -> new ViewSink(table);
+            case JdbcOptions.CONNECTOR -> new JdbcTableSink(table);
+            case ViewSink.CONNECTOR -> new ViewSink(table);
             default ->
                 FactoryUtil.discoverFactory(table.getClassLoader(), DynamicTableSinkFactory.class, connector)
                         .createDynamicTableSink(table);

@@ -1,6 +1,7 @@
 package dev.tailrace.engine;
-import dev.tailrace.connector.mysql.Verification;
+
 import dev.tailrace.connector.kafka.TopicCopy;
+import dev.tailrace.connector.mysql.Verification;
 
 /**
  * The captured table and the topic that copies it.

@@ -1,7 +1,7 @@
 package dev.tailrace.engine;
-import dev.tailrace.connector.view.ViewRows;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.tailrace.connector.view.ViewRows;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Problem;
 import java.time.Duration;
@@ -39,7 +39,7 @@ public final class EmbeddedEngine implements Engine {
         }
         try {
             Leftovers.remove(paths, from.filter(SavedState::owned));
-MiniCluster running = cluster(plan);
+            MiniCluster running = cluster(plan);
             JobGraph graph = plan.graph().getJobGraph(getClass().getClassLoader(), new JobID());
             graph.setSavepointRestoreSettings(
                     from.map(EmbeddedEngine::restoring).orElse(SavepointRestoreSettings.none()));
@@ -57,12 +57,12 @@ MiniCluster running = cluster(plan);
     }
 
     @Override
-public Optional<ViewRows> view(String name) {
-return metrics.view(name);
-}
+    public Optional<ViewRows> view(String name) {
+        return metrics.view(name);
+    }
 
-@Override
-public boolean isAlive() {
+    @Override
+    public boolean isAlive() {
         MiniCluster running = cluster;
         // After a fatal error the task manager shuts itself down, and nothing brings it back.
         return running == null || (running.isRunning() && metrics.hasTaskManager());

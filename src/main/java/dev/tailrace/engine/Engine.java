@@ -1,6 +1,6 @@
 package dev.tailrace.engine;
-import dev.tailrace.connector.view.ViewRows;
 
+import dev.tailrace.connector.view.ViewRows;
 import java.util.Optional;
 
 /** Runs plans. */
@@ -12,9 +12,9 @@ public interface Engine extends AutoCloseable {
     Readings readings();
 
     /** Empty until a job of this process has kept it. */
-Optional<ViewRows> view(String name);
+    Optional<ViewRows> view(String name);
 
-/** False once only a new process can help. */
+    /** False once only a new process can help. */
     boolean isAlive();
 
     @Override

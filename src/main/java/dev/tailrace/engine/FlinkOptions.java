@@ -94,16 +94,25 @@ final class FlinkOptions {
     private static Map<String, String> fixed(Settings settings) {
         StatePaths paths = new StatePaths(settings.stateDirectory());
         return Map.of(
-                "pipeline.name", settings.name(),
-                "restart-strategy.type", "none",
-                "execution.checkpointing.storage", "filesystem",
-                "execution.checkpointing.dir", "file://" + paths.checkpoints(),
-                "execution.checkpointing.create-subdir", "false",
-                "execution.checkpointing.num-retained", "1",
-// A barrier that overtakes rows could fall between the halves of an update.
-"execution.checkpointing.unaligned.enabled", "false",
-                "execution.checkpointing.externalized-checkpoint-retention", "RETAIN_ON_CANCELLATION",
-                "table.exec.uid.generation", "DISABLED");
+                "pipeline.name",
+                settings.name(),
+                "restart-strategy.type",
+                "none",
+                "execution.checkpointing.storage",
+                "filesystem",
+                "execution.checkpointing.dir",
+                "file://" + paths.checkpoints(),
+                "execution.checkpointing.create-subdir",
+                "false",
+                "execution.checkpointing.num-retained",
+                "1",
+                // A barrier that overtakes rows could fall between the halves of an update.
+                "execution.checkpointing.unaligned.enabled",
+                "false",
+                "execution.checkpointing.externalized-checkpoint-retention",
+                "RETAIN_ON_CANCELLATION",
+                "table.exec.uid.generation",
+                "DISABLED");
     }
 
     /** Our defaults stand under today's keys, and would hide an older spelling of the same option. */

@@ -48,12 +48,12 @@ final class JobFailures {
                         DateTimeException.class,
                         TableRuntimeException.class)
                 .anyMatch(type -> Causes.find(failure, type).isPresent());
-        
-if (inQuery) {
+
+        if (inQuery) {
             return new Problem(
                     ErrorCode.QUERY_FAILED,
                     // Flink quotes the value.
-"the query cannot compute a row: " + said.replaceAll("(['\"]).*\\1", "..."),
+                    "the query cannot compute a row: " + said.replaceAll("(['\"]).*\\1", "..."),
                     "guard the expression, for example with NULLIF or TRY_CAST");
         }
         return new Problem(

@@ -1,13 +1,12 @@
 package dev.tailrace.engine;
-import com.google.common.base.Enums;
-import dev.tailrace.connector.StateJson;
-import dev.tailrace.connector.mysql.schema.TableState;
-import org.jspecify.annotations.Nullable;
-import dev.tailrace.connector.compare.Comparison;
-import dev.tailrace.connector.view.ViewRows;
-import dev.tailrace.connector.kafka.RejectedRecords;
 
+import com.google.common.base.Enums;
 import dev.tailrace.connector.SourceMetrics;
+import dev.tailrace.connector.StateJson;
+import dev.tailrace.connector.compare.Comparison;
+import dev.tailrace.connector.kafka.RejectedRecords;
+import dev.tailrace.connector.mysql.schema.TableState;
+import dev.tailrace.connector.view.ViewRows;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -28,6 +27,7 @@ import org.apache.flink.metrics.Metric;
 import org.apache.flink.metrics.MetricConfig;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.metrics.reporter.MetricReporter;
+import org.jspecify.annotations.Nullable;
 
 /** Receives Flink's metrics as they are registered, and reads the few that the service reports. */
 final class JobMetrics implements MetricReporter {
@@ -39,7 +39,10 @@ final class JobMetrics implements MetricReporter {
         SOURCE_ROWS,
         TOPIC_ROWS,
         SINK_ROWS,
-        REJECTED, VIEW, KAFKA_LAG, CAPTURE,
+        REJECTED,
+        VIEW,
+        KAFKA_LAG,
+        CAPTURE,
         CHECKPOINT_COUNT,
         CHECKPOINT_ID,
         TASK_MANAGER
@@ -53,8 +56,8 @@ final class JobMetrics implements MetricReporter {
     /** What the counters of ended jobs had reached. */
     private final Map<Series, Long> retired = new HashMap<>();
 
-private final Map<String, ViewRows> retiredViews = new HashMap<>();
-private @Nullable String retiredRepair;
+    private final Map<String, ViewRows> retiredViews = new HashMap<>();
+    private @Nullable String retiredRepair;
 
     @Override
     public void open(MetricConfig config) {}
@@ -71,24 +74,38 @@ private @Nullable String retiredRepair;
     public synchronized void notifyOfRemovedMetric(Metric metric, String name, MetricGroup group) {
         seriesOf(name, group).ifPresent(series -> {
             boolean known = live.remove(new Registration(metric, series));
-if (known && metric instanceof Counter counter) {
-retired.merge(series, counter.getCount(), Long::sum);
-} else if (known && series.kind() == Kind.VIEW) {
-retiredViews.put(series.label(), (ViewRows) valueOf(metric));
-} else if (known && name.equals(SourceMetrics.REPAIRED) && valueOf(metric) instanceof String json && !json.isEmpty()) {
-retiredRepair = json;
-}
-});
-}
+            if (known && metric instanceof Counter counter) {
+                retired.merge(series, counter.getCount(), Long::sum);
+            } else if (known && series.kind() == Kind.VIEW) {
+                retiredViews.put(series.label(), (ViewRows) valueOf(metric));
+            } else if (known
+                    && name.equals(SourceMetrics.REPAIRED)
+                    && valueOf(metric) instanceof String json
+                    && !json.isEmpty()) {
+                retiredRepair = json;
+            }
+        });
+    }
 
-synchronized Optional<ViewRows> view(String name) {
-return values(Kind.VIEW, name).map(ViewRows.class::cast).findAny().or(() -> Optional.ofNullable(retiredViews.get(name)));
-}
+    synchronized Optional<ViewRows> view(String name) {
+        return values(Kind.VIEW, name)
+                .map(ViewRows.class::cast)
+                .findAny()
+                .or(() -> Optional.ofNullable(retiredViews.get(name)));
+    }
 
-synchronized Readings read() {
+    synchronized Readings read() {
         return new Readings(
-                sums(Kind.SOURCE_ROWS), sums(Kind.TOPIC_ROWS), sums(Kind.SINK_ROWS), sums(Kind.REJECTED), sums(Kind.KAFKA_LAG),
-Optional.of(text(SourceMetrics.REPAIRED)).filter(json -> !json.isEmpty()).or(() -> Optional.ofNullable(retiredRepair)).map(json -> StateJson.read(json, Comparison.class)), capture());
+                sums(Kind.SOURCE_ROWS),
+                sums(Kind.TOPIC_ROWS),
+                sums(Kind.SINK_ROWS),
+                sums(Kind.REJECTED),
+                sums(Kind.KAFKA_LAG),
+                Optional.of(text(SourceMetrics.REPAIRED))
+                        .filter(json -> !json.isEmpty())
+                        .or(() -> Optional.ofNullable(retiredRepair))
+                        .map(json -> StateJson.read(json, Comparison.class)),
+                capture());
     }
 
     synchronized OptionalLong lastCheckpointId(JobID job) {
@@ -106,11 +123,11 @@ Optional.of(text(SourceMetrics.REPAIRED)).filter(json -> !json.isEmpty()).or(() 
         Map<String, String> scope = group.getAllVariables();
         String[] path = group.getScopeComponents();
         String innermost = path.length == 0 ? "" : path[path.length - 1];
-if (innermost.equals(RejectedRecords.METRIC_GROUP) || innermost.equals(ViewRows.METRIC_GROUP)) {
-return Optional.of(new Series(innermost.equals(ViewRows.METRIC_GROUP) ? Kind.VIEW : Kind.REJECTED, name));
-}
-if (innermost.equals(SourceMetrics.GROUP)) {
-return Optional.of(
+        if (innermost.equals(RejectedRecords.METRIC_GROUP) || innermost.equals(ViewRows.METRIC_GROUP)) {
+            return Optional.of(new Series(innermost.equals(ViewRows.METRIC_GROUP) ? Kind.VIEW : Kind.REJECTED, name));
+        }
+        if (innermost.equals(SourceMetrics.GROUP)) {
+            return Optional.of(
                     name.startsWith(SourceMetrics.ROWS)
                             ? new Series(Kind.SOURCE_ROWS, name.substring(SourceMetrics.ROWS.length()))
                             : new Series(Kind.CAPTURE, name));
@@ -144,9 +161,10 @@ return Optional.of(
                 streaming,
                 streaming ? 1 : largest(Kind.CAPTURE, SourceMetrics.SNAPSHOT_PROGRESS),
                 text(SourceMetrics.POSITION),
-Instant.ofEpochMilli((long) largest(Kind.CAPTURE, SourceMetrics.READ_UP_TO)),
-                Enums.getIfPresent(TableState.Drift.class, text(SourceMetrics.DRIFT)).or(TableState.Drift.NONE),
-largest(Kind.CAPTURE, SourceMetrics.AWAITS_CHECKPOINT) > 0,
+                Instant.ofEpochMilli((long) largest(Kind.CAPTURE, SourceMetrics.READ_UP_TO)),
+                Enums.getIfPresent(TableState.Drift.class, text(SourceMetrics.DRIFT))
+                        .or(TableState.Drift.NONE),
+                largest(Kind.CAPTURE, SourceMetrics.AWAITS_CHECKPOINT) > 0,
                 Duration.ofSeconds((long) largest(Kind.CAPTURE, SourceMetrics.RETENTION_SECONDS))));
     }
 
@@ -166,11 +184,14 @@ largest(Kind.CAPTURE, SourceMetrics.AWAITS_CHECKPOINT) > 0,
     }
 
     /** Of the source's readers, only one has anything to say. */
-private String text(String label) {
-return values(Kind.CAPTURE, label).map(String::valueOf).max(Comparator.naturalOrder()).orElse("");
-}
+    private String text(String label) {
+        return values(Kind.CAPTURE, label)
+                .map(String::valueOf)
+                .max(Comparator.naturalOrder())
+                .orElse("");
+    }
 
-private double largest(Kind kind, String label) {
+    private double largest(Kind kind, String label) {
         return values(kind, label)
                 .mapToDouble(value -> ((Number) value).doubleValue())
                 .max()

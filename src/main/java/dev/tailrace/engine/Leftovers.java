@@ -1,16 +1,18 @@
 package dev.tailrace.engine;
-import java.util.Set;
-import java.util.Optional;
-import java.util.regex.Pattern;
-import java.util.List;
-import java.nio.file.Files;
-import java.util.stream.Stream;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.util.regex.MatchResult;
-import java.util.Comparator;
-import static java.util.stream.Collectors.toSet;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.stream.Collectors.toSet;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
 
 /**
@@ -26,8 +28,13 @@ final class Leftovers {
     /** Only while no job runs. */
     static void remove(StatePaths paths, Optional<SavedState> newest) throws IOException {
         Optional<Path> metadata = newest.map(SavedState::metadata);
-        Set<String> needed = metadata.isEmpty() ? Set.of()
-                : FILE_NAME.matcher(Files.readString(metadata.get(), ISO_8859_1)).results().map(MatchResult::group).collect(toSet());
+        Set<String> needed = metadata.isEmpty()
+                ? Set.of()
+                : FILE_NAME
+                        .matcher(Files.readString(metadata.get(), ISO_8859_1))
+                        .results()
+                        .map(MatchResult::group)
+                        .collect(toSet());
         List<Path> deepestFirst;
         try (Stream<Path> all = Files.walk(paths.checkpoints())) {
             deepestFirst = all.sorted(Comparator.reverseOrder()).toList();
@@ -36,7 +43,9 @@ final class Leftovers {
             String name = path.getFileName().toString();
             boolean unused = Files.isDirectory(path)
                     ? name.matches("(chk|savepoint)-.*") && PathUtils.isEmptyDirectory(path)
-                    : FILE_NAME.matcher(name).matches() ? !needed.contains(name) : name.contains("_metadata") && !metadata.equals(Optional.of(path));
+                    : FILE_NAME.matcher(name).matches()
+                            ? !needed.contains(name)
+                            : name.contains("_metadata") && !metadata.equals(Optional.of(path));
             if (unused) {
                 Files.deleteIfExists(path);
             }

@@ -94,8 +94,8 @@ final class LoopbackCluster extends MiniCluster {
                             election,
                             RestEndpointFactory.createExecutionGraphCache(handlers),
                             fatal) {
-@Override
-protected List<Tuple2<RestHandlerSpecification, ChannelInboundHandler>> initializeHandlers(
+                        @Override
+                        protected List<Tuple2<RestHandlerSpecification, ChannelInboundHandler>> initializeHandlers(
                                 CompletableFuture<String> address) {
                             return new ArrayList<>();
                         }

@@ -1,15 +1,14 @@
 package dev.tailrace.engine;
-import dev.tailrace.connector.kafka.TopicSource;
 
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Sets;
 import com.google.common.collect.Streams;
 import dev.tailrace.connector.kafka.KafkaOptions;
+import dev.tailrace.connector.kafka.TopicSource;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import org.apache.flink.api.dag.Transformation;
-import org.apache.flink.connector.kafka.source.KafkaSource;
 import org.apache.flink.streaming.api.transformations.PhysicalTransformation;
 import org.apache.flink.streaming.api.transformations.SourceTransformation;
 

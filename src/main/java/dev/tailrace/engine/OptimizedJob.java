@@ -1,9 +1,4 @@
 package dev.tailrace.engine;
-import dev.tailrace.connector.mysql.MySqlTableSource;
-import java.util.Optional;
-import dev.tailrace.connector.json.MessageFormat;
-import dev.tailrace.connector.kafka.KafkaOptions;
-import dev.tailrace.connector.Directives;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
@@ -12,8 +7,12 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.collect.Sets;
 import com.google.common.hash.HashCode;
 import com.google.common.hash.Hashing;
+import dev.tailrace.connector.Directives;
 import dev.tailrace.connector.Placement;
+import dev.tailrace.connector.json.MessageFormat;
+import dev.tailrace.connector.kafka.KafkaOptions;
 import dev.tailrace.connector.kafka.KafkaTableSink;
+import dev.tailrace.connector.mysql.MySqlTableSource;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Problem;
 import dev.tailrace.settings.Settings;
@@ -21,6 +20,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
@@ -51,7 +51,7 @@ final class OptimizedJob {
     private final Seq<RelNode> roots;
     private final List<StreamPhysicalSink> sinkNodes = new ArrayList<>();
     private final List<TableSourceTable> sourceTables = new ArrayList<>();
-private final Optional<CopiedTable> copiedTable;
+    private final Optional<CopiedTable> copiedTable;
 
     OptimizedJob(StreamPlanner planner, Statements statements, Settings settings, Directives directives) {
         this.planner = planner;
@@ -63,13 +63,14 @@ private final Optional<CopiedTable> copiedTable;
         Set<RelNode> seen = Sets.newIdentityHashSet();
         JavaConverters.seqAsJavaList(roots).forEach(root -> collect(root, seen));
         refuseSecondCapture();
-place(directives);
-this.copiedTable = sinkNodes.stream().map(this::asCopy).flatMap(Optional::stream).findFirst();
-}
+        place(directives);
+        this.copiedTable =
+                sinkNodes.stream().map(this::asCopy).flatMap(Optional::stream).findFirst();
+    }
 
-Optional<CopiedTable> copiedTable() {
-return copiedTable;
-}
+    Optional<CopiedTable> copiedTable() {
+        return copiedTable;
+    }
 
     List<PlannedTable> sources() {
         return sourceTables.stream()
@@ -83,7 +84,8 @@ return copiedTable;
                         sink.contextResolvedTable(),
                         FlinkHints.getHintedOptions(sink.hints()),
                         isUpdating(sink),
-                        sink.tableSink() instanceof KafkaTableSink kafka && (kafka.isKeyedChangelog() || settings.table().isPresent())))
+                        sink.tableSink() instanceof KafkaTableSink kafka
+                                && (kafka.isKeyedChangelog() || settings.table().isPresent())))
                 .toList();
     }
 
@@ -147,8 +149,16 @@ return copiedTable;
         Stream<String> ends = Stream.concat(sources().stream(), sinks().stream())
                 .map(table -> table.identity() + table.option("hostname") + table.option("port"));
         Map<String, String> kafka = Stream.concat(sinks().stream(), sources().stream())
-.map(PlannedTable::options).filter(KafkaOptions::isKafka).map(KafkaOptions::clientProperties).findFirst().orElse(Map.of());
-Placement.Job job = new Placement.Job(settings.name(), hash(Stream.concat(Stream.of(settings.name()), ends)).asLong(), kafka, directives);
+                .map(PlannedTable::options)
+                .filter(KafkaOptions::isKafka)
+                .map(KafkaOptions::clientProperties)
+                .findFirst()
+                .orElse(Map.of());
+        Placement.Job job = new Placement.Job(
+                settings.name(),
+                hash(Stream.concat(Stream.of(settings.name()), ends)).asLong(),
+                kafka,
+                directives);
         for (int index = 0; index < sourceTables.size(); index++) {
             if (sourceTables.get(index).tableSource() instanceof Placement.Aware source) {
                 source.place(new Placement(job, index, List.of(), false));
@@ -163,22 +173,31 @@ Placement.Job job = new Placement.Job(settings.name(), hash(Stream.concat(Stream
     }
 
     private Optional<CopiedTable> asCopy(StreamPhysicalSink node) {
-if (!(node.tableSink() instanceof KafkaTableSink sink)) {
-return Optional.empty();
-}
-return CopyFinder.sourceColumns(node)
-.flatMap(columns -> sink.asCopy(columns, settings.table().map(table -> MessageFormat.named(table.format()))))
-.map(topic -> {
-MySqlTableSource source = sourceTables.stream().map(TableSourceTable::tableSource).filter(MySqlTableSource.class::isInstance).map(MySqlTableSource.class::cast).findFirst().orElseThrow();
-boolean onlyReader = sinkNodes.stream().filter(CopyFinder::readsCapturedTable).count() == 1;
-if (onlyReader) {
-sink.mendedByRepair();
-}
-return new CopiedTable(topic, source.copiedTo(topic), onlyReader, source.startsWithSnapshot());
-});
-}
+        if (!(node.tableSink() instanceof KafkaTableSink sink)) {
+            return Optional.empty();
+        }
+        return CopyFinder.sourceColumns(node)
+                .flatMap(columns ->
+                        sink.asCopy(columns, settings.table().map(table -> MessageFormat.named(table.format()))))
+                .map(topic -> {
+                    MySqlTableSource source = sourceTables.stream()
+                            .map(TableSourceTable::tableSource)
+                            .filter(MySqlTableSource.class::isInstance)
+                            .map(MySqlTableSource.class::cast)
+                            .findFirst()
+                            .orElseThrow();
+                    boolean onlyReader = sinkNodes.stream()
+                                    .filter(CopyFinder::readsCapturedTable)
+                                    .count()
+                            == 1;
+                    if (onlyReader) {
+                        sink.mendedByRepair();
+                    }
+                    return new CopiedTable(topic, source.copiedTo(topic), onlyReader, source.startsWithSnapshot());
+                });
+    }
 
-private static List<Integer> derivedKey(StreamPhysicalSink sink) {
+    private static List<Integer> derivedKey(StreamPhysicalSink sink) {
         Set<ImmutableBitSet> keys = FlinkRelMetadataQuery.reuseOrCreate(
                         sink.getCluster().getMetadataQuery())
                 .getUpsertKeys(sink.getInput());

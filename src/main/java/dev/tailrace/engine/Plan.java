@@ -1,9 +1,9 @@
 package dev.tailrace.engine;
-import java.util.Optional;
-import dev.tailrace.problem.Problem;
 
+import dev.tailrace.problem.Problem;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.graph.StreamGraph;
@@ -18,7 +18,9 @@ public record Plan(
         String fingerprint,
         List<PlannedTable> sources,
         List<PlannedTable> sinks,
-        Optional<CopiedTable> copiedTable, List<Problem> traps, Configuration options,
+        Optional<CopiedTable> copiedTable,
+        List<Problem> traps,
+        Configuration options,
         StreamGraph graph) {
     public boolean capturesTable() {
         return sources.stream().anyMatch(PlannedTable::isCaptured);

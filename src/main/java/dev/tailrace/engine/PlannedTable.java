@@ -1,9 +1,8 @@
 package dev.tailrace.engine;
-import dev.tailrace.connector.mysql.CaptureOptions;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tailrace.connector.mysql.MySqlTableSource;
+import dev.tailrace.connector.mysql.CaptureOptions;
 import dev.tailrace.script.Sql;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +27,9 @@ public record PlannedTable(
     private static final List<String> NAMING_OPTIONS =
             List.of("connector", "database-name", "table-name", "topic", "topic-pattern", "path");
     private static final List<String> SHAPING_OPTIONS = List.of(
-            CaptureOptions.MESSAGES, "format", "value.format",
+            CaptureOptions.MESSAGES,
+            "format",
+            "value.format",
             "key.format",
             "key.fields",
             "debezium-json.envelope",

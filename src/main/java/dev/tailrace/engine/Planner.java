@@ -1,11 +1,11 @@
 package dev.tailrace.engine;
-import java.util.List;
-import dev.tailrace.problem.Problem;
-import dev.tailrace.connector.Directives;
 
+import dev.tailrace.connector.Directives;
+import dev.tailrace.problem.Problem;
 import dev.tailrace.script.Script;
 import dev.tailrace.script.Sql;
 import dev.tailrace.settings.Settings;
+import java.util.List;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
@@ -43,8 +43,10 @@ public final class Planner {
                     .toException();
         }
         try {
-            List<Problem> traps = statements.inserts().stream().flatMap(insert -> SqlTraps.in(insert).stream()).toList();
-OptimizedJob job = new OptimizedJob((StreamPlanner) tables.getPlanner(), statements, settings, directives);
+            List<Problem> traps = statements.inserts().stream()
+                    .flatMap(insert -> SqlTraps.in(insert).stream())
+                    .toList();
+            OptimizedJob job = new OptimizedJob((StreamPlanner) tables.getPlanner(), statements, settings, directives);
             StreamGraph graph = execution.generateStreamGraph(job.translate());
             return new Plan(job.fingerprint(), job.sources(), job.sinks(), job.copiedTable(), traps, options, graph);
         } catch (RuntimeException e) {

@@ -1,7 +1,7 @@
 package dev.tailrace.engine;
-import dev.tailrace.connector.mysql.schema.TableState;
-import dev.tailrace.connector.compare.Comparison;
 
+import dev.tailrace.connector.compare.Comparison;
+import dev.tailrace.connector.mysql.schema.TableState;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -23,8 +23,9 @@ public record Readings(
         Map<String, Long> topicRows,
         Map<String, Long> sinkRows,
         Map<String, Long> rejected,
-Map<String, Long> kafkaLag,
-        Optional<Comparison> repaired, Optional<Capture> capture) {
+        Map<String, Long> kafkaLag,
+        Optional<Comparison> repaired,
+        Optional<Capture> capture) {
 
     /**
      * The MySQL source.
@@ -37,6 +38,7 @@ Map<String, Long> kafkaLag,
             double snapshotProgress,
             String position,
             Instant readUpTo,
-            TableState.Drift drift, boolean awaitsCheckpoint,
+            TableState.Drift drift,
+            boolean awaitsCheckpoint,
             Duration retention) {}
 }

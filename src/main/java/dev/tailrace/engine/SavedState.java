@@ -1,7 +1,7 @@
 package dev.tailrace.engine;
-import dev.tailrace.problem.Fixes;
 
 import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Fixes;
 import dev.tailrace.problem.Problem;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
@@ -36,8 +36,10 @@ public record SavedState(Path directory, long id, Instant written, List<String> 
         }
         try (Stream<Path> directories = Files.list(paths.checkpoints())) {
             // An older one may be deleted while it is looked at.
-return directories.flatMap(directory -> read(directory, true).stream()).max(Comparator.comparingLong(SavedState::id));
-} catch (IOException e) {
+            return directories
+                    .flatMap(directory -> read(directory, true).stream())
+                    .max(Comparator.comparingLong(SavedState::id));
+        } catch (IOException e) {
             throw damaged(paths.checkpoints(), e.toString()).toException();
         }
     }
@@ -47,7 +49,9 @@ return directories.flatMap(directory -> read(directory, true).stream()).max(Comp
         return plan.options()
                 .getOptional(StateRecoveryOptions.SAVEPOINT_PATH)
                 .map(path -> Path.of(new org.apache.flink.core.fs.Path(path).getPath()))
-.map(directory -> read(directory, false).orElseThrow(() -> damaged(directory, "it has no " + METADATA + " file").toException()));
+                .map(directory -> read(directory, false)
+                        .orElseThrow(() -> damaged(directory, "it has no " + METADATA + " file")
+                                .toException()));
     }
 
     public static Problem damaged(Path path, String reason) {
@@ -55,9 +59,9 @@ return directories.flatMap(directory -> read(directory, true).stream()).max(Comp
                 ErrorCode.STATE_DAMAGED,
                 "the saved state in %s cannot be used: %s".formatted(path, reason),
                 "put the directory back from a backup, or " + Fixes.START_AGAIN);
-}
+    }
 
-public boolean fits(Plan plan) {
+    public boolean fits(Plan plan) {
         return operatorIds.stream().allMatch(id -> OperatorLabels.isFrom(plan.fingerprint(), id));
     }
 
@@ -74,19 +78,21 @@ public boolean fits(Plan plan) {
             List<String> operatorIds = metadata.getOperatorStates().stream()
                     .flatMap(operator -> operator.getOperatorUid().stream())
                     .toList();
-            return Optional.of(new SavedState(directory,
+            return Optional.of(new SavedState(
+                    directory,
                     metadata.getCheckpointId(),
                     Files.getLastModifiedTime(file).toInstant(),
-                    operatorIds, owned));
-} catch (NoSuchFileException e) {
-return Optional.empty();
-} catch (IOException | RuntimeException | OutOfMemoryError e) {
+                    operatorIds,
+                    owned));
+        } catch (NoSuchFileException e) {
+            return Optional.empty();
+        } catch (IOException | RuntimeException | OutOfMemoryError e) {
             // A damaged length field asks for an array of any size.
             throw damaged(directory, "its " + METADATA + " file is damaged").toException();
         }
     }
 
-Path metadata() {
-return directory.resolve(METADATA);
-}
+    Path metadata() {
+        return directory.resolve(METADATA);
+    }
 }

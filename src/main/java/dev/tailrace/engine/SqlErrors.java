@@ -47,9 +47,9 @@ final class SqlErrors {
                 .or(() -> Causes.find(failure, SqlValidateException.class)
                         .map(invalid -> locate(sql, invalid.getErrorPosition())))
                 .orElseGet(sql::location);
-Matcher missing = NOT_FOUND.matcher(message);
-if (missing.find()) {
-location = location.equals(sql.location()) ? sql.locateName(missing.group(1)) : location;
+        Matcher missing = NOT_FOUND.matcher(message);
+        if (missing.find()) {
+            location = location.equals(sql.location()) ? sql.locateName(missing.group(1)) : location;
             String fix = Suggestions.nearMiss(missing.group(1), knownNames)
                     .filter(near -> !near.equals(missing.group(1)))
                     .map(near -> "did you mean `%s`?".formatted(near))

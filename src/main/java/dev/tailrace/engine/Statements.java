@@ -32,7 +32,7 @@ final class Statements {
 
     private final TableEnvironmentImpl tables;
     private final Sinks sinks = new Sinks();
-private final List<Insert> inserts = new ArrayList<>();
+    private final List<Insert> inserts = new ArrayList<>();
     private final Map<ObjectIdentifier, Sql> definitions = new HashMap<>();
 
     Statements(TableEnvironmentImpl tables) {
@@ -58,11 +58,11 @@ private final List<Insert> inserts = new ArrayList<>();
     private void apply(Sql sql, Operation operation) {
         if (operation instanceof SinkModifyOperation insert && !insert.isUpdate() && !insert.isDelete()) {
             add(sql, Sinks.lettingNullsThrough(insert));
-} else if (operation instanceof QueryOperation query) {
-SinkModifyOperation view = sinks.view(sql, query);
-definitions.put(view.getContextResolvedTable().getIdentifier(), sql);
-add(sql, view);
-} else if (operation instanceof CreateTableOperation create) {
+        } else if (operation instanceof QueryOperation query) {
+            SinkModifyOperation view = sinks.view(sql, query);
+            definitions.put(view.getContextResolvedTable().getIdentifier(), sql);
+            add(sql, view);
+        } else if (operation instanceof CreateTableOperation create) {
             definitions.put(create.getTableIdentifier(), sql);
             tables.executeInternal(operation);
         } else if (isDefinition(operation)) {
@@ -76,11 +76,11 @@ add(sql, view);
     }
 
     private void add(Sql sql, SinkModifyOperation insert) {
-String sink = insert.getContextResolvedTable().getIdentifier().asSummaryString();
-inserts.add(new Insert(sql, sink, ((StreamPlanner) tables.getPlanner()).translateToRel(insert)));
-}
+        String sink = insert.getContextResolvedTable().getIdentifier().asSummaryString();
+        inserts.add(new Insert(sql, sink, ((StreamPlanner) tables.getPlanner()).translateToRel(insert)));
+    }
 
-private static boolean isDefinition(Operation operation) {
+    private static boolean isDefinition(Operation operation) {
         return operation instanceof CreateOperation
                 || operation instanceof AlterOperation
                 || operation instanceof DropOperation

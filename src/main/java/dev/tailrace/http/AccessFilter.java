@@ -32,9 +32,11 @@ final class AccessFilter {
 
     private void filter(RoutingContext context) {
         HttpServerRequest request = context.request();
-// The status page loads only its own files, and no other page may frame it to have its buttons clicked.
-context.response().putHeader("Content-Security-Policy", "default-src 'self'; frame-ancestors 'none'").putHeader("X-Content-Type-Options", "nosniff");
-if (OPEN_PATHS.matcher(context.normalizedPath()).matches()) {
+        // The status page loads only its own files, and no other page may frame it to have its buttons clicked.
+        context.response()
+                .putHeader("Content-Security-Policy", "default-src 'self'; frame-ancestors 'none'")
+                .putHeader("X-Content-Type-Options", "nosniff");
+        if (OPEN_PATHS.matcher(context.normalizedPath()).matches()) {
             context.next();
         } else if (isFromAnotherOrigin(request)) {
             refuse(
@@ -51,8 +53,11 @@ if (OPEN_PATHS.matcher(context.normalizedPath()).matches()) {
                     "call it as 127.0.0.1, or set TAILRACE_CONTROL_TOKEN");
         } else if (!token.admits(request.getHeader("Authorization"))) {
             // A browser cannot send a bearer token for a page. It asks for a password, which is the token.
-boolean browser = String.valueOf(request.getHeader("Accept")).contains("text/html");
-context.response().putHeader("WWW-Authenticate", browser ? "Basic realm=\"The control token is the password\"" : "Bearer");
+            boolean browser = String.valueOf(request.getHeader("Accept")).contains("text/html");
+            context.response()
+                    .putHeader(
+                            "WWW-Authenticate",
+                            browser ? "Basic realm=\"The control token is the password\"" : "Bearer");
             refuse(
                     context,
                     Response.Status.UNAUTHORIZED,

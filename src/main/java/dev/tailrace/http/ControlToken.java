@@ -1,10 +1,8 @@
 package dev.tailrace.http;
-import com.google.common.io.BaseEncoding;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.io.BaseEncoding;
 import dev.tailrace.pipeline.StateDirectory;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Problem;
@@ -14,6 +12,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The token that calls must carry, if there is one. */
@@ -51,12 +51,17 @@ public final class ControlToken {
     }
 
     boolean admits(@Nullable String authorization) {
-Matcher parts = AUTHORIZATION.matcher(String.valueOf(authorization));
-return token == null || (parts.matches() && MessageDigest.isEqual(token, (parts.group(1) == null ? passwordIn(parts.group(2)) : parts.group(2)).getBytes(UTF_8)));
-}
+        Matcher parts = AUTHORIZATION.matcher(String.valueOf(authorization));
+        return token == null
+                || (parts.matches()
+                        && MessageDigest.isEqual(
+                                token,
+                                (parts.group(1) == null ? passwordIn(parts.group(2)) : parts.group(2))
+                                        .getBytes(UTF_8)));
+    }
 
-private static String passwordIn(String basic) {
-BaseEncoding base64 = BaseEncoding.base64();
-return base64.canDecode(basic) ? new String(base64.decode(basic), UTF_8).replaceFirst("^[^:]*:", "") : "";
-}
+    private static String passwordIn(String basic) {
+        BaseEncoding base64 = BaseEncoding.base64();
+        return base64.canDecode(basic) ? new String(base64.decode(basic), UTF_8).replaceFirst("^[^:]*:", "") : "";
+    }
 }

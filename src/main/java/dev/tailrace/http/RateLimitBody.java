@@ -1,9 +1,10 @@
 package dev.tailrace.http;
-import java.util.Optional;
-import java.io.IOException;
+
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.DeserializationFeature;
+import java.io.IOException;
+import java.util.Optional;
 
 /** The body of {@code PUT /pipeline/rate-limit}. */
 final class RateLimitBody {
@@ -16,7 +17,8 @@ final class RateLimitBody {
         try {
             JsonNode json = JSON.readTree(body);
             JsonNode rate = json.isNull() ? json : json.path("rowsPerSecond");
-            boolean valid = rate.isNull() || (rate.canConvertToExactIntegral() && rate.canConvertToLong() && rate.asLong() > 0);
+            boolean valid =
+                    rate.isNull() || (rate.canConvertToExactIntegral() && rate.canConvertToLong() && rate.asLong() > 0);
             return valid ? Optional.of(rate.asLong()) : Optional.empty();
         } catch (IOException e) {
             return Optional.empty();

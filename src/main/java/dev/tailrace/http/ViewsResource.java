@@ -1,16 +1,17 @@
 package dev.tailrace.http;
-import org.eclipse.microprofile.openapi.annotations.Operation;
-import jakarta.ws.rs.GET;
-import jakarta.ws.rs.Produces;
-import com.google.common.primitives.Ints;
+
 import com.fasterxml.jackson.databind.util.RawValue;
-import jakarta.ws.rs.PathParam;
-import jakarta.ws.rs.QueryParam;
-import java.util.List;
+import com.google.common.primitives.Ints;
 import dev.tailrace.pipeline.Pipeline;
-import jakarta.ws.rs.core.Response;
 import jakarta.ws.rs.DefaultValue;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.QueryParam;
 import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.Response;
+import java.util.List;
+import org.eclipse.microprofile.openapi.annotations.Operation;
 
 /** The results of a script's top-level SELECTs. */
 @jakarta.ws.rs.Path("/views")
@@ -37,13 +38,25 @@ public final class ViewsResource {
     public Response view(@PathParam("name") String name, @QueryParam("limit") @DefaultValue("") String limit) {
         Integer most = limit.isEmpty() ? Integer.valueOf(Integer.MAX_VALUE) : Ints.tryParse(limit);
         if (most == null || most < 0) {
-            return HttpProblem.of(Response.Status.BAD_REQUEST, "limit is '%s'".formatted(limit), null, "give a number of rows, or leave it out for all").toResponse();
+            return HttpProblem.of(
+                            Response.Status.BAD_REQUEST,
+                            "limit is '%s'".formatted(limit),
+                            null,
+                            "give a number of rows, or leave it out for all")
+                    .toResponse();
         }
         if (!names().contains(name)) {
-            return HttpProblem.of(Response.Status.NOT_FOUND, "there is no view " + name, null,
-                    names().isEmpty() ? "add a top-level SELECT to the script" : "the views are " + String.join(", ", names())).toResponse();
+            return HttpProblem.of(
+                            Response.Status.NOT_FOUND,
+                            "there is no view " + name,
+                            null,
+                            names().isEmpty()
+                                    ? "add a top-level SELECT to the script"
+                                    : "the views are " + String.join(", ", names()))
+                    .toResponse();
         }
         List<String> rows = pipeline.view(name);
-        return Response.ok(new View(rows.stream().limit(most).map(RawValue::new).toList(), rows.size())).build();
+        return Response.ok(new View(rows.stream().limit(most).map(RawValue::new).toList(), rows.size()))
+                .build();
     }
 }

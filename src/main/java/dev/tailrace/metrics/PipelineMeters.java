@@ -1,5 +1,4 @@
 package dev.tailrace.metrics;
-import java.util.concurrent.CopyOnWriteArrayList;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -20,6 +19,7 @@ import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
@@ -32,15 +32,17 @@ final class PipelineMeters implements MeterBinder {
 
     private final Supplier<Status> status;
     private final Definition definition;
-private final List<MeterRegistry> registries = new CopyOnWriteArrayList<>();
+    private final List<MeterRegistry> registries = new CopyOnWriteArrayList<>();
 
     PipelineMeters(Pipeline pipeline, Definition definition) {
-        this.status = Suppliers.memoizeWithExpiration(() -> {
-Status now = pipeline.status();
-// A topic pattern matches topics that were not known at the start.
-now.counts().rejected().keySet().forEach(this::countRejected);
-return now;
-}, ONE_SCRAPE);
+        this.status = Suppliers.memoizeWithExpiration(
+                () -> {
+                    Status now = pipeline.status();
+                    // A topic pattern matches topics that were not known at the start.
+                    now.counts().rejected().keySet().forEach(this::countRejected);
+                    return now;
+                },
+                ONE_SCRAPE);
         this.definition = definition;
     }
 
@@ -54,8 +56,8 @@ return now;
     @Override
     public void bindTo(MeterRegistry registry) {
         registries.add(registry);
-definition.rejectedTopics().forEach(this::countRejected);
-for (State state : State.values()) {
+        definition.rejectedTopics().forEach(this::countRejected);
+        for (State state : State.values()) {
             gauge("pipeline.state", "1 for the state that the pipeline is in", now -> now.state() == state ? 1 : 0)
                     .tag("state", state.name())
                     .register(registry);
@@ -101,10 +103,14 @@ for (State state : State.values()) {
     }
 
     private void countRejected(String topic) {
-registries.forEach(counter("rejected.records", "Records and rows that could not be used", now -> now.counts().rejected().getOrDefault(topic, 0L)).tag("topic", topic)::register);
-}
+        registries.forEach(counter(
+                        "rejected.records",
+                        "Records and rows that could not be used",
+                        now -> now.counts().rejected().getOrDefault(topic, 0L))
+                .tag("topic", topic)::register);
+    }
 
-private static @Nullable Double checkpointAge(Status status) {
+    private static @Nullable Double checkpointAge(Status status) {
         Status.Checkpoint checkpoint = status.lastCheckpoint();
         return checkpoint == null
                 ? null

@@ -1,22 +1,19 @@
 package dev.tailrace.pipeline;
-import dev.tailrace.preflight.Warnings;
-import dev.tailrace.connector.compare.TopicRows;
-import dev.tailrace.engine.SavedState;
-import dev.tailrace.engine.CopiedTable;
-import dev.tailrace.connector.view.ViewSink;
+
 import dev.tailrace.connector.Directives;
-import java.util.stream.Stream;
+import dev.tailrace.connector.compare.TopicRows;
+import dev.tailrace.connector.kafka.KafkaOptions;
 import dev.tailrace.connector.kafka.RejectedRecords;
 import dev.tailrace.connector.mysql.CaptureOptions;
-
-import dev.tailrace.connector.jdbc.MySqlErrors;
-import dev.tailrace.connector.kafka.KafkaOptions;
-import dev.tailrace.connector.mysql.MySqlTableSource;
+import dev.tailrace.connector.view.ViewSink;
+import dev.tailrace.engine.CopiedTable;
 import dev.tailrace.engine.Plan;
 import dev.tailrace.engine.PlannedTable;
 import dev.tailrace.engine.Planner;
+import dev.tailrace.engine.SavedState;
 import dev.tailrace.engine.StatePaths;
 import dev.tailrace.preflight.Preflight;
+import dev.tailrace.preflight.Warnings;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Problem;
 import dev.tailrace.problem.ProblemException;
@@ -30,137 +27,154 @@ import dev.tailrace.settings.OptionNames;
 import dev.tailrace.settings.Settings;
 import dev.tailrace.settings.SettingsReader;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** What a pipeline is to run: a user's script, or the one that table mode generates. */
 public final class Definition {
     private final Settings settings;
     private final Secrets secrets;
     private final Script script;
-private Directives plannedFor = Directives.NONE;
-private volatile Plan plan;
+    private Directives plannedFor = Directives.NONE;
+    private volatile Plan plan;
 
-private Definition(Settings settings, Secrets secrets, Script script) {
-this.settings = settings;
-this.secrets = secrets;
-this.script = script;
-this.plan = new Planner(settings).plan(script, plannedFor);
-}
+    private Definition(Settings settings, Secrets secrets, Script script) {
+        this.settings = settings;
+        this.secrets = secrets;
+        this.script = script;
+        this.plan = new Planner(settings).plan(script, plannedFor);
+    }
 
-/** Reads the settings and plans the script, so that whatever is wrong with either shows before anything starts. */
-public static Definition load(Environment environment, Optional<Path> scriptFile) {
-Secrets secrets = new Secrets();
-try {
-Settings settings = SettingsReader.read(environment, scriptFile, secrets);
-Script script = scriptFile.map(file -> ScriptReader.read(ScriptFile.read(file), environment, secrets))
-.orElseGet(() -> tableMode(settings.table().orElseThrow()));
-return new Definition(settings, secrets, script);
-} catch (ProblemException e) {
-throw secrets.mask(e);
-}
-}
+    /** Reads the settings and plans the script, so that whatever is wrong with either shows before anything starts. */
+    public static Definition load(Environment environment, Optional<Path> scriptFile) {
+        Secrets secrets = new Secrets();
+        try {
+            Settings settings = SettingsReader.read(environment, scriptFile, secrets);
+            Script script = scriptFile
+                    .map(file -> ScriptReader.read(ScriptFile.read(file), environment, secrets))
+                    .orElseGet(() -> tableMode(settings.table().orElseThrow()));
+            return new Definition(settings, secrets, script);
+        } catch (ProblemException e) {
+            throw secrets.mask(e);
+        }
+    }
 
-private static Script tableMode(Settings.Table table) {
-Map<String, String> options = new LinkedHashMap<>();
-options.put("connector", CaptureOptions.CONNECTOR);
-options.put("database-name", table.database());
-options.put("table-name", table.table());
-options.put(CaptureOptions.MESSAGES, table.format());
-table.sourceOptions().forEach((key, value) -> options.put(OptionNames.resolve(key, CaptureOptions.keys()), value));
-return TableModeScript.generate(table, options);
-}
+    private static Script tableMode(Settings.Table table) {
+        Map<String, String> options = new LinkedHashMap<>();
+        options.put("connector", CaptureOptions.CONNECTOR);
+        options.put("database-name", table.database());
+        options.put("table-name", table.table());
+        options.put(CaptureOptions.MESSAGES, table.format());
+        table.sourceOptions()
+                .forEach((key, value) -> options.put(OptionNames.resolve(key, CaptureOptions.keys()), value));
+        return TableModeScript.generate(table, options);
+    }
 
-public Settings settings() {
+    public Settings settings() {
         return settings;
     }
 
     public Plan plan() {
         return plan;
-}
+    }
 
-/** Only the supervisor's thread asks for this. */
-Plan plan(Directives directives) {
-if (!directives.equals(plannedFor)) {
-plan = new Planner(settings).plan(script, directives);
-plannedFor = directives;
-}
-return plan;
-}
+    /** Only the supervisor's thread asks for this. */
+    Plan plan(Directives directives) {
+        if (!directives.equals(plannedFor)) {
+            plan = new Planner(settings).plan(script, directives);
+            plannedFor = directives;
+        }
+        return plan;
+    }
 
-public Path workDirectory() {
-return paths().work();
-}
+    public Path workDirectory() {
+        return paths().work();
+    }
 
-public List<String> sinkNames() {
-return plan.sinks().stream().map(PlannedTable::name).toList();
-}
+    public List<String> sinkNames() {
+        return plan.sinks().stream().map(PlannedTable::name).toList();
+    }
 
-/** The topics that unusable records and rows would go to, as far as the script names them. */
-public List<String> rejectedTopics() {
-return Stream.concat(plan.sources().stream().flatMap(table -> KafkaOptions.topics(table.options()).stream()), Stream.of(settings.name()))
-.map(RejectedRecords::topicFor).toList();
-}
+    /** The topics that unusable records and rows would go to, as far as the script names them. */
+    public List<String> rejectedTopics() {
+        return Stream.concat(
+                        plan.sources().stream().flatMap(table -> KafkaOptions.topics(table.options()).stream()),
+                        Stream.of(settings.name()))
+                .map(RejectedRecords::topicFor)
+                .toList();
+    }
 
-List<String> viewNames() {
-return plan.sinks().stream().filter(sink -> sink.connector().equals(ViewSink.CONNECTOR)).map(PlannedTable::name).toList();
-}
+    List<String> viewNames() {
+        return plan.sinks().stream()
+                .filter(sink -> sink.connector().equals(ViewSink.CONNECTOR))
+                .map(PlannedTable::name)
+                .toList();
+    }
 
-public List<String> topicsRead() {
-return plan.sources().stream().filter(table -> KafkaOptions.isKafka(table.options())).map(PlannedTable::topicLabel).toList();
-}
+    public List<String> topicsRead() {
+        return plan.sources().stream()
+                .filter(table -> KafkaOptions.isKafka(table.options()))
+                .map(PlannedTable::topicLabel)
+                .toList();
+    }
 
-/** Also a paused service says at once when its script no longer fits. Returns the state that it does fit, if any. */
-public Optional<SavedState> checkSavedState() {
-return StartingPoint.find(paths(), plan);
-}
+    /** Also a paused service says at once when its script no longer fits. Returns the state that it does fit, if any. */
+    public Optional<SavedState> checkSavedState() {
+        return StartingPoint.find(paths(), plan);
+    }
 
-/** For a pipeline with no state: whether its topic has messages, which a plain snapshot would repeat. */
-boolean mustStartWithRepair() {
-Optional<CopiedTable> filled = plan.copiedTable().filter(copied -> copied.fromSnapshot() && TopicRows.hasMessages(copied.topic()));
-if (filled.isPresent() && !filled.get().onlyReader()) {
-throw ErrorCode.TOPIC_AHEAD.failure(
-"there is no state, and the topic %s has messages: it needs only what differs, while the job's other outputs need every row".formatted(filled.get().topic().topic()),
-"put the state directory back, or delete the topic, or let the other outputs read the topic instead of the table");
-}
-return filled.isPresent();
-}
+    /** For a pipeline with no state: whether its topic has messages, which a plain snapshot would repeat. */
+    boolean mustStartWithRepair() {
+        Optional<CopiedTable> filled =
+                plan.copiedTable().filter(copied -> copied.fromSnapshot() && TopicRows.hasMessages(copied.topic()));
+        if (filled.isPresent() && !filled.get().onlyReader()) {
+            throw ErrorCode.TOPIC_AHEAD.failure(
+                    "there is no state, and the topic %s has messages: it needs only what differs, while the job's other outputs need every row"
+                            .formatted(filled.get().topic().topic()),
+                    "put the state directory back, or delete the topic, or let the other outputs read the topic instead of the table");
+        }
+        return filled.isPresent();
+    }
 
-private StatePaths paths() {
-return new StatePaths(settings.stateDirectory());
-}
+    private StatePaths paths() {
+        return new StatePaths(settings.stateDirectory());
+    }
 
-Secrets secrets() {
+    Secrets secrets() {
         return secrets;
     }
 
     /**
- * What {@code check} prints.
- *
- * @param problems everything that stands in the way of a start
- * @param start where a start would go on from
- */
-public record Findings(List<Problem> problems, List<Problem> warnings, Optional<String> start) {}
+     * What {@code check} prints.
+     *
+     * @param problems everything that stands in the way of a start
+     * @param start where a start would go on from
+     */
+    public record Findings(List<Problem> problems, List<Problem> warnings, Optional<String> start) {}
 
-/** Changes nothing. */
-public Findings check() {
-List<Problem> problems = new ArrayList<>(Preflight.check(plan));
-Optional<String> start = Optional.empty();
-boolean first = false;
-try {
-Optional<SavedState> state = checkSavedState();
-first = state.isEmpty();
-start = Optional.of(state.map(saved -> "it fits the saved state, and would go on from checkpoint " + saved.id())
-.orElseGet(() -> problems.isEmpty() && mustStartWithRepair() ? "there is no saved state, and the topic has messages, so it would start with a repair" : "there is no saved state"));
-} catch (ProblemException e) {
-problems.addAll(e.problems());
-}
-return new Findings(problems.stream().map(secrets::mask).toList(), Warnings.of(plan, first).stream().map(secrets::mask).toList(), start);
-}
+    /** Changes nothing. */
+    public Findings check() {
+        List<Problem> problems = new ArrayList<>(Preflight.check(plan));
+        Optional<String> start = Optional.empty();
+        boolean first = false;
+        try {
+            Optional<SavedState> state = checkSavedState();
+            first = state.isEmpty();
+            start = Optional.of(
+                    state.map(saved -> "it fits the saved state, and would go on from checkpoint " + saved.id())
+                            .orElseGet(() -> problems.isEmpty() && mustStartWithRepair()
+                                    ? "there is no saved state, and the topic has messages, so it would start with a repair"
+                                    : "there is no saved state"));
+        } catch (ProblemException e) {
+            problems.addAll(e.problems());
+        }
+        return new Findings(
+                problems.stream().map(secrets::mask).toList(),
+                Warnings.of(plan, first).stream().map(secrets::mask).toList(),
+                start);
+    }
 }

@@ -1,8 +1,9 @@
 package dev.tailrace.pipeline;
+
 import dev.tailrace.engine.Job;
+import dev.tailrace.problem.Problem;
 import java.time.Duration;
 import java.util.Optional;
-import dev.tailrace.problem.Problem;
 
 /** Starts the pipeline's job at the right place, or throws what stands in the way. */
 interface Launcher {
@@ -12,9 +13,9 @@ interface Launcher {
     Launch launch();
 
     /** Whether the job has a topic that copies its table. */
-boolean canRepair();
+    boolean canRepair();
 
-/** Why the topic cannot be compared with the table, if so. It may ask Kafka. */
+    /** Why the topic cannot be compared with the table, if so. It may ask Kafka. */
     Optional<Problem> whyNotComparable();
 
     /** Whether a repair may be started unasked: it must not publish rows that the topic was never meant to have. */

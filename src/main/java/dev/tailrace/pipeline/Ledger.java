@@ -1,17 +1,19 @@
 package dev.tailrace.pipeline;
-import java.nio.file.Path;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.Files;
-import com.fasterxml.jackson.databind.SerializationFeature;
-import java.util.Optional;
-import java.io.IOException;
+
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import org.jspecify.annotations.Nullable;
-import dev.tailrace.engine.SavedState;
+import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
+import dev.tailrace.engine.SavedState;
 import dev.tailrace.problem.ErrorCode;
-import static java.util.Objects.requireNonNull;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The content of {@code pipeline.json}.
@@ -22,7 +24,15 @@ import static java.util.Objects.requireNonNull;
  * @param committedCheckpoint the last one at which the job stopped with everything committed
  * @param finishedPlan the fingerprint of the plan whose bounded input ended. Flink deletes its checkpoints then.
  */
-record Ledger(int formatVersion, Wanted wanted, long rowsPerSecond, boolean repairing, boolean checkpointed, long committedCheckpoint, @Nullable String finishedPlan, Progress progress) {
+record Ledger(
+        int formatVersion,
+        Wanted wanted,
+        long rowsPerSecond,
+        boolean repairing,
+        boolean checkpointed,
+        long committedCheckpoint,
+        @Nullable String finishedPlan,
+        Progress progress) {
     static final int FORMAT_VERSION = 1;
     static final Ledger NEW = new Ledger(FORMAT_VERSION, Wanted.RUNNING, 0, false, false, 0, null, Progress.NONE);
 
@@ -47,7 +57,8 @@ record Ledger(int formatVersion, Wanted wanted, long rowsPerSecond, boolean repa
             int version = content.required("formatVersion").asInt();
             if (version != FORMAT_VERSION) {
                 throw ErrorCode.STATE_FORMAT_UNKNOWN.failure(
-                        "%s has format version %d, and this release reads version %d".formatted(directory, version, FORMAT_VERSION),
+                        "%s has format version %d, and this release reads version %d"
+                                .formatted(directory, version, FORMAT_VERSION),
                         "run the release that wrote it, or a later one");
             }
             return Optional.of(JSON.treeToValue(content, Ledger.class));
@@ -63,26 +74,46 @@ record Ledger(int formatVersion, Wanted wanted, long rowsPerSecond, boolean repa
     }
 
     Ledger wanting(Wanted next) {
-        return new Ledger(formatVersion, next, rowsPerSecond, repairing, checkpointed, committedCheckpoint, finishedPlan, progress);
+        return new Ledger(
+                formatVersion,
+                next,
+                rowsPerSecond,
+                repairing,
+                checkpointed,
+                committedCheckpoint,
+                finishedPlan,
+                progress);
     }
 
     Ledger limitedTo(long rate) {
-        return new Ledger(formatVersion, wanted, rate, repairing, checkpointed, committedCheckpoint, finishedPlan, progress);
+        return new Ledger(
+                formatVersion, wanted, rate, repairing, checkpointed, committedCheckpoint, finishedPlan, progress);
     }
 
     Ledger repairing(boolean underWay) {
-        return new Ledger(formatVersion, wanted, rowsPerSecond, underWay, checkpointed, committedCheckpoint, finishedPlan, progress);
+        return new Ledger(
+                formatVersion,
+                wanted,
+                rowsPerSecond,
+                underWay,
+                checkpointed,
+                committedCheckpoint,
+                finishedPlan,
+                progress);
     }
 
     Ledger withCheckpoint(Progress newest) {
-        return new Ledger(formatVersion, wanted, rowsPerSecond, repairing, true, committedCheckpoint, finishedPlan, newest);
+        return new Ledger(
+                formatVersion, wanted, rowsPerSecond, repairing, true, committedCheckpoint, finishedPlan, newest);
     }
 
     Ledger committedAt(long checkpoint) {
-        return new Ledger(formatVersion, wanted, rowsPerSecond, repairing, checkpointed, checkpoint, finishedPlan, progress);
+        return new Ledger(
+                formatVersion, wanted, rowsPerSecond, repairing, checkpointed, checkpoint, finishedPlan, progress);
     }
 
     Ledger finished(String fingerprint) {
-        return new Ledger(formatVersion, wanted, rowsPerSecond, false, checkpointed, committedCheckpoint, fingerprint, progress);
+        return new Ledger(
+                formatVersion, wanted, rowsPerSecond, false, checkpointed, committedCheckpoint, fingerprint, progress);
     }
 }

@@ -1,5 +1,4 @@
 package dev.tailrace.pipeline;
-import org.apache.flink.runtime.checkpoint.Checkpoint;
 
 import dev.tailrace.problem.Problem;
 import org.jspecify.annotations.Nullable;

@@ -1,26 +1,26 @@
 package dev.tailrace.pipeline;
-import dev.tailrace.problem.ProblemException;
-import org.apache.kafka.common.KafkaException;
-import dev.tailrace.connector.mysql.Verification;
-import dev.tailrace.connector.kafka.KafkaErrors;
-import java.util.function.Function;
-import dev.tailrace.connector.compare.Comparison;
-import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.connector.view.ViewRows;
-import java.util.List;
-import java.util.Locale;
-import dev.tailrace.problem.Fixes;
 
+import dev.tailrace.connector.compare.Comparison;
+import dev.tailrace.connector.kafka.KafkaErrors;
+import dev.tailrace.connector.mysql.Verification;
+import dev.tailrace.connector.view.ViewRows;
 import dev.tailrace.engine.EmbeddedEngine;
 import dev.tailrace.engine.Engine;
+import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Fixes;
+import dev.tailrace.problem.ProblemException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.apache.kafka.common.KafkaException;
 
 /** The running pipeline, for any thread to ask and command. Commands take their turn on the supervisor's thread. */
 public final class Pipeline implements AutoCloseable {
@@ -30,8 +30,8 @@ public final class Pipeline implements AutoCloseable {
 
     private final Definition definition;
     private final StateDirectory directory;
-private final Engine engine;
-private final Launcher launcher;
+    private final Engine engine;
+    private final Launcher launcher;
     private final Supervisor supervisor;
     private final InstantSource clock = InstantSource.system();
     private final StatusLog log = new StatusLog();
@@ -43,12 +43,8 @@ private final Launcher launcher;
         this.definition = definition;
         this.engine = new EmbeddedEngine(directory.paths());
         this.directory = directory;
-this.launcher = new PlanLauncher(definition, engine, directory);
-this.supervisor = new Supervisor(launcher,
-                engine::readings,
-                directory,
-                definition.secrets(),
-                clock);
+        this.launcher = new PlanLauncher(definition, engine, directory);
+        this.supervisor = new Supervisor(launcher, engine::readings, directory, definition.secrets(), clock);
     }
 
     /** Fails with the problems of a first attempt that no retry can cure. */
@@ -75,60 +71,72 @@ this.supervisor = new Supervisor(launcher,
     }
 
     /** Zero lifts the limit. */
-public CompletableFuture<Status> limit(long rowsPerSecond) {
-return command(() -> {
-supervisor.limit(rowsPerSecond);
-supervisor.step();
-});
-}
+    public CompletableFuture<Status> limit(long rowsPerSecond) {
+        return command(() -> {
+            supervisor.limit(rowsPerSecond);
+            supervisor.step();
+        });
+    }
 
-/** Completes when the differences are committed. */
-public CompletableFuture<Comparison> repair() {
-return CompletableFuture.completedFuture(supervisor).thenComposeAsync(Supervisor::repair, thread);
-}
+    /** Completes when the differences are committed. */
+    public CompletableFuture<Comparison> repair() {
+        return CompletableFuture.completedFuture(supervisor).thenComposeAsync(Supervisor::repair, thread);
+    }
 
-/** Runs a verification on the caller's thread, or throws why there can be none. */
-public <T> T whileComparable(Function<Verification, T> work) {
-supervisor.verifying(true);
-try {
-launcher.whyNotComparable().ifPresent(problem -> {
-throw problem.toException();
-});
-return work.apply(definition.plan().copiedTable().orElseThrow().verification());
-} catch (ProblemException e) {
-throw definition.secrets().mask(e);
-} catch (KafkaException e) {
-throw definition.secrets().mask(KafkaErrors.explain(e).orElseThrow().toException());
-} finally {
-supervisor.verifying(false);
-}
-}
+    /** Runs a verification on the caller's thread, or throws why there can be none. */
+    public <T> T whileComparable(Function<Verification, T> work) {
+        supervisor.verifying(true);
+        try {
+            launcher.whyNotComparable().ifPresent(problem -> {
+                throw problem.toException();
+            });
+            return work.apply(definition.plan().copiedTable().orElseThrow().verification());
+        } catch (ProblemException e) {
+            throw definition.secrets().mask(e);
+        } catch (KafkaException e) {
+            throw definition.secrets().mask(KafkaErrors.explain(e).orElseThrow().toException());
+        } finally {
+            supervisor.verifying(false);
+        }
+    }
 
-public void requestCheckpoint() {
-thread.execute(supervisor::requestCheckpoint);
-}
+    public void requestCheckpoint() {
+        thread.execute(supervisor::requestCheckpoint);
+    }
 
-public Status status() {
-        return Status.of(definition.settings().name(), directory.ledger(), supervisor.observed(), engine.readings(), clock.instant());
+    public Status status() {
+        return Status.of(
+                definition.settings().name(),
+                directory.ledger(),
+                supervisor.observed(),
+                engine.readings(),
+                clock.instant());
     }
 
     public List<String> viewNames() {
-return definition.viewNames();
-}
+        return definition.viewNames();
+    }
 
-/** Each row is a JSON object. */
-public List<String> view(String name) {
-ViewRows view = engine.view(name).orElseThrow(() -> ErrorCode.NOT_RUNNING.failure(
-"the view is in the saved state, and no job has run since this process started", "try again when the pipeline is running"));
-if (view.overflowed()) {
-throw ErrorCode.VIEW_TOO_LARGE.failure(
-String.format(Locale.ROOT, "the view %s grew past %,d rows or %d MiB, and is no longer kept; the rest of the job goes on", name, ViewRows.MOST_ROWS, ViewRows.MOST_MEBIBYTES),
-"narrow the SELECT or write it to a MySQL table, and " + Fixes.START_AGAIN);
-}
-return view.rows();
-}
+    /** Each row is a JSON object. */
+    public List<String> view(String name) {
+        ViewRows view = engine.view(name)
+                .orElseThrow(() -> ErrorCode.NOT_RUNNING.failure(
+                        "the view is in the saved state, and no job has run since this process started",
+                        "try again when the pipeline is running"));
+        if (view.overflowed()) {
+            throw ErrorCode.VIEW_TOO_LARGE.failure(
+                    String.format(
+                            Locale.ROOT,
+                            "the view %s grew past %,d rows or %d MiB, and is no longer kept; the rest of the job goes on",
+                            name,
+                            ViewRows.MOST_ROWS,
+                            ViewRows.MOST_MEBIBYTES),
+                    "narrow the SELECT or write it to a MySQL table, and " + Fixes.START_AGAIN);
+        }
+        return view.rows();
+    }
 
-/** False once only a new process can help. */
+    /** False once only a new process can help. */
     public boolean isAlive() {
         return thread.isShutdown() || (!stepping.isDone() && engine.isAlive());
     }

@@ -1,23 +1,24 @@
 package dev.tailrace.pipeline;
-import dev.tailrace.problem.ProblemException;
-import org.slf4j.Logger;
+
+import dev.tailrace.connector.Directives;
+import dev.tailrace.engine.CopiedTable;
 import dev.tailrace.engine.Engine;
 import dev.tailrace.engine.Job;
-import java.time.Duration;
-import java.util.List;
-import dev.tailrace.problem.Problem;
-import dev.tailrace.connector.Directives;
-import dev.tailrace.preflight.Preflight;
-import java.util.Optional;
-import dev.tailrace.preflight.Warnings;
-import dev.tailrace.engine.SavedState;
-import org.slf4j.LoggerFactory;
-import java.util.ArrayList;
 import dev.tailrace.engine.Plan;
-import dev.tailrace.problem.Fixes;
-import java.time.Instant;
-import dev.tailrace.engine.CopiedTable;
+import dev.tailrace.engine.SavedState;
+import dev.tailrace.preflight.Preflight;
+import dev.tailrace.preflight.Warnings;
 import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Fixes;
+import dev.tailrace.problem.Problem;
+import dev.tailrace.problem.ProblemException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Checks the servers, creates what is missing, and submits the plan. */
 final class PlanLauncher implements Launcher {
@@ -52,36 +53,49 @@ final class PlanLauncher implements Launcher {
             directory.update(ledger -> ledger.repairing(true));
         }
         Ledger ledger = directory.ledger();
-        boolean committed = start.filter(state -> state.id() == ledger.committedCheckpoint() && state.written().isBefore(Instant.now().minus(KAFKA_SURELY_REMEMBERS))).isPresent();
-        Job job = engine.start(definition.plan(new Directives(ledger.repairing(), committed, ledger.rowsPerSecond())), start);
+        boolean committed = start.filter(state -> state.id() == ledger.committedCheckpoint()
+                        && state.written().isBefore(Instant.now().minus(KAFKA_SURELY_REMEMBERS)))
+                .isPresent();
+        Job job = engine.start(
+                definition.plan(new Directives(ledger.repairing(), committed, ledger.rowsPerSecond())), start);
         if (!warned) {
             warned = true;
-            Warnings.of(plan, start.isEmpty()).forEach(warning -> LOG.warn("{}", definition.secrets().mask(warning).report()));
+            Warnings.of(plan, start.isEmpty())
+                    .forEach(warning ->
+                            LOG.warn("{}", definition.secrets().mask(warning).report()));
         }
         return new Launch(job, plan.fingerprint(), plan.capturesTable(), plan.checkpointInterval());
     }
 
     @Override
-public boolean canRepair() {
-return definition.plan().copiedTable().isPresent();
-}
+    public boolean canRepair() {
+        return definition.plan().copiedTable().isPresent();
+    }
 
-@Override
-public Optional<Problem> whyNotComparable() {
+    @Override
+    public Optional<Problem> whyNotComparable() {
         Optional<CopiedTable> copied = definition.plan().copiedTable();
         if (copied.isEmpty()) {
-            return Optional.of(new Problem(ErrorCode.NOT_COMPARABLE,
-                    definition.plan().capturesTable()
-                            ? "no topic gets the captured table's rows as they are: every declared column, unfiltered, under a JSON key"
-                            : "this pipeline captures no table",
-                    "publish the table with INSERT INTO topic SELECT * FROM table, and transform it where the topic is read"));
+            return Optional.of(
+                    new Problem(
+                            ErrorCode.NOT_COMPARABLE,
+                            definition.plan().capturesTable()
+                                    ? "no topic gets the captured table's rows as they are: every declared column, unfiltered, under a JSON key"
+                                    : "this pipeline captures no table",
+                            "publish the table with INSERT INTO topic SELECT * FROM table, and transform it where the topic is read"));
         }
-        return copied.get().topic().whyIncomplete()
-                .map(reason -> new Problem(ErrorCode.NOT_COMPARABLE, reason, "give the topic cleanup.policy=compact, and " + Fixes.START_AGAIN));
+        return copied.get()
+                .topic()
+                .whyIncomplete()
+                .map(reason -> new Problem(
+                        ErrorCode.NOT_COMPARABLE,
+                        reason,
+                        "give the topic cleanup.policy=compact, and " + Fixes.START_AGAIN));
     }
 
     @Override
     public boolean repairsUnasked() {
-        return definition.plan().copiedTable().filter(CopiedTable::fromSnapshot).isPresent() && whyNotComparable().isEmpty();
+        return definition.plan().copiedTable().filter(CopiedTable::fromSnapshot).isPresent()
+                && whyNotComparable().isEmpty();
     }
 }

@@ -1,9 +1,10 @@
 package dev.tailrace.pipeline;
+
+import dev.tailrace.connector.compare.Comparison;
+import dev.tailrace.problem.Problem;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
-import dev.tailrace.problem.Problem;
-import dev.tailrace.connector.compare.Comparison;
 
 /** Who waits for the repair under way, and when the next may start unasked. */
 final class Repairs {

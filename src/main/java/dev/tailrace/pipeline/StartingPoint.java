@@ -1,10 +1,10 @@
 package dev.tailrace.pipeline;
-import dev.tailrace.problem.Fixes;
 
 import dev.tailrace.engine.Plan;
 import dev.tailrace.engine.SavedState;
 import dev.tailrace.engine.StatePaths;
 import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Fixes;
 import dev.tailrace.problem.Problem;
 import dev.tailrace.problem.ProblemException;
 import java.nio.file.Path;
@@ -24,7 +24,7 @@ public final class StartingPoint {
             return Optional.empty();
         }
         // `check` may look beside a running service, just as one checkpoint replaces another.
-Optional<SavedState> newest = SavedState.newest(paths).or(() -> SavedState.newest(paths));
+        Optional<SavedState> newest = SavedState.newest(paths).or(() -> SavedState.newest(paths));
         if (newest.isEmpty() && ledger.checkpointed()) {
             throw SavedState.damaged(paths.root(), "this pipeline has run before, but no complete checkpoint is left")
                     .toException();
@@ -42,6 +42,6 @@ Optional<SavedState> newest = SavedState.newest(paths).or(() -> SavedState.newes
                         "the saved state in %s no longer fits: it was made by a script with other queries, columns, tables, topics or formats"
                                 .formatted(state),
                         "go back to that script, or " + Fixes.START_AGAIN)
-.toException();
+                .toException();
     }
 }

@@ -1,5 +1,4 @@
 package dev.tailrace.pipeline;
-import org.apache.commons.io.FileUtils;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -25,6 +24,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import org.apache.commons.io.FileUtils;
 
 /** The state directory, held by this process alone. */
 public final class StateDirectory implements AutoCloseable {

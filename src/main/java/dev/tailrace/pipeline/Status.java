@@ -28,12 +28,16 @@ public record Status(
         @Nullable Double binlogRetentionLeftSeconds,
         Map<String, Long> kafkaLag,
         Counts counts,
-        @Nullable Checkpoint lastCheckpoint, long restarts, @Nullable Long rowsPerSecond, boolean repairing) {
+        @Nullable Checkpoint lastCheckpoint,
+        long restarts,
+        @Nullable Long rowsPerSecond,
+        boolean repairing) {
 
     public record Fault(ErrorCode code, String message, String fix) {}
 
     /** Since this process started. Rows that a recovery reads again count again. */
-    public record Counts(Map<String, Long> source, Map<String, Long> topics, Map<String, Long> sinks, Map<String, Long> rejected) {}
+    public record Counts(
+            Map<String, Long> source, Map<String, Long> topics, Map<String, Long> sinks, Map<String, Long> rejected) {}
 
     public record Checkpoint(long id, Instant time) {}
 
@@ -55,6 +59,8 @@ public record Status(
                 readings.kafkaLag(),
                 new Counts(readings.sourceRows(), readings.topicRows(), readings.sinkRows(), readings.rejected()),
                 observed.checkpoint(),
-                observed.restarts(), ledger.rowsPerSecond() == 0 ? null : ledger.rowsPerSecond(), ledger.repairing());
+                observed.restarts(),
+                ledger.rowsPerSecond() == 0 ? null : ledger.rowsPerSecond(),
+                ledger.repairing());
     }
 }

@@ -1,5 +1,4 @@
 package dev.tailrace.pipeline;
-import org.slf4j.event.Level;
 
 import dev.tailrace.problem.Problem;
 import java.time.Duration;
@@ -14,7 +13,7 @@ import org.slf4j.LoggerFactory;
 final class StatusLog {
     private static final Logger LOG = LoggerFactory.getLogger(StatusLog.class);
     private static final String FAULT = "{}  {} [{}]\n  fix: {}";
-private static final Duration WHILE_SNAPSHOTTING = Duration.ofSeconds(10);
+    private static final Duration WHILE_SNAPSHOTTING = Duration.ofSeconds(10);
     private static final Duration OTHERWISE = Duration.ofSeconds(30);
 
     private @Nullable Status logged;
@@ -32,11 +31,11 @@ private static final Duration WHILE_SNAPSHOTTING = Duration.ofSeconds(10);
             long rate = logged == null ? 0 : (rows(status) - rows(logged)) * 1000 / Math.max(1, since.toMillis());
             LOG.info("{}", line(status, rate));
         } else if (status.state() == State.FAILED) {
-LOG.error(FAULT, status.state(), error.message(), error.code(), error.fix());
-} else {
-LOG.warn(FAULT, status.state(), error.message(), error.code(), error.fix());
-}
-logged = status;
+            LOG.error(FAULT, status.state(), error.message(), error.code(), error.fix());
+        } else {
+            LOG.warn(FAULT, status.state(), error.message(), error.code(), error.fix());
+        }
+        logged = status;
         loggedAt = now;
     }
 

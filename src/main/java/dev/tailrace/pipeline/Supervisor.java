@@ -1,14 +1,14 @@
 package dev.tailrace.pipeline;
-import dev.tailrace.connector.mysql.schema.TableState;
-import dev.tailrace.problem.Fixes;
-import dev.tailrace.connector.compare.Comparison;
 
 import com.google.common.collect.Comparators;
+import dev.tailrace.connector.compare.Comparison;
+import dev.tailrace.connector.mysql.schema.TableState;
 import dev.tailrace.engine.Job;
 import dev.tailrace.engine.Readings;
 import dev.tailrace.engine.SavedState;
 import dev.tailrace.problem.Causes;
 import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Fixes;
 import dev.tailrace.problem.Problem;
 import dev.tailrace.problem.ProblemException;
 import dev.tailrace.problem.Secrets;
@@ -31,7 +31,7 @@ final class Supervisor {
     private static final Duration LONGEST_BACKOFF = Duration.ofSeconds(10);
     private static final Duration STALL = Duration.ofSeconds(25);
     private static final Duration LATE = Duration.ofSeconds(1);
-private static final Duration PAUSE_TIMEOUT = Duration.ofMinutes(5);
+    private static final Duration PAUSE_TIMEOUT = Duration.ofMinutes(5);
 
     private final Launcher launcher;
     private final Supplier<Readings> readings;
@@ -46,8 +46,8 @@ private static final Duration PAUSE_TIMEOUT = Duration.ofMinutes(5);
 
     private Instant nextAttempt = Instant.MIN;
     private Duration backoff = FIRST_BACKOFF;
-private final Repairs repairs;
-private volatile boolean verifying;
+    private final Repairs repairs;
+    private volatile boolean verifying;
 
     Supervisor(
             Launcher launcher,
@@ -60,7 +60,7 @@ private volatile boolean verifying;
         this.directory = directory;
         this.secrets = secrets;
         this.clock = clock;
-this.repairs = new Repairs(clock.instant());
+        this.repairs = new Repairs(clock.instant());
         Ledger ledger = directory.ledger();
         State state = ledger.finishedPlan() != null
                 ? State.FINISHED
@@ -105,8 +105,9 @@ this.repairs = new Repairs(clock.instant());
         directory.update(ledger -> ledger.wanting(Wanted.PAUSED));
         if (observed.state() != State.FINISHED) {
             observed = observed.in(State.PAUSED, failure);
-repairs.interrupted(new Problem(ErrorCode.NOT_RUNNING, "the pipeline was paused", "resume it, and the repair starts again"));
-}
+            repairs.interrupted(new Problem(
+                    ErrorCode.NOT_RUNNING, "the pipeline was paused", "resume it, and the repair starts again"));
+        }
     }
 
     void resume() {
@@ -119,39 +120,40 @@ repairs.interrupted(new Problem(ErrorCode.NOT_RUNNING, "the pipeline was paused"
     }
 
     /** The limit is part of the job, which therefore stops at a committed position and starts again. */
-void limit(long rowsPerSecond) {
-if (rowsPerSecond != directory.ledger().rowsPerSecond()) {
-directory.update(ledger -> ledger.limitedTo(rowsPerSecond));
-if (running != null) {
-restart();
-}
-}
-}
+    void limit(long rowsPerSecond) {
+        if (rowsPerSecond != directory.ledger().rowsPerSecond()) {
+            directory.update(ledger -> ledger.limitedTo(rowsPerSecond));
+            if (running != null) {
+                restart();
+            }
+        }
+    }
 
-CompletableFuture<Comparison> repair() {
-if (observed.state() == State.FINISHED) {
-throw ErrorCode.NOT_RUNNING.failure("the pipeline has finished", Fixes.START_AGAIN + ", which begins with a repair");
-}
-launcher.whyNotComparable().ifPresent(problem -> {
-throw problem.toException();
-});
-startRepair();
-resume();
-return repairs.result();
-}
+    CompletableFuture<Comparison> repair() {
+        if (observed.state() == State.FINISHED) {
+            throw ErrorCode.NOT_RUNNING.failure(
+                    "the pipeline has finished", Fixes.START_AGAIN + ", which begins with a repair");
+        }
+        launcher.whyNotComparable().ifPresent(problem -> {
+            throw problem.toException();
+        });
+        startRepair();
+        resume();
+        return repairs.result();
+    }
 
-/** No repair starts unasked while the topic is being verified. */
-void verifying(boolean underWay) {
-verifying = underWay;
-}
+    /** No repair starts unasked while the topic is being verified. */
+    void verifying(boolean underWay) {
+        verifying = underWay;
+    }
 
-void requestCheckpoint() {
-if (running != null) {
-running.job().requestCheckpoint();
-}
-}
+    void requestCheckpoint() {
+        if (running != null) {
+            running.job().requestCheckpoint();
+        }
+    }
 
-CompletableFuture<Path> savepoint() {
+    CompletableFuture<Path> savepoint() {
         if (running != null && observed.state().isRunning()) {
             return running.job().savepoint(directory.paths().savepoints());
         }
@@ -173,39 +175,43 @@ CompletableFuture<Path> savepoint() {
             step();
         } else if (launch != null) {
             running = null;
-boolean stalled = observed.state() == State.RECOVERING;
-if (stalled) {
-launch.job().cancel();
-}
-boolean committed = !stalled && launch.job().stop(timeout);
-noteSavedState();
-Status.Checkpoint last = observed.checkpoint();
-if (last != null) {
-directory.update(ledger -> ledger.withCheckpoint(observed.progress()).committedAt(committed ? last.id() : 0));
-}
-if (!stalled && !committed) {
-return launch.job().end().filter(Job.Finished.class::isInstance).isPresent()
-? finish(launch)
-: new Problem(ErrorCode.CHECKPOINTS_STALLED, "the job could not commit, and stopped at its last checkpoint", "resume soon; nothing is lost");
-}
-}
-return observed.problem();
-}
+            boolean stalled = observed.state() == State.RECOVERING;
+            if (stalled) {
+                launch.job().cancel();
+            }
+            boolean committed = !stalled && launch.job().stop(timeout);
+            noteSavedState();
+            Status.Checkpoint last = observed.checkpoint();
+            if (last != null) {
+                directory.update(
+                        ledger -> ledger.withCheckpoint(observed.progress()).committedAt(committed ? last.id() : 0));
+            }
+            if (!stalled && !committed) {
+                return launch.job().end().filter(Job.Finished.class::isInstance).isPresent()
+                        ? finish(launch)
+                        : new Problem(
+                                ErrorCode.CHECKPOINTS_STALLED,
+                                "the job could not commit, and stopped at its last checkpoint",
+                                "resume soon; nothing is lost");
+            }
+        }
+        return observed.problem();
+    }
 
-private void restart() {
-stop(PAUSE_TIMEOUT);
-if (observed.state().isRunning()) {
-observed = observed.in(State.STARTING, null);
-}
-}
+    private void restart() {
+        stop(PAUSE_TIMEOUT);
+        if (observed.state().isRunning()) {
+            observed = observed.in(State.STARTING, null);
+        }
+    }
 
-private void startRepair() {
-repairs.started(clock.instant());
-restart();
-directory.update(ledger -> ledger.repairing(true));
-}
+    private void startRepair() {
+        repairs.started(clock.instant());
+        restart();
+        directory.update(ledger -> ledger.repairing(true));
+    }
 
-private void advance() {
+    private void advance() {
         if (running != null) {
             watch(running);
         } else if ((observed.state() == State.STARTING || observed.state() == State.RECOVERING)
@@ -221,7 +227,7 @@ private void advance() {
             running = null;
             if (end.get() instanceof Job.Failed failed) {
                 failed(failed.problem());
-} else {
+            } else {
                 finish(launch);
             }
             return;
@@ -237,79 +243,94 @@ private void advance() {
                 directory.update(ledger -> ledger.withCheckpoint(observed.progress()));
             }
         }
-        if (checkpointId.isEmpty() || seen.capture().filter(Readings.Capture::awaitsCheckpoint).isPresent()) {
-// The job's start and the snapshot's end both wait for a checkpoint, however long the interval.
-launch.job().requestCheckpoint();
-}
-if (now.isAfter(lastSign.plus(STALL).plus(launch.checkpointInterval()))) {
-observed = observed.in(State.RECOVERING, new Problem(
-ErrorCode.CHECKPOINTS_STALLED,
-"checkpoints have stopped completing, so nothing is being committed",
-"look for a sink that is down or slow; the job goes on when it answers"));
-} else if (checkpointId.isPresent() && seen.capture().isPresent() == launch.capturesTable()) {
-// Only a checkpoint proves that the job works, and that a kill would not lose its starting position.
-phaseOf(seen).ifPresent(phase -> {
-observed = observed.in(phase, null);
-// What is read and not being committed still counts as lag.
-if (now.isBefore(lastSign.plus(launch.checkpointInterval()).plus(LATE))) {
-observed = observed.with(observed.progress().advance(seen, now));
-}
-backoff = FIRST_BACKOFF;
-if (phase == State.STREAMING) {
-watchRepairs(seen, now);
-}
-});
-}
-}
+        if (checkpointId.isEmpty()
+                || seen.capture().filter(Readings.Capture::awaitsCheckpoint).isPresent()) {
+            // The job's start and the snapshot's end both wait for a checkpoint, however long the interval.
+            launch.job().requestCheckpoint();
+        }
+        if (now.isAfter(lastSign.plus(STALL).plus(launch.checkpointInterval()))) {
+            observed = observed.in(
+                    State.RECOVERING,
+                    new Problem(
+                            ErrorCode.CHECKPOINTS_STALLED,
+                            "checkpoints have stopped completing, so nothing is being committed",
+                            "look for a sink that is down or slow; the job goes on when it answers"));
+        } else if (checkpointId.isPresent() && seen.capture().isPresent() == launch.capturesTable()) {
+            // Only a checkpoint proves that the job works, and that a kill would not lose its starting position.
+            phaseOf(seen).ifPresent(phase -> {
+                observed = observed.in(phase, null);
+                // What is read and not being committed still counts as lag.
+                if (now.isBefore(lastSign.plus(launch.checkpointInterval()).plus(LATE))) {
+                    observed = observed.with(observed.progress().advance(seen, now));
+                }
+                backoff = FIRST_BACKOFF;
+                if (phase == State.STREAMING) {
+                    watchRepairs(seen, now);
+                }
+            });
+        }
+    }
 
-private void failed(Problem problem) {
-boolean mendable = problem.code() == ErrorCode.TOPIC_BEHIND && problem.fix().equals(Fixes.REPAIR) && !directory.ledger().repairing();
-if (mendable && launcher.repairsUnasked()) {
-LOG.warn("{} [{}]; repairing", problem.message(), problem.code());
-startRepair();
-} else {
-observed = problem.code().isPassing() ? observed.restarted() : observed;
-fault(problem);
-}
-}
+    private void failed(Problem problem) {
+        boolean mendable = problem.code() == ErrorCode.TOPIC_BEHIND
+                && problem.fix().equals(Fixes.REPAIR)
+                && !directory.ledger().repairing();
+        if (mendable && launcher.repairsUnasked()) {
+            LOG.warn("{} [{}]; repairing", problem.message(), problem.code());
+            startRepair();
+        } else {
+            observed = problem.code().isPassing() ? observed.restarted() : observed;
+            fault(problem);
+        }
+    }
 
-private void watchRepairs(Readings seen, Instant now) {
-TableState.Drift drift = seen.capture().map(Readings.Capture::drift).orElse(TableState.Drift.NONE);
-if (directory.ledger().repairing()) {
-directory.update(ledger -> ledger.repairing(false));
-endRepair(seen, now);
-} else if (drift != TableState.Drift.NONE && !verifying && repairs.isDue(now)) {
-if (launcher.repairsUnasked()) {
-LOG.info("{}; repairing", drift == TableState.Drift.CASCADED ? "A foreign key may have cascaded into the table" : "The table was rebuilt");
-startRepair();
-} else if (drift == TableState.Drift.CASCADED) {
-stop(PAUSE_TIMEOUT);
-fault(new Problem(ErrorCode.CASCADE_UNSEEN,
-"a row changed that a foreign key cascades from, and MySQL does not log what that did to the captured table",
-Fixes.REPAIR));
-}
-}
-}
-
-private void endRepair(Readings seen, Instant now) {
-seen.repaired().ifPresent(mended -> {
-LOG.info("Repaired: {} missing, {} extra, {} different", mended.missing(), mended.extra(), mended.different());
-repairs.finished(mended, now);
-});
-}
-
-/** Empty while the source has no snapshot left to read, and is not yet safely in the binlog. */
-private static Optional<State> phaseOf(Readings seen) {
-return seen.capture().filter(capture -> !capture.streaming())
-.map(capture -> Optional.of(State.SNAPSHOTTING).filter(phase -> capture.snapshotProgress() < 1))
-.orElse(Optional.of(State.STREAMING));
-}
-
-private @Nullable Problem finish(Launcher.Launch launch) {
+    private void watchRepairs(Readings seen, Instant now) {
+        TableState.Drift drift = seen.capture().map(Readings.Capture::drift).orElse(TableState.Drift.NONE);
         if (directory.ledger().repairing()) {
-endRepair(readings.get(), clock.instant());
-}
-observed = observed.in(State.FINISHED, null);
+            directory.update(ledger -> ledger.repairing(false));
+            endRepair(seen, now);
+        } else if (drift != TableState.Drift.NONE && !verifying && repairs.isDue(now)) {
+            if (launcher.repairsUnasked()) {
+                LOG.info(
+                        "{}; repairing",
+                        drift == TableState.Drift.CASCADED
+                                ? "A foreign key may have cascaded into the table"
+                                : "The table was rebuilt");
+                startRepair();
+            } else if (drift == TableState.Drift.CASCADED) {
+                stop(PAUSE_TIMEOUT);
+                fault(new Problem(
+                        ErrorCode.CASCADE_UNSEEN,
+                        "a row changed that a foreign key cascades from, and MySQL does not log what that did to the captured table",
+                        Fixes.REPAIR));
+            }
+        }
+    }
+
+    private void endRepair(Readings seen, Instant now) {
+        seen.repaired().ifPresent(mended -> {
+            LOG.info(
+                    "Repaired: {} missing, {} extra, {} different",
+                    mended.missing(),
+                    mended.extra(),
+                    mended.different());
+            repairs.finished(mended, now);
+        });
+    }
+
+    /** Empty while the source has no snapshot left to read, and is not yet safely in the binlog. */
+    private static Optional<State> phaseOf(Readings seen) {
+        return seen.capture()
+                .filter(capture -> !capture.streaming())
+                .map(capture -> Optional.of(State.SNAPSHOTTING).filter(phase -> capture.snapshotProgress() < 1))
+                .orElse(Optional.of(State.STREAMING));
+    }
+
+    private @Nullable Problem finish(Launcher.Launch launch) {
+        if (directory.ledger().repairing()) {
+            endRepair(readings.get(), clock.instant());
+        }
+        observed = observed.in(State.FINISHED, null);
         directory.update(ledger -> ledger.finished(launch.fingerprint()));
         return null;
     }
@@ -319,11 +340,14 @@ observed = observed.in(State.FINISHED, null);
             running.job().cancel();
             running = null;
         }
-        Problem shown = secrets.mask(launcher.canRepair() ? problem : problem.withFix(problem.fix().replace(Fixes.REPAIR, Fixes.START_AGAIN)));
-observed = observed.in(problem.code().isPassing() ? State.RECOVERING : State.FAILED, shown);
-if (!problem.code().isPassing()) {
-repairs.interrupted(shown);
-}
+        Problem shown = secrets.mask(
+                launcher.canRepair()
+                        ? problem
+                        : problem.withFix(problem.fix().replace(Fixes.REPAIR, Fixes.START_AGAIN)));
+        observed = observed.in(problem.code().isPassing() ? State.RECOVERING : State.FAILED, shown);
+        if (!problem.code().isPassing()) {
+            repairs.interrupted(shown);
+        }
         nextAttempt = clock.instant().plus(backoff);
         backoff = Comparators.min(backoff.multipliedBy(2), LONGEST_BACKOFF);
     }

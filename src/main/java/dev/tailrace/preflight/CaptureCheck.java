@@ -1,20 +1,21 @@
 package dev.tailrace.preflight;
-import dev.tailrace.problem.Problem;
-import java.util.Collection;
-import java.time.ZoneOffset;
-import dev.tailrace.connector.mysql.server.Session;
+
 import dev.tailrace.connector.mysql.CaptureOptions;
-import java.util.List;
-import dev.tailrace.connector.mysql.value.Labels;
-import java.util.Optional;
+import dev.tailrace.connector.mysql.schema.TableDefinition;
+import dev.tailrace.connector.mysql.server.MySqlServer;
+import dev.tailrace.connector.mysql.server.Session;
+import dev.tailrace.connector.mysql.server.TableName;
 import dev.tailrace.connector.mysql.value.Conversions;
+import dev.tailrace.connector.mysql.value.Labels;
 import dev.tailrace.engine.PlannedTable;
 import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.connector.mysql.server.MySqlServer;
-import java.util.ArrayList;
-import dev.tailrace.connector.mysql.server.TableName;
-import dev.tailrace.connector.mysql.schema.TableDefinition;
+import dev.tailrace.problem.Problem;
 import dev.tailrace.problem.ProblemException;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
 
 /** Whether a MySQL table can be captured as the script declares it. */
 final class CaptureCheck {
@@ -32,21 +33,30 @@ final class CaptureCheck {
             checkEngine(session, name).ifPresent(problems::add);
             if (options.messages().isEmpty()) {
                 problems.addAll(Columns.missing(table, name.toString(), definition));
-                problems.addAll(checkTypes(table, definition, new Conversions(ZoneOffset.UTC, new Labels(session, name))));
+                problems.addAll(
+                        checkTypes(table, definition, new Conversions(ZoneOffset.UTC, new Labels(session, name))));
                 checkKey(table, name, definition).ifPresent(problems::add);
             }
             definition.schema(name);
         } catch (ProblemException e) {
-            e.problems().forEach(problem -> problems.add(
-                    problem.code().name().startsWith("TABLE") && options.messages().isEmpty() ? problem.at(table.definition().locateName("table-name")) : problem));
+            e.problems()
+                    .forEach(problem -> problems.add(
+                            problem.code().name().startsWith("TABLE")
+                                            && options.messages().isEmpty()
+                                    ? problem.at(table.definition().locateName("table-name"))
+                                    : problem));
         }
         return problems;
     }
 
     private static Optional<Problem> checkEngine(Session session, TableName name) {
-        return Optional.of(session.value("SELECT ENGINE FROM information_schema.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?", name.database(), name.table()))
+        return Optional.of(session.value(
+                        "SELECT ENGINE FROM information_schema.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?",
+                        name.database(),
+                        name.table()))
                 .filter(engine -> !engine.equalsIgnoreCase("InnoDB"))
-                .map(engine -> new Problem(ErrorCode.TABLE_MISMATCH,
+                .map(engine -> new Problem(
+                        ErrorCode.TABLE_MISMATCH,
                         "%s is a %s table, which cannot be read consistently without a lock".formatted(name, engine),
                         "run ALTER TABLE %s ENGINE = InnoDB".formatted(name.quoted())));
     }
@@ -55,7 +65,15 @@ final class CaptureCheck {
         List<Problem> problems = new ArrayList<>();
         for (String column : table.columns()) {
             try {
-                definition.field(column).ifPresent(field -> conversions.of(field.column(), table.schema().getColumn(column).orElseThrow().getDataType().getLogicalType()));
+                definition
+                        .field(column)
+                        .ifPresent(field -> conversions.of(
+                                field.column(),
+                                table.schema()
+                                        .getColumn(column)
+                                        .orElseThrow()
+                                        .getDataType()
+                                        .getLogicalType()));
             } catch (ProblemException e) {
                 problems.add(e.gravest().at(table.definition().locateName(column)));
             }
@@ -66,13 +84,18 @@ final class CaptureCheck {
     /** Flink trusts a declared key, and would merge rows that share it. */
     private static Optional<Problem> checkKey(PlannedTable table, TableName name, TableDefinition definition) {
         Collection<List<String>> keys = definition.identifyingKeys().values();
-        if (table.key().isEmpty() || keys.isEmpty()
-                || keys.stream().anyMatch(key -> key.stream().allMatch(column -> Columns.containsIgnoringCase(table.key(), column)))) {
+        if (table.key().isEmpty()
+                || keys.isEmpty()
+                || keys.stream()
+                        .anyMatch(key ->
+                                key.stream().allMatch(column -> Columns.containsIgnoringCase(table.key(), column)))) {
             return Optional.empty();
         }
-        return Optional.of(new Problem(ErrorCode.TABLE_MISMATCH,
+        return Optional.of(new Problem(
+                ErrorCode.TABLE_MISMATCH,
                 "the declared key (%s) is not unique in %s".formatted(String.join(", ", table.key()), name),
-                "declare PRIMARY KEY (%s) NOT ENFORCED".formatted(String.join(", ", keys.iterator().next())),
+                "declare PRIMARY KEY (%s) NOT ENFORCED"
+                        .formatted(String.join(", ", keys.iterator().next())),
                 table.definition().location()));
     }
 }

@@ -1,6 +1,6 @@
 package dev.tailrace.preflight;
-import dev.tailrace.connector.mysql.schema.TableDefinition;
 
+import dev.tailrace.connector.mysql.schema.TableDefinition;
 import dev.tailrace.engine.PlannedTable;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Problem;

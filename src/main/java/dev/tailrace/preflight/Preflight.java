@@ -9,10 +9,9 @@ import java.util.List;
 
 /** Everything that the servers must be, checked before a job starts.  */
 public final class Preflight {
-private Preflight() {}
+    private Preflight() {}
 
-/** Changes nothing. */
-
+    /** Changes nothing. */
     public static List<Problem> check(Plan plan) {
         List<Problem> problems = new ArrayList<>();
         plan.sources().stream()
@@ -25,10 +24,12 @@ private Preflight() {}
         return problems.stream().distinct().toList();
     }
 
-/** Creates the topics and the MySQL tables that the job writes, where they are missing. */
-public static List<Problem> createMissing(Plan plan) {
-List<Problem> problems = new ArrayList<>(Topics.createMissing(plan));
-plan.sinks().stream().filter(table -> table.connector().equals(JdbcOptions.CONNECTOR)).forEach(table -> problems.addAll(TargetTables.createMissing(table)));
-return problems;
-}
+    /** Creates the topics and the MySQL tables that the job writes, where they are missing. */
+    public static List<Problem> createMissing(Plan plan) {
+        List<Problem> problems = new ArrayList<>(Topics.createMissing(plan));
+        plan.sinks().stream()
+                .filter(table -> table.connector().equals(JdbcOptions.CONNECTOR))
+                .forEach(table -> problems.addAll(TargetTables.createMissing(table)));
+        return problems;
+    }
 }

@@ -1,17 +1,19 @@
 package dev.tailrace.preflight;
-import dev.tailrace.engine.PlannedTable;
-import java.util.Optional;
-import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.connector.mysql.schema.TableDefinition;
-import dev.tailrace.problem.Problem;
-import java.util.List;
-import java.sql.DriverManager;
-import dev.tailrace.connector.jdbc.MySqlErrors;
-import java.util.ArrayList;
-import java.sql.SQLException;
-import java.sql.Connection;
-import dev.tailrace.connector.mysql.server.Queries;
+
 import static java.util.stream.Collectors.joining;
+
+import dev.tailrace.connector.jdbc.MySqlErrors;
+import dev.tailrace.connector.mysql.schema.TableDefinition;
+import dev.tailrace.connector.mysql.server.Queries;
+import dev.tailrace.engine.PlannedTable;
+import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Problem;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 
 /** Whether a MySQL table can take what the job writes to it. One that is missing will be created. */
 final class TargetCheck {
@@ -33,12 +35,18 @@ final class TargetCheck {
             return problems;
         } catch (SQLException e) {
             Problem problem = MySqlErrors.explain(e);
-            return List.of(problem.code().isPassing() ? problem : problem.at(table.definition().location()));
+            return List.of(
+                    problem.code().isPassing()
+                            ? problem
+                            : problem.at(table.definition().location()));
         }
     }
 
     static Connection connect(PlannedTable table) throws SQLException {
-        return DriverManager.getConnection(table.option("url"), table.options().get("username"), table.options().get("password"));
+        return DriverManager.getConnection(
+                table.option("url"),
+                table.options().get("username"),
+                table.options().get("password"));
     }
 
     static boolean exists(Connection connection, String name) throws SQLException {
@@ -46,21 +54,29 @@ final class TargetCheck {
     }
 
     private static List<List<String>> engine(Connection connection, String name) throws SQLException {
-        return Queries.rows(connection, "SELECT ENGINE FROM information_schema.TABLES WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = ?", name);
+        return Queries.rows(
+                connection,
+                "SELECT ENGINE FROM information_schema.TABLES WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = ?",
+                name);
     }
 
     /** Without one, each change would scan the table, and nothing would keep a key to one row. */
     private static Optional<Problem> checkKey(PlannedTable table, String name, TableDefinition definition) {
         List<String> key = table.key();
         boolean found = definition.uniqueKeys().values().stream()
-                .anyMatch(unique -> unique.size() == key.size() && unique.stream().allMatch(part -> Columns.containsIgnoringCase(key, part.column())));
+                .anyMatch(unique -> unique.size() == key.size()
+                        && unique.stream().allMatch(part -> Columns.containsIgnoringCase(key, part.column())));
         if (key.isEmpty() || found) {
             return Optional.empty();
         }
         return Optional.of(new Problem(
                 ErrorCode.TABLE_MISMATCH,
-                "MySQL table %s has no unique key on (%s), the key that the script declares".formatted(name, String.join(", ", key)),
-                "run ALTER TABLE %s ADD UNIQUE (%s)".formatted(Queries.quote(name), key.stream().map(Queries::quote).collect(joining(", "))),
+                "MySQL table %s has no unique key on (%s), the key that the script declares"
+                        .formatted(name, String.join(", ", key)),
+                "run ALTER TABLE %s ADD UNIQUE (%s)"
+                        .formatted(
+                                Queries.quote(name),
+                                key.stream().map(Queries::quote).collect(joining(", "))),
                 table.definition().location()));
     }
 
@@ -69,13 +85,15 @@ final class TargetCheck {
                 .filter(field -> field.needsAValue() && !Columns.containsIgnoringCase(table.columns(), field.name()))
                 .map(field -> new Problem(
                         ErrorCode.TABLE_MISMATCH,
-                        "column `%s` of MySQL table %s is NOT NULL with no default, and the script gives it no value".formatted(field.name(), name),
+                        "column `%s` of MySQL table %s is NOT NULL with no default, and the script gives it no value"
+                                .formatted(field.name(), name),
                         "declare and fill it, or give it a default",
                         table.definition().location()))
                 .toList();
     }
 
-    private static Optional<Problem> checkEngine(PlannedTable table, Connection connection, String name) throws SQLException {
+    private static Optional<Problem> checkEngine(PlannedTable table, Connection connection, String name)
+            throws SQLException {
         return Optional.of(engine(connection, name).get(0).get(0))
                 .filter(engine -> engine.matches("(?i)MyISAM|MEMORY|CSV|ARCHIVE"))
                 .map(engine -> new Problem(

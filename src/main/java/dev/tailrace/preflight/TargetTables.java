@@ -1,17 +1,19 @@
 package dev.tailrace.preflight;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tailrace.connector.jdbc.AppendLog;
+import dev.tailrace.connector.jdbc.MySqlErrors;
+import dev.tailrace.connector.mysql.server.Queries;
 import dev.tailrace.engine.PlannedTable;
 import dev.tailrace.problem.Problem;
-import java.util.List;
-import dev.tailrace.connector.jdbc.MySqlErrors;
-import java.util.ArrayList;
-import java.sql.SQLException;
-import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
-import dev.tailrace.connector.jdbc.AppendLog;
-import dev.tailrace.connector.mysql.server.Queries;
-import static java.util.stream.Collectors.joining;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /** Creates the MySQL tables that the job writes, if they are missing. One that exists is never altered. */
 final class TargetTables {
@@ -37,22 +39,35 @@ final class TargetTables {
             return List.of();
         } catch (SQLException e) {
             Problem problem = MySqlErrors.explain(e);
-            return List.of(problem.code().isPassing() ? problem
-                    : new Problem(problem.code(), problem.message(), "grant CREATE on the database, or run " + String.join("; ", statements), table.definition().location()));
+            return List.of(
+                    problem.code().isPassing()
+                            ? problem
+                            : new Problem(
+                                    problem.code(),
+                                    problem.message(),
+                                    "grant CREATE on the database, or run " + String.join("; ", statements),
+                                    table.definition().location()));
         }
     }
 
     /** The collation tells apart all that Flink does: case, accents, and spaces at the end. */
     private static String definition(PlannedTable table) {
-        long stringKeys = table.key().stream().filter(column -> typeOf(table, column).isAnyOf(LogicalTypeFamily.CHARACTER_STRING, LogicalTypeFamily.BINARY_STRING)).count();
+        long stringKeys = table.key().stream()
+                .filter(column -> typeOf(table, column)
+                        .isAnyOf(LogicalTypeFamily.CHARACTER_STRING, LogicalTypeFamily.BINARY_STRING))
+                .count();
         List<String> parts = new ArrayList<>();
         for (String column : table.columns()) {
-            parts.add(Queries.quote(column) + " " + mysqlType(typeOf(table, column), table.key().contains(column) ? (int) (KEY_CHARACTERS / Math.max(1, stringKeys)) : 0));
+            parts.add(Queries.quote(column) + " "
+                    + mysqlType(
+                            typeOf(table, column),
+                            table.key().contains(column) ? (int) (KEY_CHARACTERS / Math.max(1, stringKeys)) : 0));
         }
         if (!table.key().isEmpty()) {
             parts.add(table.key().stream().map(Queries::quote).collect(joining(", ", "PRIMARY KEY (", ")")));
         }
-        return "CREATE TABLE IF NOT EXISTS %s (%s) ENGINE = InnoDB COLLATE = utf8mb4_0900_bin".formatted(Queries.quote(table.option("table-name")), String.join(", ", parts));
+        return "CREATE TABLE IF NOT EXISTS %s (%s) ENGINE = InnoDB COLLATE = utf8mb4_0900_bin"
+                .formatted(Queries.quote(table.option("table-name")), String.join(", ", parts));
     }
 
     private static LogicalType typeOf(PlannedTable table, String column) {
@@ -71,6 +86,8 @@ final class TargetTables {
 
     private static String string(LogicalType type, int longestAsKey, String sized, String unsized) {
         int length = LogicalTypeChecks.getLength(type);
-        return longestAsKey == 0 && length > LONGEST_VARCHAR ? unsized : sized + "(" + (longestAsKey == 0 ? length : Math.min(length, longestAsKey)) + ")";
+        return longestAsKey == 0 && length > LONGEST_VARCHAR
+                ? unsized
+                : sized + "(" + (longestAsKey == 0 ? length : Math.min(length, longestAsKey)) + ")";
     }
 }

@@ -1,23 +1,25 @@
 package dev.tailrace.preflight;
-import java.util.Optional;
-import dev.tailrace.engine.PlannedTable;
-import java.util.Set;
-import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.problem.Problem;
-import dev.tailrace.connector.kafka.KafkaOptions;
-import java.util.List;
-import dev.tailrace.problem.ProblemException;
-import java.time.Duration;
-import java.util.function.BiFunction;
-import dev.tailrace.connector.kafka.KafkaAdmin;
-import java.util.ArrayList;
-import java.util.stream.Stream;
-import com.google.common.collect.Maps;
-import org.apache.kafka.common.config.TopicConfig;
-import dev.tailrace.engine.Plan;
-import java.util.Map;
+
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.Maps;
+import dev.tailrace.connector.kafka.KafkaAdmin;
+import dev.tailrace.connector.kafka.KafkaOptions;
+import dev.tailrace.engine.Plan;
+import dev.tailrace.engine.PlannedTable;
+import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Problem;
+import dev.tailrace.problem.ProblemException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+import org.apache.kafka.common.config.TopicConfig;
 
 /** The topics of a plan: those it reads must exist, and those it writes are created. */
 final class Topics {
@@ -32,44 +34,58 @@ final class Topics {
     private Topics() {}
 
     static List<Problem> check(Plan plan) {
-        Set<String> written = plan.sinks().stream().flatMap(sink -> KafkaOptions.topics(sink.options()).stream()).collect(toSet());
+        Set<String> written = plan.sinks().stream()
+                .flatMap(sink -> KafkaOptions.topics(sink.options()).stream())
+                .collect(toSet());
         return onEachCluster(Stream.concat(plan.sources().stream(), plan.sinks().stream()), (admin, tables) -> {
             Set<String> existing = admin.topics();
             Stream<Problem> missing = tables.stream()
-.flatMap(table -> KafkaOptions.topics(table.options()).stream()
-.filter(topic -> !existing.contains(topic) && !written.contains(topic))
-.map(topic -> new Problem(
-ErrorCode.TOPIC_MISSING,
-"waiting for the topic %s, which does not exist yet".formatted(topic),
-"start the service that writes it, or create it, or correct the name",
-table.definition().locateName("topic"))));
-return Stream.concat(missing, tables.stream().filter(plan.sinks()::contains).limit(1).flatMap(sink -> checkTransactions(admin, sink).stream())).toList();
-});
-}
+                    .flatMap(table -> KafkaOptions.topics(table.options()).stream()
+                            .filter(topic -> !existing.contains(topic) && !written.contains(topic))
+                            .map(topic -> new Problem(
+                                    ErrorCode.TOPIC_MISSING,
+                                    "waiting for the topic %s, which does not exist yet".formatted(topic),
+                                    "start the service that writes it, or create it, or correct the name",
+                                    table.definition().locateName("topic"))));
+            return Stream.concat(
+                            missing,
+                            tables.stream()
+                                    .filter(plan.sinks()::contains)
+                                    .limit(1)
+                                    .flatMap(sink -> checkTransactions(admin, sink).stream()))
+                    .toList();
+        });
+    }
 
-private static Optional<Problem> checkTransactions(KafkaAdmin admin, PlannedTable sink) {
-return KafkaOptions.transactionTimeout(sink.options()).flatMap(timeout -> {
-long allowed = Long.parseLong(admin.brokerSettings().getOrDefault("transaction.max.timeout.ms", String.valueOf(timeout.toMillis())));
-return Optional.of(new Problem(
-ErrorCode.KAFKA_REFUSED,
-"the brokers allow transactions of %d ms, and the sink asks for %d".formatted(allowed, timeout.toMillis()),
-"set TAILRACE_KAFKA_PROPERTIES_TRANSACTION_TIMEOUT_MS=%d, or raise the brokers' transaction.max.timeout.ms".formatted(allowed)))
-.filter(problem -> timeout.toMillis() > allowed);
-});
-}
+    private static Optional<Problem> checkTransactions(KafkaAdmin admin, PlannedTable sink) {
+        return KafkaOptions.transactionTimeout(sink.options()).flatMap(timeout -> {
+            long allowed = Long.parseLong(admin.brokerSettings()
+                    .getOrDefault("transaction.max.timeout.ms", String.valueOf(timeout.toMillis())));
+            return Optional.of(new Problem(
+                            ErrorCode.KAFKA_REFUSED,
+                            "the brokers allow transactions of %d ms, and the sink asks for %d"
+                                    .formatted(allowed, timeout.toMillis()),
+                            "set TAILRACE_KAFKA_PROPERTIES_TRANSACTION_TIMEOUT_MS=%d, or raise the brokers' transaction.max.timeout.ms"
+                                    .formatted(allowed)))
+                    .filter(problem -> timeout.toMillis() > allowed);
+        });
+    }
 
-static List<Problem> createMissing(Plan plan) {
+    static List<Problem> createMissing(Plan plan) {
         return onEachCluster(plan.sinks().stream(), (admin, tables) -> {
             tables.forEach(table -> KafkaOptions.topics(table.options())
-                    .forEach(topic -> admin.createIfMissing(topic, table.keyedChangelog() ? KEYED_CHANGELOG : Map.of())));
+                    .forEach(topic ->
+                            admin.createIfMissing(topic, table.keyedChangelog() ? KEYED_CHANGELOG : Map.of())));
             return List.of();
         });
     }
 
-    static List<Problem> onEachCluster(Stream<PlannedTable> tables, BiFunction<KafkaAdmin, List<PlannedTable>, List<Problem>> call) {
+    static List<Problem> onEachCluster(
+            Stream<PlannedTable> tables, BiFunction<KafkaAdmin, List<PlannedTable>, List<Problem>> call) {
         List<Problem> problems = new ArrayList<>();
         tables.filter(table -> KafkaOptions.isKafka(table.options()))
-                .collect(groupingBy(table -> Maps.filterKeys(KafkaOptions.clientProperties(table.options()), key -> !key.equals("group.id"))))
+                .collect(groupingBy(table -> Maps.filterKeys(
+                        KafkaOptions.clientProperties(table.options()), key -> !key.equals("group.id"))))
                 .forEach((properties, onCluster) -> {
                     try (KafkaAdmin admin = new KafkaAdmin(properties)) {
                         problems.addAll(call.apply(admin, onCluster));

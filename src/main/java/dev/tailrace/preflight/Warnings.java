@@ -1,31 +1,32 @@
 package dev.tailrace.preflight;
-import dev.tailrace.connector.mysql.server.Queries;
-import java.sql.SQLException;
-import dev.tailrace.connector.kafka.KafkaOptions;
-import dev.tailrace.connector.jdbc.JdbcOptions;
-import java.util.Map;
+
+import com.google.common.base.Joiner;
 import com.google.common.collect.Sets;
-import dev.tailrace.problem.ProblemException;
+import dev.tailrace.connector.jdbc.JdbcOptions;
+import dev.tailrace.connector.kafka.KafkaAdmin;
+import dev.tailrace.connector.kafka.KafkaOptions;
+import dev.tailrace.connector.kafka.TopicCopy;
 import dev.tailrace.connector.mysql.CaptureOptions;
 import dev.tailrace.connector.mysql.binlog.Cascades;
-import dev.tailrace.connector.kafka.TopicCopy;
-import com.google.common.base.Joiner;
-import java.time.Duration;
-import java.util.List;
-import org.apache.kafka.common.config.TopicConfig;
-import dev.tailrace.connector.kafka.KafkaAdmin;
-import dev.tailrace.problem.Problem;
-import java.sql.Connection;
-import dev.tailrace.connector.mysql.server.Session;
-import dev.tailrace.connector.mysql.server.MySqlServer;
-import dev.tailrace.connector.mysql.server.TableName;
-import java.util.Set;
 import dev.tailrace.connector.mysql.schema.TableDefinition;
-import java.util.ArrayList;
+import dev.tailrace.connector.mysql.server.MySqlServer;
+import dev.tailrace.connector.mysql.server.Queries;
+import dev.tailrace.connector.mysql.server.Session;
+import dev.tailrace.connector.mysql.server.TableName;
+import dev.tailrace.engine.CopiedTable;
 import dev.tailrace.engine.Plan;
 import dev.tailrace.engine.PlannedTable;
-import dev.tailrace.engine.CopiedTable;
 import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Problem;
+import dev.tailrace.problem.ProblemException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.common.config.TopicConfig;
 
 /** What will not keep the job from running, and is likely to be regretted. */
 public final class Warnings {
@@ -44,7 +45,9 @@ public final class Warnings {
         for (PlannedTable table : plan.sinks()) {
             if (table.keyedChangelog()) {
                 ask(() -> topic(table, warnings));
-            } else if (firstStart && table.connector().equals(JdbcOptions.CONNECTOR) && !table.key().isEmpty()) {
+            } else if (firstStart
+                    && table.connector().equals(JdbcOptions.CONNECTOR)
+                    && !table.key().isEmpty()) {
                 target(table, warnings);
             }
         }
@@ -56,19 +59,27 @@ public final class Warnings {
             long retention = Long.parseLong(session.value("SELECT @@binlog_expire_logs_seconds"));
             if (retention != 0 && retention < SHORT_RETENTION.toSeconds()) {
                 warnings.add(warning(
-                        "MySQL keeps its binlog for only %d seconds, and a longer pause, outage or snapshot needs a repair".formatted(retention),
+                        "MySQL keeps its binlog for only %d seconds, and a longer pause, outage or snapshot needs a repair"
+                                .formatted(retention),
                         "run SET PERSIST binlog_expire_logs_seconds = 604800"));
             }
             TableName name = new CaptureOptions(table.options()).table().resolve(session);
             Set<TableName> parents = new Cascades(session, name).tables();
             if (!parents.isEmpty()) {
-                boolean repairs = plan.copiedTable().filter(CopiedTable::fromSnapshot).isPresent();
+                boolean repairs =
+                        plan.copiedTable().filter(CopiedTable::fromSnapshot).isPresent();
                 warnings.add(warning(
                         "foreign keys cascade into %s from %s, and MySQL does not log what they do; after such a change the service %s"
-                                .formatted(name, Joiner.on(", ").join(parents), repairs ? "repairs the topic by itself" : "stops, because it has no topic to repair"),
+                                .formatted(
+                                        name,
+                                        Joiner.on(", ").join(parents),
+                                        repairs
+                                                ? "repairs the topic by itself"
+                                                : "stops, because it has no topic to repair"),
                         "change child rows by statements of their own, and make the foreign keys RESTRICT"));
             }
-            plan.copiedTable().ifPresent(copied -> messageSize(copied.topic(), TableDefinition.read(session, name), warnings));
+            plan.copiedTable()
+                    .ifPresent(copied -> messageSize(copied.topic(), TableDefinition.read(session, name), warnings));
         }
     }
 
@@ -79,10 +90,12 @@ public final class Warnings {
                     : admin.brokerSettings().get("message.max.bytes");
             long bytes = limit == null ? Long.MAX_VALUE : Long.parseLong(limit);
             definition.fields().stream()
-                    .filter(field -> bytes < KafkaOptions.LARGEST_MESSAGE && field.column().type().size() > bytes)
+                    .filter(field -> bytes < KafkaOptions.LARGEST_MESSAGE
+                            && field.column().type().size() > bytes)
                     .findFirst()
                     .ifPresent(field -> warnings.add(warning(
-                            "column `%s` can hold more than the %d bytes that the topic %s takes in a message".formatted(field.name(), bytes, copy.topic()),
+                            "column `%s` can hold more than the %d bytes that the topic %s takes in a message"
+                                    .formatted(field.name(), bytes, copy.topic()),
                             "if rows get that large, raise the topic's max.message.bytes")));
         }
     }
@@ -91,10 +104,13 @@ public final class Warnings {
         try (KafkaAdmin admin = new KafkaAdmin(KafkaOptions.clientProperties(table.options()))) {
             for (String topic : Sets.intersection(Set.copyOf(KafkaOptions.topics(table.options())), admin.topics())) {
                 Map<String, String> settings = admin.topicSettings(topic);
-                if (settings.getOrDefault(TopicConfig.CLEANUP_POLICY_CONFIG, "").contains(TopicConfig.CLEANUP_POLICY_DELETE) && !"-1".equals(settings.get(TopicConfig.RETENTION_MS_CONFIG))) {
+                if (settings.getOrDefault(TopicConfig.CLEANUP_POLICY_CONFIG, "")
+                                .contains(TopicConfig.CLEANUP_POLICY_DELETE)
+                        && !"-1".equals(settings.get(TopicConfig.RETENTION_MS_CONFIG))) {
                     warnings.add(warning(
                             "the topic %s deletes old messages, and then no longer holds every row".formatted(topic),
-                            "run kafka-configs --alter --topic %s --add-config cleanup.policy=compact,min.compaction.lag.ms=604800000".formatted(topic)));
+                            "run kafka-configs --alter --topic %s --add-config cleanup.policy=compact,min.compaction.lag.ms=604800000"
+                                    .formatted(topic)));
                 }
             }
         }
@@ -104,7 +120,10 @@ public final class Warnings {
         String name = Queries.quote(table.option("table-name"));
         try (Connection connection = TargetCheck.connect(table)) {
             if (!Queries.rows(connection, "SELECT 1 FROM " + name + " LIMIT 1").isEmpty()) {
-                warnings.add(warning("%s has rows and the pipeline has no state, so those that the query does not give will stay".formatted(name), "run TRUNCATE " + name + " first"));
+                warnings.add(warning(
+                        "%s has rows and the pipeline has no state, so those that the query does not give will stay"
+                                .formatted(name),
+                        "run TRUNCATE " + name + " first"));
             }
         } catch (SQLException missingOrReported) {
             // Nothing to add.

@@ -15,30 +15,30 @@ public enum ErrorCode {
     TABLE_NOT_FOUND(false),
     TABLE_MISMATCH(false),
     MYSQL_REFUSED(false),
-VALUE_DOES_NOT_FIT(false),
-TABLE_EMPTIED(false),
-TABLE_CHANGED(false),
-SCHEMA_UNKNOWN(false),
-BINLOG_UNUSABLE(false),
-BINLOG_GONE(false),
-SERVER_REPLACED(false),
+    VALUE_DOES_NOT_FIT(false),
+    TABLE_EMPTIED(false),
+    TABLE_CHANGED(false),
+    SCHEMA_UNKNOWN(false),
+    BINLOG_UNUSABLE(false),
+    BINLOG_GONE(false),
+    SERVER_REPLACED(false),
     KAFKA_UNREACHABLE(true),
     KAFKA_REFUSED(false),
     TOPIC_MISSING(true),
-TOPIC_GAP(false),
-TOPIC_BEHIND(false),
-TOPIC_AHEAD(false),
-MESSAGE_TOO_LARGE(false),
-KEYS_COLLIDE(false),
-VIEW_TOO_LARGE(false),
+    TOPIC_GAP(false),
+    TOPIC_BEHIND(false),
+    TOPIC_AHEAD(false),
+    MESSAGE_TOO_LARGE(false),
+    KEYS_COLLIDE(false),
+    VIEW_TOO_LARGE(false),
     RECORD_UNREADABLE(false),
     QUERY_FAILED(false),
     CHECKPOINTS_STALLED(true),
     NOT_RUNNING(false),
-NOT_COMPARABLE(false),
-CASCADE_UNSEEN(false),
+    NOT_COMPARABLE(false),
+    CASCADE_UNSEEN(false),
 
-WARNING(false),
+    WARNING(false),
     JOB_FAILED(true);
 
     private final boolean passing;
@@ -52,7 +52,7 @@ WARNING(false),
         return passing;
     }
 
-public ProblemException failure(String message, String fix) {
-return new Problem(this, message, fix).toException();
-}
+    public ProblemException failure(String message, String fix) {
+        return new Problem(this, message, fix).toException();
+    }
 }

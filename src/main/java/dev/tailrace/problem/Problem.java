@@ -19,10 +19,10 @@ public record Problem(
     }
 
     public Problem withFix(String other) {
-return new Problem(code, message, other, location);
-}
+        return new Problem(code, message, other, location);
+    }
 
-public ProblemException toException() {
+    public ProblemException toException() {
         return new ProblemException(List.of(this));
     }
 

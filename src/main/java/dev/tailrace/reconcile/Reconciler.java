@@ -1,24 +1,26 @@
 package dev.tailrace.reconcile;
-import dev.tailrace.pipeline.Definition;
-import dev.tailrace.pipeline.State;
+
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.util.RawValue;
-import dev.tailrace.problem.ProblemException;
-import dev.tailrace.pipeline.Status;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.tailrace.connector.compare.Comparison;
+import dev.tailrace.connector.mysql.Verification;
+import dev.tailrace.pipeline.Definition;
+import dev.tailrace.pipeline.Pipeline;
+import dev.tailrace.pipeline.State;
+import dev.tailrace.pipeline.Status;
+import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.ProblemException;
+import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.tailrace.connector.mysql.Verification;
-import jakarta.inject.Singleton;
-import com.google.common.util.concurrent.Uninterruptibles;
-import java.util.concurrent.ExecutorService;
-import java.util.function.Predicate;
 import java.util.concurrent.CompletableFuture;
-import dev.tailrace.connector.compare.Comparison;
-import dev.tailrace.pipeline.Pipeline;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import dev.tailrace.problem.ErrorCode;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Runs one verification or repair at a time, since a repair would change the topic under a verification. */
 @Singleton
@@ -34,15 +36,30 @@ public final class Reconciler {
      * @param sample the message keys of some rows that differ
      * @param note what to keep in mind when reading it
      */
-    public record Report(boolean match, long missing, long extra, long different, List<RawValue> sample, @Nullable String note) {
+    public record Report(
+            boolean match,
+            long missing,
+            long extra,
+            long different,
+            List<RawValue> sample,
+            @Nullable String note) {
         static Report of(Comparison found, @Nullable String note) {
-            return new Report(found.equals(Comparison.SAME), found.missing(), found.extra(), found.different(), found.sample().stream().map(RawValue::new).toList(), note);
+            return new Report(
+                    found.equals(Comparison.SAME),
+                    found.missing(),
+                    found.extra(),
+                    found.different(),
+                    found.sample().stream().map(RawValue::new).toList(),
+                    note);
         }
     }
 
     private final Pipeline pipeline;
     private final Definition definition;
-    private final ExecutorService thread = Executors.newSingleThreadExecutor(new ThreadFactoryBuilder().setNameFormat("reconcile").setDaemon(true).build());
+    private final ExecutorService thread = Executors.newSingleThreadExecutor(new ThreadFactoryBuilder()
+            .setNameFormat("reconcile")
+            .setDaemon(true)
+            .build());
 
     Reconciler(Pipeline pipeline, Definition definition) {
         this.pipeline = pipeline;
@@ -68,7 +85,11 @@ public final class Reconciler {
                 awaitCommitted(reached);
             }
         });
-        return Report.of(found, standsStill ? "the pipeline is " + state + ", so changes that it has not read count as differences" : null);
+        return Report.of(
+                found,
+                standsStill
+                        ? "the pipeline is " + state + ", so changes that it has not read count as differences"
+                        : null);
     }
 
     private void awaitCommitted(Predicate<String> reached) {
@@ -92,6 +113,7 @@ public final class Reconciler {
     }
 
     private static ProblemException notStreaming(State state) {
-        return ErrorCode.NOT_RUNNING.failure("the topic cannot be verified while the pipeline is " + state, "try again when it is STREAMING");
+        return ErrorCode.NOT_RUNNING.failure(
+                "the topic cannot be verified while the pipeline is " + state, "try again when it is STREAMING");
     }
 }

@@ -1,8 +1,10 @@
 package dev.tailrace.script;
-import dev.tailrace.settings.Settings;
-import com.google.common.collect.ImmutableMap;
-import java.util.Map;
+
 import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.ImmutableMap;
+import dev.tailrace.settings.Settings;
+import java.util.Map;
 
 /** The script that table mode runs. Everything after this step is the same as for a user's script. */
 public final class TableModeScript {
@@ -22,7 +24,9 @@ public final class TableModeScript {
                 "value.fields-include", "EXCEPT_KEY");
         String source = name("MySQL " + table.database() + "." + table.table());
         String sink = name(table.topic());
-        String text = createTable(source, sourceOptions) + createTable(sink, sinkOptions) + "INSERT INTO %s SELECT * FROM %s;\n".formatted(sink, source);
+        String text = createTable(source, sourceOptions)
+                + createTable(sink, sinkOptions)
+                + "INSERT INTO %s SELECT * FROM %s;\n".formatted(sink, source);
         return ScriptReader.readGenerated(new ScriptFile("(table mode)", text));
     }
 

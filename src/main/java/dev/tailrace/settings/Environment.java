@@ -1,9 +1,9 @@
 package dev.tailrace.settings;
-import io.smallrye.config.DotEnvConfigSourceProvider;
-import io.smallrye.config.EnvConfigSource;
 
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Problem;
+import io.smallrye.config.DotEnvConfigSourceProvider;
+import io.smallrye.config.EnvConfigSource;
 import io.smallrye.config.SmallRyeConfigBuilder;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,10 +1,11 @@
 package dev.tailrace.acceptance;
-import org.junit.jupiter.api.Test;
-import java.io.IOException;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import dev.tailrace.testbed.ServiceProcess;
+
 import dev.tailrace.testbed.Checkout;
+import dev.tailrace.testbed.ServiceProcess;
+import java.io.IOException;
 import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The scripts in examples/, as they are. OrdersStoryIT runs orders.sql. */
 final class ExamplesIT {
@@ -13,7 +14,8 @@ final class ExamplesIT {
 
     @Test
     void publishAndView() throws Exception {
-        servers.sql("CREATE TABLE products (sku VARCHAR(20) PRIMARY KEY, price DECIMAL(8, 2), in_stock BOOLEAN, cost DECIMAL(8, 2))",
+        servers.sql(
+                "CREATE TABLE products (sku VARCHAR(20) PRIMARY KEY, price DECIMAL(8, 2), in_stock BOOLEAN, cost DECIMAL(8, 2))",
                 "INSERT INTO products VALUES ('tea', 4, TRUE, 1), ('cup', 9.5, TRUE, 2)");
         ServiceProcess views = example("view.sql");
         example("publish.sql");
@@ -31,15 +33,23 @@ final class ExamplesIT {
     void campaigns() throws Exception {
         servers.kafka.create(servers.topic("visits"), 3);
         servers.kafka.create(servers.topic("purchases"), 3);
-        servers.kafka.write(servers.topic("visits"), null, "{\"visit\": 1, \"campaign\": \"spring\"}", "{\"visit\": 2, \"campaign\": \"spring\"}", "{\"visit\": 3, \"campaign\": \"fall\"}");
+        servers.kafka.write(
+                servers.topic("visits"),
+                null,
+                "{\"visit\": 1, \"campaign\": \"spring\"}",
+                "{\"visit\": 2, \"campaign\": \"spring\"}",
+                "{\"visit\": 3, \"campaign\": \"fall\"}");
         example("campaigns.sql").await("STREAMING");
         servers.kafka.write(servers.topic("purchases"), null, "not json", "{\"visit\": 1, \"cents\": 4900}");
 
-        servers.awaitRows("SELECT * FROM ${DB}.campaign_revenue JOIN ${DB}.campaign_conversion USING (campaign) ORDER BY campaign",
+        servers.awaitRows(
+                "SELECT * FROM ${DB}.campaign_revenue JOIN ${DB}.campaign_conversion USING (campaign) ORDER BY campaign",
                 List.of(List.of("fall", "0", "0.0"), List.of("spring", "4900", "0.5")));
     }
 
     private ServiceProcess example(String name) throws IOException {
-        return servers.service().script(Checkout.ROOT.resolve("examples").resolve(name)).start();
+        return servers.service()
+                .script(Checkout.ROOT.resolve("examples").resolve(name))
+                .start();
     }
 }

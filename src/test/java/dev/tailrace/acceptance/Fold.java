@@ -1,30 +1,33 @@
 package dev.tailrace.acceptance;
-import java.sql.SQLException;
-import dev.tailrace.connector.mysql.server.Queries;
-import java.util.HashMap;
+
+import static com.google.common.base.Preconditions.checkState;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.Multisets;
+import dev.tailrace.connector.mysql.server.Queries;
+import dev.tailrace.testbed.MySql;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
-import java.util.stream.Stream;
-import com.google.common.collect.Multisets;
-import java.sql.Connection;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import java.math.BigDecimal;
-import java.io.UncheckedIOException;
 import java.util.stream.IntStream;
-import com.google.common.collect.HashMultiset;
-import dev.tailrace.testbed.MySql;
-import java.io.IOException;
-import com.google.common.collect.Multiset;
-import static java.util.stream.Collectors.joining;
-import static com.google.common.base.Preconditions.checkState;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** A topic of full envelopes, folded into the table that it describes. It refuses what only a repeat or a gap explains. */
 final class Fold {
-    private static final ObjectMapper JSON = new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
+    private static final ObjectMapper JSON =
+            new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
 
     private final Map<String, JsonNode> rows = new HashMap<>();
 
@@ -41,8 +44,14 @@ final class Fold {
         for (ConsumerRecord<String, String> message : messages) {
             JsonNode change = parse(message.value());
             JsonNode before = change.path("before");
-            JsonNode known = change.path("after").isNull() ? fold.rows.remove(message.key()) : fold.rows.put(message.key(), change.path("after"));
-            checkState(known == null ? before.isNull() : !before.isNull() && agree(known, before), "%s follows %s", message.value(), known);
+            JsonNode known = change.path("after").isNull()
+                    ? fold.rows.remove(message.key())
+                    : fold.rows.put(message.key(), change.path("after"));
+            checkState(
+                    known == null ? before.isNull() : !before.isNull() && agree(known, before),
+                    "%s follows %s",
+                    message.value(),
+                    known);
         }
         return fold;
     }
@@ -50,31 +59,44 @@ final class Fold {
     /** Up to ten rows that only one side has. The table's values are as MySQL prints them, not as the service reads them. */
     List<String> differencesTo(MySql mysql, String database, String table) throws SQLException {
         // A row that has not changed since a column was added lacks it.
-        List<List<String>> columns = mysql.rows(
-                        "SELECT COLUMN_NAME, DATA_TYPE FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = '%s' AND TABLE_NAME = '%s'".formatted(database, table))
+        List<List<String>> columns = mysql
+                .rows(
+                        "SELECT COLUMN_NAME, DATA_TYPE FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = '%s' AND TABLE_NAME = '%s'"
+                                .formatted(database, table))
                 .stream()
                 .filter(column -> rows.values().stream().allMatch(row -> row.has(column.get(0))))
                 .toList();
-        String select = columns.stream().map(column -> "COALESCE(CONVERT(" + printed("`" + column.get(0) + "`", column.get(1)) + " USING utf8mb4), 'NULL')").collect(joining(", "));
+        String select = columns.stream()
+                .map(column -> "COALESCE(CONVERT(" + printed("`" + column.get(0) + "`", column.get(1))
+                        + " USING utf8mb4), 'NULL')")
+                .collect(joining(", "));
         Multiset<List<String>> inTable = HashMultiset.create();
         try (Connection connection = mysql.connect()) {
             Queries.execute(connection, "SET time_zone = '+00:00', sql_mode = ''");
-            for (List<String> row : Queries.rows(connection, "SELECT %s FROM `%s`.`%s`".formatted(select, database, table))) {
+            for (List<String> row :
+                    Queries.rows(connection, "SELECT %s FROM `%s`.`%s`".formatted(select, database, table))) {
                 inTable.add(normalized(columns, row::get));
             }
         }
         Multiset<List<String>> inTopic = HashMultiset.create();
         for (JsonNode row : rows.values()) {
-            inTopic.add(normalized(columns, index -> row.get(columns.get(index).get(0)).asText("NULL")));
+            inTopic.add(normalized(
+                    columns, index -> row.get(columns.get(index).get(0)).asText("NULL")));
         }
         return Stream.concat(
-                        Multisets.difference(inTable, inTopic).stream().map(row -> "only in the table: " + row).limit(5),
-                        Multisets.difference(inTopic, inTable).stream().map(row -> "only in the topic: " + row).limit(5))
+                        Multisets.difference(inTable, inTopic).stream()
+                                .map(row -> "only in the table: " + row)
+                                .limit(5),
+                        Multisets.difference(inTopic, inTable).stream()
+                                .map(row -> "only in the topic: " + row)
+                                .limit(5))
                 .toList();
     }
 
     private static boolean agree(JsonNode known, JsonNode before) {
-        return known.properties().stream().allMatch(field -> !before.has(field.getKey()) || before.get(field.getKey()).equals(field.getValue()));
+        return known.properties().stream()
+                .allMatch(field -> !before.has(field.getKey())
+                        || before.get(field.getKey()).equals(field.getValue()));
     }
 
     private static String printed(String column, String type) {
@@ -83,12 +105,15 @@ final class Fold {
             case "bit", "year" -> "CAST(" + column + " AS UNSIGNED)";
             case "binary", "varbinary", "blob", "longblob" -> "REPLACE(TO_BASE64(" + column + "), '\\n', '')";
             case "vector" -> "TO_BASE64(UNHEX(HEX(" + column + ")))";
-default -> column;
+            default -> column;
         };
     }
 
     private static List<String> normalized(List<List<String>> columns, IntFunction<String> values) {
-        return IntStream.range(0, columns.size()).mapToObj(index -> normalized(values.apply(index), columns.get(index).get(1))).toList();
+        return IntStream.range(0, columns.size())
+                .mapToObj(index ->
+                        normalized(values.apply(index), columns.get(index).get(1)))
+                .toList();
     }
 
     private static String normalized(String value, String type) {
@@ -99,7 +124,12 @@ default -> column;
             case "float" -> String.valueOf(Float.parseFloat(value) + 0f);
             case "double" -> String.valueOf(Double.parseDouble(value) + 0d);
             case "decimal" -> new BigDecimal(value).stripTrailingZeros().toPlainString();
-            case "date", "datetime", "timestamp" -> value.contains("-00") ? "NULL" : value.replace("Z", "").replaceFirst("(\\.\\d*?)0*$", "$1").replaceFirst("\\.$", "");
+            case "date", "datetime", "timestamp" ->
+                value.contains("-00")
+                        ? "NULL"
+                        : value.replace("Z", "")
+                                .replaceFirst("(\\.\\d*?)0*$", "$1")
+                                .replaceFirst("\\.$", "");
             default -> value;
         };
     }

@@ -68,7 +68,7 @@ final class KafkaMessagesIT {
                         "{before:{id:1,price:300.00},after:{id:1,price:5.00},op:u",
                         "{before:{id:1,price:5.00},after:null,op:d");
         // K5: no tombstone before an update, though it stands behind a WHERE.
-assertThat(valuesOf("upsert", 1)).containsExactly("{id:1,price:300.00}", "{id:1,price:5.00}", "null");
+        assertThat(valuesOf("upsert", 1)).containsExactly("{id:1,price:300.00}", "{id:1,price:5.00}", "null");
         assertThat(servers.messages("keyless", 7))
                 .allMatch(message -> message.partition() == 0 && message.key() == null);
 

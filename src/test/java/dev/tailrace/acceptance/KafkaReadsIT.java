@@ -1,23 +1,25 @@
 package dev.tailrace.acceptance;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import io.restassured.RestAssured;
-import dev.tailrace.testbed.ServiceProcess;
-import java.util.stream.Stream;
-import org.apache.kafka.common.TopicPartition;
-import org.junit.jupiter.api.Test;
-import org.apache.kafka.clients.admin.NewPartitions;
-import org.apache.kafka.common.serialization.StringSerializer;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import java.util.Map;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import dev.tailrace.testbed.Await;
-import java.util.List;
-import org.apache.kafka.clients.admin.RecordsToDelete;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.equalTo;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tailrace.testbed.Await;
+import dev.tailrace.testbed.ServiceProcess;
+import io.restassured.RestAssured;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 final class KafkaReadsIT {
     private static final String KEYED = "id INT, n INT, PRIMARY KEY (id) NOT ENFORCED";
@@ -29,23 +31,32 @@ final class KafkaReadsIT {
     @Test
     void aKeyedChangelogIsRightAfterCompactionRepeatsAndAborts() throws Exception {
         String topic = servers.topic("log");
-        servers.kafka.create(topic, 1, Map.of("cleanup.policy", "compact", "segment.ms", "1", "min.cleanable.dirty.ratio", "0"));
+        servers.kafka.create(
+                topic, 1, Map.of("cleanup.policy", "compact", "segment.ms", "1", "min.cleanable.dirty.ratio", "0"));
         servers.kafka.write(topic, key(1), change("+I", 1, 1), change("-U", 1, 1), change("+U", 1, 10));
         servers.kafka.write(topic, key(2), change("+I", 2, 2), change("-D", 2, 2));
         Await.until("the topic is compacted", RealServers.PATIENCE, () -> {
             servers.kafka.write(topic, key(9), (String) null);
-            return servers.kafka.read(topic).get(0).offset() == 2 && servers.kafka.read(topic).get(1).offset() == 4;
+            return servers.kafka.read(topic).get(0).offset() == 2
+                    && servers.kafka.read(topic).get(1).offset() == 4;
         });
-        ServiceProcess service = servers.run(
-                Scripts.topic("log", "seen BIGINT METADATA FROM 'offset' VIRTUAL, " + KEYED, "changelog-json", "'properties.group.id' = '${DB}'", "'scan.startup.mode' = 'group-offsets'")
-                        + "SELECT COUNT(*) AS c, SUM(n) AS n, COUNT(DISTINCT seen) AS offsets FROM `log`;");
+        ServiceProcess service = servers.run(Scripts.topic(
+                        "log",
+                        "seen BIGINT METADATA FROM 'offset' VIRTUAL, " + KEYED,
+                        "changelog-json",
+                        "'properties.group.id' = '${DB}'",
+                        "'scan.startup.mode' = 'group-offsets'")
+                + "SELECT COUNT(*) AS c, SUM(n) AS n, COUNT(DISTINCT seen) AS offsets FROM `log`;");
         servers.awaitView(service, "query1", "{c:1,n:10,offsets:1}");
 
         try (KafkaProducer<String, String> killed = new KafkaProducer<>(
-                Map.of("bootstrap.servers", servers.kafka.servers(), "transactional.id", topic), new StringSerializer(), new StringSerializer())) {
+                Map.of("bootstrap.servers", servers.kafka.servers(), "transactional.id", topic),
+                new StringSerializer(),
+                new StringSerializer())) {
             killed.initTransactions();
             killed.beginTransaction();
-            killed.send(new ProducerRecord<>(topic, key(8), change("+I", 8, 8000))).get();
+            killed.send(new ProducerRecord<>(topic, key(8), change("+I", 8, 8000)))
+                    .get();
             killed.abortTransaction();
         }
         for (int replay = 0; replay < 2; replay++) {
@@ -89,18 +100,36 @@ final class KafkaReadsIT {
         servers.kafka.create(topic, 1);
         servers.kafka.write(topic, "k", "{\"n\":1}", "{oops", "{\"n\":\"abc\"}", null, "{\"n\":2}");
         String select = "SELECT SUM(n) AS n FROM events;";
-        ServiceProcess service = servers.service().script("job.sql", Scripts.topic("events", "n INT", "json") + select).start();
+        ServiceProcess service = servers.service()
+                .script("job.sql", Scripts.topic("events", "n INT", "json") + select)
+                .start();
         RealServers.assertStops(service, "RECORD_UNREADABLE", topic + ", partition 0, at offset 1");
         service.process().terminate();
 
-        service.script("job.sql", Scripts.topic("events", "n INT", "json", "'json.ignore-parse-errors' = 'true'") + select).start().await("STREAMING");
+        service.script(
+                        "job.sql",
+                        Scripts.topic("events", "n INT", "json", "'json.ignore-parse-errors' = 'true'") + select)
+                .start()
+                .await("STREAMING");
         servers.awaitView(service, "query1", "{n:3}");
         List<ConsumerRecord<String, String>> rejected = servers.messages("events.rejected", 2);
         assertThat(rejected).extracting(ConsumerRecord::value).containsExactly("{oops", "{\"n\":\"abc\"}");
-        assertThat(rejected.get(1).headers()).map(header -> header.key() + "=" + new String(header.value(), UTF_8))
-                .containsExactly("tailrace.reason=field `n` does not hold a value of type INT", "tailrace.topic=" + topic, "tailrace.partition=0", "tailrace.offset=2");
-        assertThat(service.status().at("/counts/rejected").path(topic + ".rejected").asInt()).isEqualTo(2);
-        RestAssured.get(service.url() + "/q/metrics").then().body(containsString("tailrace_rejected_records_total{pipeline=\"job\",topic=\"" + topic + ".rejected\"} 2"));
+        assertThat(rejected.get(1).headers())
+                .map(header -> header.key() + "=" + new String(header.value(), UTF_8))
+                .containsExactly(
+                        "tailrace.reason=field `n` does not hold a value of type INT",
+                        "tailrace.topic=" + topic,
+                        "tailrace.partition=0",
+                        "tailrace.offset=2");
+        assertThat(service.status()
+                        .at("/counts/rejected")
+                        .path(topic + ".rejected")
+                        .asInt())
+                .isEqualTo(2);
+        RestAssured.get(service.url() + "/q/metrics")
+                .then()
+                .body(containsString(
+                        "tailrace_rejected_records_total{pipeline=\"job\",topic=\"" + topic + ".rejected\"} 2"));
     }
 
     @Test
@@ -109,30 +138,45 @@ final class KafkaReadsIT {
         servers.kafka.create(topic, 1);
         servers.kafka.write(topic, key(1), "{\"id\":1,\"n\":1}", null);
         servers.kafka.write(topic, key(2), "{\"id\":2,\"n\":1}", "{\"id\":2,\"n\":2}");
-        ServiceProcess service = servers.run(Scripts.upsertTopic("latest", KEYED, "'scan.startup.mode' = 'earliest-offset'") + "SELECT * FROM latest;");
+        ServiceProcess service =
+                servers.run(Scripts.upsertTopic("latest", KEYED, "'scan.startup.mode' = 'earliest-offset'")
+                        + "SELECT * FROM latest;");
         servers.awaitView(service, "latest", "{id:2,n:2}");
 
-        servers.kafka.call(admin -> admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(2))).all());
+        servers.kafka.call(admin -> admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(2)))
+                .all());
         servers.kafka.write(Stream.of(new ProducerRecord<>(topic, 1, key(3), "{\"id\":3,\"n\":3}")));
         servers.awaitView(service, "latest", "{id:2,n:2}", "{id:3,n:3}");
     }
 
     @Test
     void aViewPastItsLimitSaysSoAndTheJobGoesOn() throws Exception {
-        ServiceProcess service = servers.service().script("job.sql", """
+        ServiceProcess service =
+                servers.service().script("job.sql", """
                 CREATE TABLE many (n INT) WITH ('connector' = 'datagen', 'fields.n.kind' = 'sequence', 'fields.n.start' = '0', 'fields.n.end' = '100000', 'rows-per-second' = '1000000');
                 SELECT * FROM many;
                 SELECT n FROM many WHERE n < 5;
                 """).start().await("FINISHED");
 
-        RestAssured.get(service.url() + "/views/many").then().statusCode(409).body("code", equalTo("VIEW_TOO_LARGE"), "detail", containsString("100,000 rows"));
-        RestAssured.get(service.url() + "/views/query1?limit=2").then().statusCode(200).body("total", equalTo(5), "rows.n", equalTo(List.of(0, 1)));
+        RestAssured.get(service.url() + "/views/many")
+                .then()
+                .statusCode(409)
+                .body("code", equalTo("VIEW_TOO_LARGE"), "detail", containsString("100,000 rows"));
+        RestAssured.get(service.url() + "/views/query1?limit=2")
+                .then()
+                .statusCode(200)
+                .body("total", equalTo(5), "rows.n", equalTo(List.of(0, 1)));
         RestAssured.get(service.url() + "/views/query1?limit=-1").then().statusCode(400);
-        RestAssured.get(service.url() + "/views/nothing").then().statusCode(404).body("fix", containsString("many, query1"));
+        RestAssured.get(service.url() + "/views/nothing")
+                .then()
+                .statusCode(404)
+                .body("fix", containsString("many, query1"));
     }
 
     private void deleteAllMessages() {
-        servers.kafka.call(admin -> admin.deleteRecords(Map.of(new TopicPartition(servers.topic("t"), 0), RecordsToDelete.beforeOffset(-1))).all());
+        servers.kafka.call(admin -> admin.deleteRecords(
+                        Map.of(new TopicPartition(servers.topic("t"), 0), RecordsToDelete.beforeOffset(-1)))
+                .all());
     }
 
     private static String key(int id) {

@@ -1,23 +1,25 @@
 package dev.tailrace.acceptance;
-import org.junit.jupiter.api.BeforeEach;
-import org.apache.kafka.common.config.ConfigResource;
-import dev.tailrace.testbed.ServiceProcess;
-import java.util.HexFormat;
-import org.apache.kafka.clients.admin.ConfigEntry;
-import java.util.Random;
-import java.util.stream.IntStream;
-import java.time.Duration;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.sql.SQLException;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tailrace.testbed.Await;
+import dev.tailrace.testbed.ServiceProcess;
 import java.nio.file.Files;
-import org.apache.kafka.clients.admin.AlterConfigOp;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.config.ConfigResource;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 final class KafkaWritesIT {
     @RegisterExtension
@@ -35,9 +37,14 @@ final class KafkaWritesIT {
         servers.sql("UPDATE t SET n = n + 1;".repeat(3000) + "DELETE FROM t");
 
         List<ConsumerRecord<String, String>> messages = servers.messages("t", 3002);
-        assertThat(messages).extracting(ConsumerRecord::partition).containsOnly(messages.get(0).partition());
-        assertThat(messages).extracting(ConsumerRecord::value)
-                .isEqualTo(IntStream.rangeClosed(0, 3001).mapToObj(n -> n > 3000 ? null : "{\"id\":1,\"n\":" + n + ",\"body\":null}").toList());
+        assertThat(messages)
+                .extracting(ConsumerRecord::partition)
+                .containsOnly(messages.get(0).partition());
+        assertThat(messages)
+                .extracting(ConsumerRecord::value)
+                .isEqualTo(IntStream.rangeClosed(0, 3001)
+                        .mapToObj(n -> n > 3000 ? null : "{\"id\":1,\"n\":" + n + ",\"body\":null}")
+                        .toList());
     }
 
     /** K3. The checkpoint is complete, and its transaction is still open when the process dies. */
@@ -46,14 +53,25 @@ final class KafkaWritesIT {
         String columns = "id INT, n INT, PRIMARY KEY (id) NOT ENFORCED";
         // A savepoint is a complete checkpoint that Flink does not commit.
         ServiceProcess service = servers.service()
-                .script("job.sql", "SET execution.checkpointing.interval=5min;" + Scripts.captured("t", columns)
-                        + Scripts.topic("t_copy", columns, "debezium-json", "'debezium-json.envelope' = 'full'", "'properties.transaction.timeout.ms' = '4000'")
-                        + "INSERT INTO t_copy SELECT * FROM t;")
+                .script(
+                        "job.sql",
+                        "SET execution.checkpointing.interval=5min;" + Scripts.captured("t", columns)
+                                + Scripts.topic(
+                                        "t_copy",
+                                        columns,
+                                        "debezium-json",
+                                        "'debezium-json.envelope' = 'full'",
+                                        "'properties.transaction.timeout.ms' = '4000'")
+                                + "INSERT INTO t_copy SELECT * FROM t;")
                 .start()
                 .await("STREAMING");
         servers.sql("INSERT INTO t VALUES (2, 0, NULL)");
-        Await.until("the row is read", RealServers.PATIENCE, () -> service.status().at("/counts/source/c").asInt() == 1);
-        Path savepoint = Path.of(service.call("POST", "/pipeline/savepoints").path("path").asText());
+        Await.until(
+                "the row is read",
+                RealServers.PATIENCE,
+                () -> service.status().at("/counts/source/c").asInt() == 1);
+        Path savepoint = Path.of(
+                service.call("POST", "/pipeline/savepoints").path("path").asText());
         service.process().kill();
         Files.move(savepoint, service.stateDirectory().resolve("checkpoints").resolve(savepoint.getFileName()));
         Await.sleep(Duration.ofSeconds(6));
@@ -68,12 +86,18 @@ final class KafkaWritesIT {
     @Test
     void anOlderSavepointDoesNotPublishTwice() throws Exception {
         ServiceProcess first = servers.tableMode("t").start().await("STREAMING");
-        String savepoint = first.call("POST", "/pipeline/savepoints").path("path").asText();
+        String savepoint =
+                first.call("POST", "/pipeline/savepoints").path("path").asText();
         servers.sql("INSERT INTO t VALUES (2, 0, NULL)");
         servers.messages("t", 2);
         first.process().terminate();
 
-        RealServers.assertStops(servers.tableMode("t").with("TAILRACE_FLINK_OPTIONS_EXECUTION_STATE_RECOVERY_PATH", savepoint).start(), "TOPIC_AHEAD", "twice");
+        RealServers.assertStops(
+                servers.tableMode("t")
+                        .with("TAILRACE_FLINK_OPTIONS_EXECUTION_STATE_RECOVERY_PATH", savepoint)
+                        .start(),
+                "TOPIC_AHEAD",
+                "twice");
         assertThat(servers.kafka.read(servers.topic("t"))).hasSize(2);
     }
 
@@ -88,7 +112,8 @@ final class KafkaWritesIT {
         RealServers.assertStops(service, "MESSAGE_TOO_LARGE", "{\"id\":2} has 3145");
         servers.kafka.call(admin -> admin.incrementalAlterConfigs(Map.of(
                         new ConfigResource(ConfigResource.Type.TOPIC, servers.topic("t")),
-                        List.of(new AlterConfigOp(new ConfigEntry("max.message.bytes", "4000000"), AlterConfigOp.OpType.SET))))
+                        List.of(new AlterConfigOp(
+                                new ConfigEntry("max.message.bytes", "4000000"), AlterConfigOp.OpType.SET))))
                 .all());
         service.resume();
         servers.awaitEqual("t");

@@ -1,5 +1,4 @@
 package dev.tailrace.acceptance;
-import org.awaitility.Awaitility;
 
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -16,6 +15,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -74,8 +74,7 @@ final class OrdersStoryIT {
         ConsumerRecord<String, String> first =
                 servers.kafka.read("shop.coupons").get(0);
         servers.kafka.write("shop.coupons", first.key(), first.value());
-        Awaitility.await()
-                .untilAsserted(() -> assertThat(published("coupons")).isNotEqualTo(written("coupons")));
+        Awaitility.await().untilAsserted(() -> assertThat(published("coupons")).isNotEqualTo(written("coupons")));
     }
 
     private void letRun() {

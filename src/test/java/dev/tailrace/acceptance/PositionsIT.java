@@ -1,24 +1,26 @@
 package dev.tailrace.acceptance;
-import java.security.cert.CertificateFactory;
-import java.sql.SQLException;
-import java.util.List;
-import java.io.IOException;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.nio.file.Path;
-import java.io.OutputStream;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.ObjectArrays;
 import dev.tailrace.testbed.Await;
 import dev.tailrace.testbed.Child;
-import org.junit.jupiter.api.Test;
-import com.google.common.collect.ObjectArrays;
-import java.io.InputStream;
-import java.nio.file.Files;
-import java.time.Duration;
-import java.util.stream.IntStream;
 import dev.tailrace.testbed.MySql;
-import java.util.Optional;
 import dev.tailrace.testbed.ServiceProcess;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.KeyStore;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.security.cert.CertificateFactory;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Where reading starts, and what happens when the server or its log is no longer the same. */
 final class PositionsIT {
@@ -37,18 +39,21 @@ final class PositionsIT {
         Await.sleep(Duration.ofMillis(5));
         long time = System.currentTimeMillis();
         List<String> offset = servers.mysql.binlogEnd();
-        servers.sql("INSERT INTO t VALUES (3), (4)", "ALTER TABLE t ADD later INT FIRST", "INSERT INTO t VALUES (0, 5)");
+        servers.sql(
+                "INSERT INTO t VALUES (3), (4)", "ALTER TABLE t ADD later INT FIRST", "INSERT INTO t VALUES (0, 5)");
         String prefix = "TAILRACE_MYSQL_OPTIONS_SCAN_STARTUP_";
 
         assertReads(servers.tableMode("t"), "earliest-offset", 1);
         assertReads(servers.tableMode("t").with(prefix + "SPECIFIC_OFFSET_GTID_SET", gtids), "specific-offset", 2);
         assertReads(servers.tableMode("t").with(prefix + "TIMESTAMP_MILLIS", String.valueOf(time)), "timestamp", 3);
-        assertReads(servers.tableMode("t")
+        assertReads(
+                servers.tableMode("t")
                         .with(prefix + "SPECIFIC_OFFSET_FILE", offset.get(0))
                         .with(prefix + "SPECIFIC_OFFSET_POS", offset.get(1))
                         .with(prefix + "SPECIFIC_OFFSET_SKIP_EVENTS", "2")
                         .with(prefix + "SPECIFIC_OFFSET_SKIP_ROWS", "1"),
-                "specific-offset", 4);
+                "specific-offset",
+                4);
     }
 
     /** R13 and R15, and capture from a replica. */
@@ -57,21 +62,33 @@ final class PositionsIT {
         servers.ownMySql(Optional.of("8.4"), GTIDS);
         MySql primary = servers.mysql;
         MySql replica = MySql.start(servers.scratch, Optional.of("8.4"), ObjectArrays.concat(GTIDS, "--server-id=2"));
-        replica.execute("FLUSH BINARY LOGS", "CHANGE REPLICATION SOURCE TO SOURCE_HOST = '127.0.0.1', SOURCE_PORT = %d, SOURCE_USER = 'root', SOURCE_AUTO_POSITION = 1".formatted(primary.port()), "START REPLICA");
+        replica.execute(
+                "FLUSH BINARY LOGS",
+                "CHANGE REPLICATION SOURCE TO SOURCE_HOST = '127.0.0.1', SOURCE_PORT = %d, SOURCE_USER = 'root', SOURCE_AUTO_POSITION = 1"
+                        .formatted(primary.port()),
+                "START REPLICA");
         servers.sql(TABLE, "INSERT INTO t VALUES (1)");
         ServiceProcess service = servers.inOrder("t").start().await("STREAMING");
-        servers.sql("SET gtid_next = 'AUTOMATIC:ops'", "INSERT INTO t VALUES (2)", "SET gtid_next = 'AUTOMATIC'", "FLUSH BINARY LOGS", "INSERT INTO t VALUES (3)");
+        servers.sql(
+                "SET gtid_next = 'AUTOMATIC:ops'",
+                "INSERT INTO t VALUES (2)",
+                "SET gtid_next = 'AUTOMATIC'",
+                "FLUSH BINARY LOGS",
+                "INSERT INTO t VALUES (3)");
         servers.messages("t", 3);
         service.process().kill();
         servers.sql("INSERT INTO t VALUES (4)");
-        replica.execute("DO WAIT_FOR_EXECUTED_GTID_SET('" + primary.rows("SELECT @@gtid_executed").get(0).get(0) + "', 60)");
+        replica.execute("DO WAIT_FOR_EXECUTED_GTID_SET('"
+                + primary.rows("SELECT @@gtid_executed").get(0).get(0) + "', 60)");
 
         service.on(replica, servers.kafka).start().await("STREAMING");
         servers.sql("INSERT INTO t VALUES (5)");
         servers.messages("t", 5);
         replica.execute("STOP REPLICA", "INSERT INTO " + servers.topic("t") + " VALUES (6)");
-        assertThat(servers.changes("t", 6)).containsExactly("r {id:1}", "c {id:2}", "c {id:3}", "c {id:4}", "c {id:5}", "c {id:6}");
-        assertThat(Fold.parse(servers.values("t", 6).get(1)).at("/source/gtid").asText()).endsWith(":ops:1");
+        assertThat(servers.changes("t", 6))
+                .containsExactly("r {id:1}", "c {id:2}", "c {id:3}", "c {id:4}", "c {id:5}", "c {id:6}");
+        assertThat(Fold.parse(servers.values("t", 6).get(1)).at("/source/gtid").asText())
+                .endsWith(":ops:1");
 
         service.process().terminate();
         RealServers.assertStops(service.on(primary, servers.kafka).start(), "SERVER_REPLACED", "lacks transactions");
@@ -87,7 +104,9 @@ final class PositionsIT {
         ServiceProcess service = servers.tableMode("t").start().await("STREAMING");
 
         servers.sql("FLUSH BINARY LOGS", "INSERT INTO busy VALUES (1)");
-        Await.until("a quiet table's position has moved", RealServers.PATIENCE,
+        Await.until(
+                "a quiet table's position has moved",
+                RealServers.PATIENCE,
                 () -> service.status().path("position").asText().equals(String.join(":", servers.mysql.binlogEnd())));
         service.pause();
         purge();
@@ -105,7 +124,8 @@ final class PositionsIT {
     @Test
     void twoServicesOnOneServerLeaveEachOtherAlone() throws Exception {
         servers.sql(TABLE, "CREATE TABLE u LIKE t");
-        List<ServiceProcess> services = List.of(servers.tableMode("t").start(), servers.tableMode("u").start());
+        List<ServiceProcess> services =
+                List.of(servers.tableMode("t").start(), servers.tableMode("u").start());
         services.forEach(service -> service.await("STREAMING"));
         servers.sql("INSERT INTO t VALUES (1)", "INSERT INTO u VALUES (1)");
         servers.messages("t", 1);
@@ -122,20 +142,29 @@ final class PositionsIT {
         Path trusted = servers.scratch.directory("tls").resolve("trust.jks");
         KeyStore store = KeyStore.getInstance("JKS");
         store.load(null, null);
-        try (InputStream pem = Files.newInputStream(Path.of(servers.mysql.rows("SELECT @@datadir").get(0).get(0), "ca.pem")); OutputStream out = Files.newOutputStream(trusted)) {
-            store.setCertificateEntry("mysql", CertificateFactory.getInstance("X.509").generateCertificate(pem));
+        try (InputStream pem = Files.newInputStream(
+                        Path.of(servers.mysql.rows("SELECT @@datadir").get(0).get(0), "ca.pem"));
+                OutputStream out = Files.newOutputStream(trusted)) {
+            store.setCertificateEntry(
+                    "mysql", CertificateFactory.getInstance("X.509").generateCertificate(pem));
             store.store(out, "changeit".toCharArray());
         }
         String prefix = "TAILRACE_MYSQL_OPTIONS_JDBC_PROPERTIES_";
         ServiceProcess service = servers.tableMode("t").start().await("STREAMING");
-        assertThat(servers.mysql.rows("SELECT DISTINCT CONNECTION_TYPE FROM performance_schema.threads WHERE PROCESSLIST_USER = '" + MySql.USER + "'")).containsExactly(List.of("SSL/TLS"));
+        assertThat(servers.mysql.rows(
+                        "SELECT DISTINCT CONNECTION_TYPE FROM performance_schema.threads WHERE PROCESSLIST_USER = '"
+                                + MySql.USER + "'"))
+                .containsExactly(List.of("SSL/TLS"));
         service.process().kill();
 
         Child untrusting = service.with(prefix + "SSLMODE", "VERIFY_CA").command("check");
         assertThat(untrusting.exitCode()).isOne();
         assertThat(untrusting.output()).containsIgnoringCase("trust");
 
-        service.with(prefix + "TRUSTCERTIFICATEKEYSTOREURL", trusted.toString()).with(prefix + "TRUSTCERTIFICATEKEYSTOREPASSWORD", "changeit").start().await("STREAMING");
+        service.with(prefix + "TRUSTCERTIFICATEKEYSTOREURL", trusted.toString())
+                .with(prefix + "TRUSTCERTIFICATEKEYSTOREPASSWORD", "changeit")
+                .start()
+                .await("STREAMING");
         servers.sql("INSERT INTO t VALUES (1)");
         assertThat(servers.changes("t", 1)).containsExactly("c {id:1}");
     }
@@ -147,9 +176,14 @@ final class PositionsIT {
     private void assertReads(ServiceProcess service, String mode, int firstId) throws IOException {
         String topic = "from" + firstId;
         servers.kafka.create(servers.topic(topic), 1);
-        service.with("TAILRACE_STARTUP_MODE", mode).with("TAILRACE_KAFKA_TOPIC", servers.topic(topic)).start().await("STREAMING");
+        service.with("TAILRACE_STARTUP_MODE", mode)
+                .with("TAILRACE_KAFKA_TOPIC", servers.topic(topic))
+                .start()
+                .await("STREAMING");
         assertThat(servers.changes(topic, 6 - firstId))
-                .isEqualTo(IntStream.rangeClosed(firstId, 5).mapToObj(id -> id == 5 ? "c {later:0,id:5}" : "c {id:" + id + "}").toList());
+                .isEqualTo(IntStream.rangeClosed(firstId, 5)
+                        .mapToObj(id -> id == 5 ? "c {later:0,id:5}" : "c {id:" + id + "}")
+                        .toList());
         service.process().kill();
     }
 }

@@ -1,13 +1,14 @@
 package dev.tailrace.acceptance;
-import java.net.ServerSocket;
-import java.util.concurrent.ExecutorService;
-import java.net.Socket;
+
+import java.io.IOException;
 import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Future;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.io.IOException;
+import java.util.concurrent.Future;
 import org.apache.flink.util.IOUtils;
 
 /** Passes loopback connections on to MySQL, and can swallow their traffic without closing them. */
@@ -40,7 +41,9 @@ final class Proxy implements AutoCloseable {
     private void pass(Socket from, Socket to) {
         byte[] buffer = new byte[1 << 14];
         try (to) {
-            for (int length = from.getInputStream().read(buffer); length >= 0; length = from.getInputStream().read(buffer)) {
+            for (int length = from.getInputStream().read(buffer);
+                    length >= 0;
+                    length = from.getInputStream().read(buffer)) {
                 if (!deaf) {
                     to.getOutputStream().write(buffer, 0, length);
                 }

@@ -1,23 +1,25 @@
 package dev.tailrace.acceptance;
-import java.util.function.Function;
-import java.util.stream.Stream;
+
+import static java.util.stream.Collectors.joining;
+
 import java.math.BigDecimal;
-import java.util.List;
-import java.util.Random;
+import java.math.BigInteger;
 import java.time.LocalDate;
 import java.time.LocalTime;
-import java.math.BigInteger;
 import java.util.HexFormat;
-import com.google.common.base.Splitter;
+import java.util.List;
+import java.util.Random;
 import java.util.UUID;
-import static java.util.stream.Collectors.joining;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Column types, each with a way to draw an SQL literal of it. */
 final class RandomColumns {
     record Type(String sql, Function<Random, String> literal) {}
 
     static final Type MIXED_CASE = text("VARCHAR(20) COLLATE utf8mb4_0900_ai_ci", "aAbBzZåÅ_ 9ß😀");
-    static final Type DATE = new Type("DATE", random -> "'" + LocalDate.ofEpochDay(random.nextLong(-719_000, 2_900_000)) + "'");
+    static final Type DATE =
+            new Type("DATE", random -> "'" + LocalDate.ofEpochDay(random.nextLong(-719_000, 2_900_000)) + "'");
     static final Type UUID = bytes("BINARY(16)", 16);
     static final Type ONE_TENANT = new Type("INT", random -> "7");
     static final Type BIGINT = new Type("BIGINT", random -> String.valueOf(random.nextLong()));
@@ -36,8 +38,16 @@ final class RandomColumns {
             new Type("DECIMAL(50, 10)", random -> decimal(random, 160, 10)),
             new Type("FLOAT", random -> Double.toString((float) random.nextGaussian())),
             new Type("DOUBLE", RandomColumns::anyDouble),
-            new Type("DATETIME(6)", random -> "'%s %s'".formatted(LocalDate.ofEpochDay(random.nextLong(-9000, 9000)), LocalTime.ofNanoOfDay(random.nextLong(86_400_000_000L) * 1000))),
-            new Type("TIMESTAMP(3)", random -> "FROM_UNIXTIME(" + BigDecimal.valueOf(random.nextLong(1000, 2_147_000_000_000L), 3) + ")"),
+            new Type(
+                    "DATETIME(6)",
+                    random -> "'%s %s'"
+                            .formatted(
+                                    LocalDate.ofEpochDay(random.nextLong(-9000, 9000)),
+                                    LocalTime.ofNanoOfDay(random.nextLong(86_400_000_000L) * 1000))),
+            new Type(
+                    "TIMESTAMP(3)",
+                    random ->
+                            "FROM_UNIXTIME(" + BigDecimal.valueOf(random.nextLong(1000, 2_147_000_000_000L), 3) + ")"),
             time(6),
             text("VARCHAR(12) CHARACTER SET gbk", "aB 中文汉字啊座"),
             text("VARCHAR(12) COLLATE utf8mb4_bin", "aA \t😀\uFFEE"),
@@ -46,7 +56,15 @@ final class RandomColumns {
     static final List<Type> VALUES = Stream.of(
                     NARROW_KEYS,
                     WIDE_KEYS,
-                    List.of(MIXED_CASE, DATE, UUID, BIGINT, time(0), time(1), time(4), bytes("BLOB", 300),
+                    List.of(
+                            MIXED_CASE,
+                            DATE,
+                            UUID,
+                            BIGINT,
+                            time(0),
+                            time(1),
+                            time(4),
+                            bytes("BLOB", 300),
                             new Type("MEDIUMINT", random -> String.valueOf(random.nextInt(-8_388_608, 8_388_608))),
                             new Type("DECIMAL(18, 4)", random -> decimal(random, 59, 4)),
                             new Type("DECIMAL(9, 9)", random -> decimal(random, 29, 9)),
@@ -61,9 +79,14 @@ final class RandomColumns {
     private RandomColumns() {}
 
     private static Type text(String sql, String alphabet) {
-        List<String> characters = alphabet.codePoints().mapToObj(Character::toString).toList();
-int longest = sql.startsWith("CHAR(1)") ? 1 : 8;
-        return new Type(sql, random -> random.ints(random.nextInt(longest + 1), 0, characters.size()).mapToObj(characters::get).collect(joining("", "'", "'")));
+        List<String> characters =
+                alphabet.codePoints().mapToObj(Character::toString).toList();
+        int longest = sql.startsWith("CHAR(1)") ? 1 : 8;
+        return new Type(
+                sql,
+                random -> random.ints(random.nextInt(longest + 1), 0, characters.size())
+                        .mapToObj(characters::get)
+                        .collect(joining("", "'", "'")));
     }
 
     private static Type bytes(String sql, int longest) {
@@ -75,15 +98,24 @@ int longest = sql.startsWith("CHAR(1)") ? 1 : 8;
     }
 
     private static Type time(int scale) {
-        return new Type("TIME(" + scale + ")", random -> "SEC_TO_TIME(" + BigDecimal.valueOf(random.nextLong(-3_000_000_000_000L, 3_000_000_000_000L) >> random.nextInt(30), 6) + ")");
+        return new Type(
+                "TIME(" + scale + ")",
+                random -> "SEC_TO_TIME("
+                        + BigDecimal.valueOf(
+                                random.nextLong(-3_000_000_000_000L, 3_000_000_000_000L) >> random.nextInt(30), 6)
+                        + ")");
     }
 
     private static String decimal(Random random, int bits, int scale) {
-        return (random.nextBoolean() ? "-" : "") + new BigDecimal(new BigInteger(1 + random.nextInt(bits / 8) * 8 + Math.min(7, bits % 8), random), scale).toPlainString();
+        return (random.nextBoolean() ? "-" : "")
+                + new BigDecimal(
+                                new BigInteger(1 + random.nextInt(bits / 8) * 8 + Math.min(7, bits % 8), random), scale)
+                        .toPlainString();
     }
 
     private static String anyDouble(Random random) {
-        return (random.nextBoolean() ? random.nextInt(-999, 999) : random.nextGaussian()) + "*1e" + random.nextInt(-25, 25);
+        return (random.nextBoolean() ? random.nextInt(-999, 999) : random.nextGaussian()) + "*1e"
+                + random.nextInt(-25, 25);
     }
 
     private static String json(Random random, int depth) {
@@ -92,7 +124,9 @@ int longest = sql.startsWith("CHAR(1)") ? 1 : 8;
             case 1 -> String.valueOf(random.nextLong() >> random.nextInt(64));
             case 2 -> decimal(random, 100, random.nextInt(5));
             case 3 -> "CHAR(%d, 47, %d USING utf8mb4)".formatted(random.nextInt(128), random.nextInt(128));
-            case 4 -> List.of("NULL", "TRUE", "FALSE", "NOW(6)", "CURDATE()", "18446744073709551615").get(random.nextInt(6));
+            case 4 ->
+                List.of("NULL", "TRUE", "FALSE", "NOW(6)", "CURDATE()", "18446744073709551615")
+                        .get(random.nextInt(6));
             case 5 -> time(6).literal().apply(random);
             case 6 -> bytes("", 90).literal().apply(random);
             case 7 -> "JSON_ARRAY(%s, %s)".formatted(json(random, depth - 1), json(random, depth - 1));

@@ -1,10 +1,8 @@
 package dev.tailrace.acceptance;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.Optional;
-import org.awaitility.Awaitility;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.ObjectArrays;
 import dev.tailrace.testbed.Await;
 import dev.tailrace.testbed.Kafka;
@@ -15,8 +13,10 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -24,11 +24,11 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 /** Gives a test a database and topics of its own on the one MySQL and Kafka that all tests share. */
 final class RealServers implements BeforeEachCallback, AfterEachCallback {
     static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("patience", 60));
-    
-/** These runs are too short for the optimizing compiler to pay. The zone and locale must make no difference. */
-static final String JAVA_OPTIONS = "-XX:TieredStopAtLevel=1 -Duser.timezone=Asia/Kathmandu -Duser.language=de";
 
-private static final AtomicInteger TESTS = new AtomicInteger();
+    /** These runs are too short for the optimizing compiler to pay. The zone and locale must make no difference. */
+    static final String JAVA_OPTIONS = "-XX:TieredStopAtLevel=1 -Duser.timezone=Asia/Kathmandu -Duser.language=de";
+
+    private static final AtomicInteger TESTS = new AtomicInteger();
     private static MySql sharedMySql;
     private static Kafka sharedKafka;
 
@@ -50,15 +50,15 @@ private static final AtomicInteger TESTS = new AtomicInteger();
         scratch = new Scratch();
         database = "test" + TESTS.incrementAndGet();
         mysql.execute("CREATE DATABASE " + database);
-mysql.allowWrites(database);
-}
+        mysql.allowWrites(database);
+    }
 
-/** Moves the test to a server of its own, where the service's user may only read. */
-void ownMySql(Optional<String> version, String... options) throws IOException, SQLException {
-mysql = MySql.start(scratch, version, options);
-mysql.execute("CREATE DATABASE " + database);
-mysql.allowReads(database);
-}
+    /** Moves the test to a server of its own, where the service's user may only read. */
+    void ownMySql(Optional<String> version, String... options) throws IOException, SQLException {
+        mysql = MySql.start(scratch, version, options);
+        mysql.execute("CREATE DATABASE " + database);
+        mysql.allowReads(database);
+    }
 
     @Override
     public void afterEach(ExtensionContext context) {
@@ -72,7 +72,7 @@ mysql.allowReads(database);
 
     /** Scripts find the test's database in {@code ${DB}}. */
     ServiceProcess service() throws IOException {
-        
+
         return new ServiceProcess(scratch)
                 .on(mysql, kafka)
                 .with("DB", database)
@@ -112,38 +112,58 @@ mysql.allowReads(database);
                 .size();
     }
 
-/** A table-mode topic's changes in short: the op, and the values of the newest side. */
-List<String> changes(String topic, int atLeast) {
-return messages(topic, atLeast).stream()
-.map(message -> Fold.parse(message.value()))
-.map(change -> change.path("op").asText() + " " + change.path(change.path("after").isNull() ? "before" : "after").toString().replace("\"", ""))
-.toList();
-}
+    /** A table-mode topic's changes in short: the op, and the values of the newest side. */
+    List<String> changes(String topic, int atLeast) {
+        return messages(topic, atLeast).stream()
+                .map(message -> Fold.parse(message.value()))
+                .map(change -> change.path("op").asText() + " "
+                        + change.path(change.path("after").isNull() ? "before" : "after")
+                                .toString()
+                                .replace("\"", ""))
+                .toList();
+    }
 
-/** Waits until a table-mode topic, folded, equals its table. */
-void awaitEqual(String table) {
-org.awaitility.Awaitility.await().atMost(PATIENCE).untilAsserted(() -> assertThat(Fold.of(kafka.read(topic(table))).differencesTo(mysql, database, table)).isEmpty());
-}
+    /** Waits until a table-mode topic, folded, equals its table. */
+    void awaitEqual(String table) {
+        org.awaitility.Awaitility.await()
+                .atMost(PATIENCE)
+                .untilAsserted(
+                        () -> assertThat(Fold.of(kafka.read(topic(table))).differencesTo(mysql, database, table))
+                                .isEmpty());
+    }
 
-/** Table mode on a topic of one partition, which keeps the order of all changes. */
-ServiceProcess inOrder(String table) throws IOException {
-kafka.create(topic(table), 1);
-return tableMode(table);
-}
+    /** Table mode on a topic of one partition, which keeps the order of all changes. */
+    ServiceProcess inOrder(String table) throws IOException {
+        kafka.create(topic(table), 1);
+        return tableMode(table);
+    }
 
-static void assertStops(ServiceProcess service, String code, String words) throws Exception {
-JsonNode error = service.await("FAILED").status().path("error");
-assertThat(error.path("code").asText() + ": " + error.path("message").asText()).startsWith(code).contains(words);
-service.process().await("it is logged", PATIENCE, () -> service.process().output().contains("[" + code + "]\n  fix: " + error.path("fix").asText()));
-}
+    static void assertStops(ServiceProcess service, String code, String words) throws Exception {
+        JsonNode error = service.await("FAILED").status().path("error");
+        assertThat(error.path("code").asText() + ": " + error.path("message").asText())
+                .startsWith(code)
+                .contains(words);
+        service.process()
+                .await(
+                        "it is logged",
+                        PATIENCE,
+                        () -> service.process()
+                                .output()
+                                .contains("[" + code + "]\n  fix: "
+                                        + error.path("fix").asText()));
+    }
 
-/** A service that runs a script, once it is streaming. */
-ServiceProcess run(String script) throws IOException {
-return service().script("job.sql", script).start().await("STREAMING");
-}
+    /** A service that runs a script, once it is streaming. */
+    ServiceProcess run(String script) throws IOException {
+        return service().script("job.sql", script).start().await("STREAMING");
+    }
 
-void awaitView(ServiceProcess service, String name, String... rows) {
-org.awaitility.Awaitility.await().atMost(PATIENCE).untilAsserted(() -> assertThat(service.call("GET", "/views/" + name).path("rows"))
-.map(row -> row.toString().replace("\"", "")).containsExactlyInAnyOrder(rows));
-}
+    void awaitView(ServiceProcess service, String name, String... rows) {
+        org.awaitility.Awaitility.await()
+                .atMost(PATIENCE)
+                .untilAsserted(
+                        () -> assertThat(service.call("GET", "/views/" + name).path("rows"))
+                                .map(row -> row.toString().replace("\"", ""))
+                                .containsExactlyInAnyOrder(rows));
+    }
 }

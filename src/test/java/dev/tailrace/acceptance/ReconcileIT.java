@@ -1,22 +1,24 @@
 package dev.tailrace.acceptance;
-import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.RecordsToDelete;
-import org.junit.jupiter.api.Test;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.io.IOException;
-import io.restassured.RestAssured;
-import java.sql.SQLException;
-import com.fasterxml.jackson.databind.JsonNode;
-import org.apache.kafka.common.TopicPartition;
-import dev.tailrace.testbed.ServiceProcess;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.equalTo;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tailrace.testbed.ServiceProcess;
+import io.restassured.RestAssured;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.common.TopicPartition;
 import org.awaitility.Awaitility;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Verify and repair, judged by a total downstream that takes every message at its word. */
 final class ReconcileIT {
@@ -37,22 +39,38 @@ final class ReconcileIT {
     @Test
     void findsAndMendsUnloggedChangesUnderLiveWrites() throws Exception {
         create();
-        ServiceProcess service = publishing().with("TAILRACE_MYSQL_OPTIONS_SCAN_INCREMENTAL_SNAPSHOT_CHUNK_SIZE", "20").start();
+        ServiceProcess service = publishing()
+                .with("TAILRACE_MYSQL_OPTIONS_SCAN_INCREMENTAL_SNAPSHOT_CHUNK_SIZE", "20")
+                .start();
         startTotal();
         service.await("STREAMING");
         try (Repeater writes = new Repeater(servers, LIVE_WRITES)) {
             assertReports(service, "verify", 0, 0, 0);
-            servers.sql("SET sql_log_bin = 0", "INSERT INTO t VALUES (5000, 1, 5)", "DELETE FROM t WHERE id IN (1001, 1002)", "UPDATE t SET n = 99 WHERE id BETWEEN 1500 AND 1502");
+            servers.sql(
+                    "SET sql_log_bin = 0",
+                    "INSERT INTO t VALUES (5000, 1, 5)",
+                    "DELETE FROM t WHERE id IN (1001, 1002)",
+                    "UPDATE t SET n = 99 WHERE id BETWEEN 1500 AND 1502");
 
-            assertThat(assertReports(service, "verify", 1, 2, 3).path("sample")).map(key -> key.path("id").asInt()).containsExactlyInAnyOrder(1001, 1002, 1500, 1501, 1502, 5000);
-            assertThat(service.call("POST", "/pipeline/repair").path("match").asBoolean()).isFalse();
+            assertThat(assertReports(service, "verify", 1, 2, 3).path("sample"))
+                    .map(key -> key.path("id").asInt())
+                    .containsExactlyInAnyOrder(1001, 1002, 1500, 1501, 1502, 5000);
+            assertThat(service.call("POST", "/pipeline/repair").path("match").asBoolean())
+                    .isFalse();
             assertReports(service, "verify", 0, 0, 0);
             assertThat(writes.runs()).isGreaterThan(100);
         }
 
         assertAllRight();
-        assertThat(servers.changes("t_log", 1)).filteredOn(change -> !change.startsWith("r") && change.matches(". \\{id:\\d{4},.*")).containsExactlyInAnyOrder(
-                "c {id:5000,parent:1,n:5}", "d {id:1001,parent:1,n:1}", "d {id:1002,parent:2,n:1}", "u {id:1500,parent:0,n:99}", "u {id:1501,parent:1,n:99}", "u {id:1502,parent:2,n:99}");
+        assertThat(servers.changes("t_log", 1))
+                .filteredOn(change -> !change.startsWith("r") && change.matches(". \\{id:\\d{4},.*"))
+                .containsExactlyInAnyOrder(
+                        "c {id:5000,parent:1,n:5}",
+                        "d {id:1001,parent:1,n:1}",
+                        "d {id:1002,parent:2,n:1}",
+                        "u {id:1500,parent:0,n:99}",
+                        "u {id:1501,parent:1,n:99}",
+                        "u {id:1502,parent:2,n:99}");
     }
 
     /** R8, with a script that does it all in one job, and a kill in the middle of the repair. */
@@ -60,17 +78,26 @@ final class ReconcileIT {
     void isTheWayOutOfATruncateAndSurvivesAKill() throws Exception {
         create();
         ServiceProcess service = servers.run(Scripts.captured("t", COLUMNS + ", PRIMARY KEY (id) NOT ENFORCED")
-                + Scripts.topic("t_log", "n INT, id INT, parent INT", "changelog-json") + "INSERT INTO t_log SELECT n, id, parent FROM t;" + TOTAL);
-        servers.sql("TRUNCATE t", Scripts.numbered("INSERT INTO t SELECT n + 1000, n % 10, 1 + n % 2 FROM numbers", 1500));
+                + Scripts.topic("t_log", "n INT, id INT, parent INT", "changelog-json")
+                + "INSERT INTO t_log SELECT n, id, parent FROM t;" + TOTAL);
+        servers.sql(
+                "TRUNCATE t", Scripts.numbered("INSERT INTO t SELECT n + 1000, n % 10, 1 + n % 2 FROM numbers", 1500));
         RealServers.assertStops(service, "TABLE_EMPTIED", "TRUNCATE");
-        assertThat(assertReports(service, "verify", 500, 1000, 500).path("note").asText()).contains("FAILED");
+        assertThat(assertReports(service, "verify", 500, 1000, 500).path("note").asText())
+                .contains("FAILED");
 
         limit(service, "300");
-        CompletableFuture<?> unused = CompletableFuture.runAsync(() -> RestAssured.post(service.url() + "/pipeline/repair"));
+        CompletableFuture<?> unused =
+                CompletableFuture.runAsync(() -> RestAssured.post(service.url() + "/pipeline/repair"));
         servers.messages("t_log", 2001);
         assertThat(service.status().path("repairing").asBoolean()).isTrue();
         service.process().kill();
-        assertThat(service.start().await("SNAPSHOTTING").status().path("rowsPerSecond").asInt()).isEqualTo(300);
+        assertThat(service.start()
+                        .await("SNAPSHOTTING")
+                        .status()
+                        .path("rowsPerSecond")
+                        .asInt())
+                .isEqualTo(300);
         limit(service, "null");
 
         service.await("STREAMING");
@@ -94,7 +121,9 @@ final class ReconcileIT {
         servers.sql("UPDATE parents SET note = 1", "UPDATE t SET n = 2 WHERE id = 1");
         servers.messages("t_log", 2001);
         assertReports(service, "verify", 0, 0, 0);
-        assertThat(service.process().output()).contains("foreign keys cascade into").doesNotContain("repairing");
+        assertThat(service.process().output())
+                .contains("foreign keys cascade into")
+                .doesNotContain("repairing");
 
         servers.sql("UPDATE parents SET id = 20 WHERE id = 2", "DELETE FROM grandparents WHERE id = 1");
 
@@ -130,21 +159,39 @@ final class ReconcileIT {
         lost.process().terminate();
         servers.sql("UPDATE t SET n = 2 WHERE ident = 1");
 
-        publishing().with("TAILRACE_FLINK_OPTIONS_PARALLELISM_DEFAULT", "2").start().await("STREAMING");
-        assertThat(servers.messages("t_log", 2001)).hasSize(2001).filteredOn(message -> message.key().equals("{\"id\":1}")).last()
-                .matches(message -> message.value().startsWith("{\"before\":{\"id\":1,\"parent\":1,\"n\":1},\"after\":{\"ident\":1,\"parent\":1,\"n\":2,\"later\":null},\"op\":\"u\""));
+        publishing()
+                .with("TAILRACE_FLINK_OPTIONS_PARALLELISM_DEFAULT", "2")
+                .start()
+                .await("STREAMING");
+        assertThat(servers.messages("t_log", 2001))
+                .hasSize(2001)
+                .filteredOn(message -> message.key().equals("{\"id\":1}"))
+                .last()
+                .matches(
+                        message -> message.value()
+                                .startsWith(
+                                        "{\"before\":{\"id\":1,\"parent\":1,\"n\":1},\"after\":{\"ident\":1,\"parent\":1,\"n\":2,\"later\":null},\"op\":\"u\""));
     }
 
     @Test
     void saysSoWhereNoComparisonIsPossible() throws Exception {
         create();
-        ServiceProcess filtered = servers.run(Scripts.captured("t", COLUMNS) + Scripts.topic("some", COLUMNS + ", PRIMARY KEY (id) NOT ENFORCED", "changelog-json")
+        ServiceProcess filtered = servers.run(Scripts.captured("t", COLUMNS)
+                + Scripts.topic("some", COLUMNS + ", PRIMARY KEY (id) NOT ENFORCED", "changelog-json")
                 + "INSERT INTO `some` SELECT * FROM t WHERE n > 0;");
-        RestAssured.post(filtered.url() + "/pipeline/repair").then().statusCode(409).body("code", equalTo("NOT_COMPARABLE"), "detail", containsString("unfiltered"));
+        RestAssured.post(filtered.url() + "/pipeline/repair")
+                .then()
+                .statusCode(409)
+                .body("code", equalTo("NOT_COMPARABLE"), "detail", containsString("unfiltered"));
 
         ServiceProcess trimmed = servers.inOrder("t").start().await("STREAMING");
-        servers.kafka.call(admin -> admin.deleteRecords(Map.of(new TopicPartition(servers.topic("t"), 0), RecordsToDelete.beforeOffset(1))).all());
-        RestAssured.post(trimmed.url() + "/pipeline/verify").then().statusCode(409).body("detail", containsString("retention"));
+        servers.kafka.call(admin -> admin.deleteRecords(
+                        Map.of(new TopicPartition(servers.topic("t"), 0), RecordsToDelete.beforeOffset(1)))
+                .all());
+        RestAssured.post(trimmed.url() + "/pipeline/verify")
+                .then()
+                .statusCode(409)
+                .body("detail", containsString("retention"));
     }
 
     @Test
@@ -152,20 +199,27 @@ final class ReconcileIT {
         create();
         ServiceProcess service = servers.tableMode("t").start().await("STREAMING");
         for (String wrong : List.of("0", "-1", "1.5", "\"fast\"")) {
-            RestAssured.given().body("{\"rowsPerSecond\": " + wrong + "}").put(service.url() + "/pipeline/rate-limit").then().statusCode(400);
+            RestAssured.given()
+                    .body("{\"rowsPerSecond\": " + wrong + "}")
+                    .put(service.url() + "/pipeline/rate-limit")
+                    .then()
+                    .statusCode(400);
         }
         limit(service, "100");
         long started = System.nanoTime();
         servers.sql("UPDATE t SET n = 2");
         servers.messages("t", 2100);
 
-        assertThat(service.status().at("/counts/source/u").asDouble()).isLessThanOrEqualTo(11 + 100 * (System.nanoTime() - started) / 1e9);
+        assertThat(service.status().at("/counts/source/u").asDouble())
+                .isLessThanOrEqualTo(11 + 100 * (System.nanoTime() - started) / 1e9);
         limit(service, "null");
         servers.awaitEqual("t");
     }
 
     private void create() throws SQLException {
-        servers.sql("CREATE TABLE t (id INT PRIMARY KEY, parent INT, n INT)", Scripts.numbered("INSERT INTO t SELECT n, n % 10, 1 FROM numbers", 2000));
+        servers.sql(
+                "CREATE TABLE t (id INT PRIMARY KEY, parent INT, n INT)",
+                Scripts.numbered("INSERT INTO t SELECT n, n % 10, 1 FROM numbers", 2000));
     }
 
     private ServiceProcess publishing() throws IOException {
@@ -178,22 +232,36 @@ final class ReconcileIT {
 
     private void assertAllRight() throws SQLException {
         assertTotalIsRight();
-        Awaitility.await().atMost(RealServers.PATIENCE)
-                .untilAsserted(() -> assertThat(Fold.of(servers.kafka.read(servers.topic("t_log"))).differencesTo(servers.mysql, servers.database, "t")).isEmpty());
+        Awaitility.await()
+                .atMost(RealServers.PATIENCE)
+                .untilAsserted(() -> assertThat(Fold.of(servers.kafka.read(servers.topic("t_log")))
+                                .differencesTo(servers.mysql, servers.database, "t"))
+                        .isEmpty());
     }
 
     private void assertTotalIsRight() throws SQLException {
-        servers.awaitRows("SELECT c, n FROM ${DB}.total", servers.mysql.rows("SELECT COUNT(*), SUM(n) FROM " + servers.topic("t")));
+        servers.awaitRows(
+                "SELECT c, n FROM ${DB}.total",
+                servers.mysql.rows("SELECT COUNT(*), SUM(n) FROM " + servers.topic("t")));
     }
 
     /** As {@code curl -d} sends it. */
     private static void limit(ServiceProcess service, String rate) {
-        RestAssured.given().contentType("application/x-www-form-urlencoded").body("{\"rowsPerSecond\": " + rate + "}").put(service.url() + "/pipeline/rate-limit").then().statusCode(200);
+        RestAssured.given()
+                .contentType("application/x-www-form-urlencoded")
+                .body("{\"rowsPerSecond\": " + rate + "}")
+                .put(service.url() + "/pipeline/rate-limit")
+                .then()
+                .statusCode(200);
     }
 
-    private static JsonNode assertReports(ServiceProcess service, String call, int missing, int extra, int different) throws Exception {
+    private static JsonNode assertReports(ServiceProcess service, String call, int missing, int extra, int different)
+            throws Exception {
         JsonNode report = service.call("POST", "/pipeline/" + call);
-        assertThat(Stream.of("missing", "extra", "different").map(count -> report.path(count).asInt())).as(report.toString()).containsExactly(missing, extra, different);
+        assertThat(Stream.of("missing", "extra", "different")
+                        .map(count -> report.path(count).asInt()))
+                .as(report.toString())
+                .containsExactly(missing, extra, different);
         assertThat(report.path("match").asBoolean()).isEqualTo(missing + extra + different == 0);
         return report;
     }

@@ -55,8 +55,8 @@ final class RefusalsIT {
     }
 
     /** A5. */
-@Test
-void checkReportsEverythingAndChangesNothing() throws Exception {
+    @Test
+    void checkReportsEverythingAndChangesNothing() throws Exception {
         servers.sql("CREATE TABLE t (id INT PRIMARY KEY, num INT)", "CREATE TABLE sums (id INT, n INT)");
         ServiceProcess service = servers.service()
                 .script(

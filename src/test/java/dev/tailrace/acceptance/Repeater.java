@@ -1,15 +1,16 @@
 package dev.tailrace.acceptance;
-import java.util.concurrent.ScheduledExecutorService;
-import dev.tailrace.connector.mysql.server.Queries;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.sql.SQLException;
-import java.util.concurrent.TimeUnit;
-import java.sql.Connection;
-import com.google.common.util.concurrent.MoreExecutors;
-import java.util.concurrent.Future;
-import dev.tailrace.connector.mysql.server.Session;
+
 import com.google.common.util.concurrent.Futures;
+import com.google.common.util.concurrent.MoreExecutors;
+import dev.tailrace.connector.mysql.server.Queries;
+import dev.tailrace.connector.mysql.server.Session;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** Runs a statement again and again on a thread of its own. */
 final class Repeater implements AutoCloseable {
@@ -25,14 +26,18 @@ final class Repeater implements AutoCloseable {
     Repeater(RealServers servers, Session.Work<?> work) throws SQLException {
         connection = servers.mysql.connect();
         connection.setCatalog(servers.database);
-        repeating = thread.scheduleWithFixedDelay(() -> {
-            try {
-                work.on(connection);
-                runs.incrementAndGet();
-            } catch (SQLException e) {
-                throw new IllegalStateException(e);
-            }
-        }, 0, 5, TimeUnit.MILLISECONDS);
+        repeating = thread.scheduleWithFixedDelay(
+                () -> {
+                    try {
+                        work.on(connection);
+                        runs.incrementAndGet();
+                    } catch (SQLException e) {
+                        throw new IllegalStateException(e);
+                    }
+                },
+                0,
+                5,
+                TimeUnit.MILLISECONDS);
     }
 
     int runs() {

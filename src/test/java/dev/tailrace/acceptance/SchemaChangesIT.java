@@ -1,14 +1,16 @@
 package dev.tailrace.acceptance;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.api.BeforeEach;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tailrace.testbed.ServiceProcess;
 import java.sql.SQLException;
 import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import dev.tailrace.testbed.ServiceProcess;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 final class SchemaChangesIT {
     private static final String COLUMNS = "id INT, a STRING, PRIMARY KEY (id) NOT ENFORCED";
@@ -18,7 +20,9 @@ final class SchemaChangesIT {
 
     @BeforeEach
     void createTable() throws SQLException {
-        servers.sql("CREATE TABLE t (id INT PRIMARY KEY, a VARCHAR(5), b INT) PARTITION BY RANGE (id) (PARTITION low VALUES LESS THAN (2), PARTITION high VALUES LESS THAN MAXVALUE)", "INSERT INTO t VALUES (1, 'one', 1)");
+        servers.sql(
+                "CREATE TABLE t (id INT PRIMARY KEY, a VARCHAR(5), b INT) PARTITION BY RANGE (id) (PARTITION low VALUES LESS THAN (2), PARTITION high VALUES LESS THAN MAXVALUE)",
+                "INSERT INTO t VALUES (1, 'one', 1)");
     }
 
     /** R11 and R12, with rows of every shape in one backlog. */
@@ -43,13 +47,14 @@ final class SchemaChangesIT {
                 "ALTER TABLE t ADD z INT FIRST");
         service.start();
 
-        assertThat(servers.changes("t", 6)).startsWith(
-                "r {id:1,a:one,b:1}",
-                "c {id:2,a:two,b:2}",
-                "c {id:3,c:y,a:three}",
-                "u {c:w,id:3,å b:three}",
-                "c {c:x,ident:4000000000,å b:longer now}",
-                "d {c:w,ident:3,å b:three}");
+        assertThat(servers.changes("t", 6))
+                .startsWith(
+                        "r {id:1,a:one,b:1}",
+                        "c {id:2,a:two,b:2}",
+                        "c {id:3,c:y,a:three}",
+                        "u {c:w,id:3,å b:three}",
+                        "c {c:x,ident:4000000000,å b:longer now}",
+                        "d {c:w,ident:3,å b:three}");
         assertThat(servers.changes("t", 7).get(6)).isEqualTo("c {c:x,l:unparsed,ident:5,å b:five}");
         assertThat(servers.messages("t", 7).get(5).key()).isEqualTo("{\"id\":3}");
     }
@@ -57,15 +62,25 @@ final class SchemaChangesIT {
     /** R10. The first shadow is older than the service, and the second is swapped in twice within one backlog. */
     @Test
     void aShadowTableThatIsSwappedInGivesItsOwnValues() throws Exception {
-        servers.sql("CREATE TABLE _t_gho (id INT PRIMARY KEY, extra VARCHAR(5), a VARCHAR(5), b INT)", "INSERT INTO _t_gho SELECT id, NULL, a, b FROM t");
+        servers.sql(
+                "CREATE TABLE _t_gho (id INT PRIMARY KEY, extra VARCHAR(5), a VARCHAR(5), b INT)",
+                "INSERT INTO _t_gho SELECT id, NULL, a, b FROM t");
         ServiceProcess service = servers.inOrder("t").start().await("STREAMING");
-        servers.sql("RENAME TABLE t TO _t_del, _t_gho TO t", "DROP TABLE _t_del", "INSERT INTO t VALUES (2, 'extra', 'two', 2)");
+        servers.sql(
+                "RENAME TABLE t TO _t_del, _t_gho TO t",
+                "DROP TABLE _t_del",
+                "INSERT INTO t VALUES (2, 'extra', 'two', 2)");
         assertThat(servers.changes("t", 2)).last().isEqualTo("c {id:2,extra:extra,a:two,b:2}");
 
         service.pause();
         for (String dropped : List.of("extra", "b")) {
-            servers.sql("CREATE TABLE _t_gho LIKE t", "INSERT INTO _t_gho SELECT * FROM t", "ALTER TABLE _t_gho DROP " + dropped,
-                    "RENAME TABLE t TO _t_del, _t_gho TO t", "DROP TABLE _t_del", "UPDATE t SET a = '" + dropped + "' WHERE id = 2");
+            servers.sql(
+                    "CREATE TABLE _t_gho LIKE t",
+                    "INSERT INTO _t_gho SELECT * FROM t",
+                    "ALTER TABLE _t_gho DROP " + dropped,
+                    "RENAME TABLE t TO _t_del, _t_gho TO t",
+                    "DROP TABLE _t_del",
+                    "UPDATE t SET a = '" + dropped + "' WHERE id = 2");
         }
         service.resume();
         assertThat(servers.changes("t", 4)).endsWith("u {id:2,a:extra,b:2}", "u {id:2,a:b}");
@@ -76,10 +91,17 @@ final class SchemaChangesIT {
     @ValueSource(strings = {"RENAME COLUMN a TO z", "DROP a, ADD a VARCHAR(5)"})
     void aScriptGoesOnWhileItsColumnsFit(String change) throws Exception {
         ServiceProcess service = servers.service()
-                .script("copy.sql", Scripts.captured("t", COLUMNS) + Scripts.topic("copy", COLUMNS, "changelog-json") + "INSERT INTO copy SELECT * FROM t;")
+                .script(
+                        "copy.sql",
+                        Scripts.captured("t", COLUMNS) + Scripts.topic("copy", COLUMNS, "changelog-json")
+                                + "INSERT INTO copy SELECT * FROM t;")
                 .start()
                 .await("STREAMING");
-        servers.sql("ALTER TABLE t DROP b, ADD c INT FIRST, MODIFY a VARCHAR(50)", "INSERT INTO t VALUES (0, 2, 'two')", "ALTER TABLE t " + change, "INSERT INTO t (id) VALUES (3)");
+        servers.sql(
+                "ALTER TABLE t DROP b, ADD c INT FIRST, MODIFY a VARCHAR(50)",
+                "INSERT INTO t VALUES (0, 2, 'two')",
+                "ALTER TABLE t " + change,
+                "INSERT INTO t (id) VALUES (3)");
 
         RealServers.assertStops(service, "TABLE_CHANGED", "column `a`");
         assertThat(servers.values("copy", 2)).hasSize(2).contains("{\"data\":{\"id\":2,\"a\":\"two\"},\"op\":\"+I\"}");

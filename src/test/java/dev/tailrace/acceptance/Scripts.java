@@ -36,12 +36,15 @@ final class Scripts {
     }
 
     /** A MySQL INSERT whose SELECT reads {@code numbers}, with n from 1 to the count. */
-static String numbered(String insert, int count) {
-return "SET cte_max_recursion_depth = " + count + ";" + insert.replaceFirst("SELECT",
-"WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < " + count + ") SELECT");
-}
+    static String numbered(String insert, int count) {
+        return "SET cte_max_recursion_depth = " + count + ";"
+                + insert.replaceFirst(
+                        "SELECT",
+                        "WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < " + count
+                                + ") SELECT");
+    }
 
-private static String kafka(String name, String columns, String[] options, String connector) {
+    private static String kafka(String name, String columns, String[] options, String connector) {
         return table(
                 name,
                 columns,

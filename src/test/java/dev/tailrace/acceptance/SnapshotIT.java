@@ -1,35 +1,36 @@
 package dev.tailrace.acceptance;
-import java.sql.SQLException;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.List;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.Arguments;
-import dev.tailrace.connector.mysql.server.Queries;
-import java.util.Random;
-import java.util.Map;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ExecutorService;
-import java.util.LinkedHashMap;
-import java.util.stream.Stream;
-import java.util.Collections;
-import java.sql.Connection;
-import dev.tailrace.testbed.Await;
-import org.junit.jupiter.api.Test;
-import java.sql.SQLTransactionRollbackException;
-import org.junit.jupiter.params.ParameterizedTest;
-import com.google.common.util.concurrent.Futures;
-import java.util.ArrayList;
-import java.time.Duration;
-import java.util.stream.IntStream;
-import java.util.Optional;
-import dev.tailrace.testbed.ServiceProcess;
-import java.util.concurrent.Future;
-import static org.assertj.core.api.Assertions.assertThat;
+
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import com.google.common.util.concurrent.Futures;
 import dev.tailrace.acceptance.RandomColumns.Type;
+import dev.tailrace.connector.mysql.server.Queries;
+import dev.tailrace.testbed.Await;
+import dev.tailrace.testbed.ServiceProcess;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLTransactionRollbackException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Whatever the key, and whatever is written meanwhile, each change is delivered once. */
 final class SnapshotIT {
@@ -55,8 +56,13 @@ final class SnapshotIT {
                         arguments(List.of(RandomColumns.MIXED_CASE), 1, true),
                         arguments(List.of(RandomColumns.DATE), 3, true),
                         arguments(List.of(RandomColumns.ONE_TENANT, RandomColumns.UUID), 2, false)),
-                IntStream.range(0, wide.size()).mapToObj(index -> arguments(
-                        index < narrow.size() ? List.of(narrow.get(index), wide.get(index)) : List.of(wide.get(index)), 1 + index % 2, false)));
+                IntStream.range(0, wide.size())
+                        .mapToObj(index -> arguments(
+                                index < narrow.size()
+                                        ? List.of(narrow.get(index), wide.get(index))
+                                        : List.of(wide.get(index)),
+                                1 + index % 2,
+                                false)));
     }
 
     @ParameterizedTest
@@ -86,12 +92,25 @@ final class SnapshotIT {
 
     private void create(List<Type> key) throws SQLException {
         key.forEach(type -> keys.put("k" + keys.size(), type));
-        RandomColumns.VALUES.stream().filter(type -> random.nextBoolean()).forEach(type -> values.put("v" + values.size(), type));
-        String ddl = "CREATE TABLE t (n INT, version INT DEFAULT 0, %s, INDEX (n), PRIMARY KEY (%s))".formatted(
-                Stream.concat(keys.entrySet().stream(), values.entrySet().stream()).map(column -> column.getKey() + " " + column.getValue().sql()).collect(joining(", ")),
-                keys.keySet().stream().map(name -> name + (random.nextInt(3) == 0 ? " DESC" : "")).collect(joining(", ")));
+        RandomColumns.VALUES.stream()
+                .filter(type -> random.nextBoolean())
+                .forEach(type -> values.put("v" + values.size(), type));
+        String ddl = "CREATE TABLE t (n INT, version INT DEFAULT 0, %s, INDEX (n), PRIMARY KEY (%s))"
+                .formatted(
+                        Stream.concat(keys.entrySet().stream(), values.entrySet().stream())
+                                .map(column -> column.getKey() + " "
+                                        + column.getValue().sql())
+                                .collect(joining(", ")),
+                        keys.keySet().stream()
+                                .map(name -> name + (random.nextInt(3) == 0 ? " DESC" : ""))
+                                .collect(joining(", ")));
         System.out.println("Repeat with -Dseed=" + SEED + ": " + ddl);
-        servers.sql(ddl, "BEGIN;" + IntStream.range(0, ROWS).mapToObj(n -> insert(n, random)).collect(joining(";")) + ";COMMIT");
+        servers.sql(
+                ddl,
+                "BEGIN;"
+                        + IntStream.range(0, ROWS)
+                                .mapToObj(n -> insert(n, random))
+                                .collect(joining(";")) + ";COMMIT");
     }
 
     private void run(int readers, boolean killed) throws Exception {
@@ -103,11 +122,16 @@ final class SnapshotIT {
                 .await("STARTING");
         AtomicBoolean stop = new AtomicBoolean();
         ExecutorService threads = Executors.newCachedThreadPool();
-        List<Future<?>> writers = random.longs(2).<Future<?>>mapToObj(seed -> threads.submit(() -> write(new Random(seed), stop))).toList();
+        List<Future<?>> writers = random.longs(2)
+                .<Future<?>>mapToObj(seed -> threads.submit(() -> write(new Random(seed), stop)))
+                .toList();
         try {
             if (killed) {
                 service.await("SNAPSHOTTING");
-                Await.until("a part is committed", RealServers.PATIENCE, () -> !servers.kafka.read(servers.topic("t")).isEmpty());
+                Await.until(
+                        "a part is committed",
+                        RealServers.PATIENCE,
+                        () -> !servers.kafka.read(servers.topic("t")).isEmpty());
                 service.process().kill();
                 service.start();
             }
@@ -119,7 +143,9 @@ final class SnapshotIT {
         writers.forEach(Futures::getUnchecked);
 
         servers.awaitEqual("t");
-        assertThat(service.pause().status().path("restarts").asInt()).as(service.process().output()).isZero();
+        assertThat(service.pause().status().path("restarts").asInt())
+                .as(service.process().output())
+                .isZero();
         servers.awaitEqual("t");
         assertThat(servers.changes("t", 1)).map(change -> change.charAt(0)).contains('r', 'u');
     }
@@ -131,12 +157,15 @@ final class SnapshotIT {
                 int n = draw.nextInt(ROWS);
                 String where = " WHERE n = " + n;
                 try {
-                    Queries.execute(connection, switch (draw.nextInt(5)) {
-                        case 0 -> insert(n, draw);
-                        case 1 -> "DELETE FROM t" + where;
-                        case 2 -> "UPDATE IGNORE t SET " + assignments(keys, draw) + where;
-                        default -> "UPDATE IGNORE t SET version = version + 1, " + assignments(values, draw) + where;
-                    });
+                    Queries.execute(
+                            connection,
+                            switch (draw.nextInt(5)) {
+                                case 0 -> insert(n, draw);
+                                case 1 -> "DELETE FROM t" + where;
+                                case 2 -> "UPDATE IGNORE t SET " + assignments(keys, draw) + where;
+                                default ->
+                                    "UPDATE IGNORE t SET version = version + 1, " + assignments(values, draw) + where;
+                            });
                 } catch (SQLTransactionRollbackException deadlock) {
                     // The two writers met.
                 }
@@ -147,12 +176,16 @@ final class SnapshotIT {
     }
 
     private String insert(int n, Random draw) {
-        return "INSERT IGNORE INTO t SET n = %d, %s, %s".formatted(n, assignments(keys, draw), assignments(values, draw));
+        return "INSERT IGNORE INTO t SET n = %d, %s, %s"
+                .formatted(n, assignments(keys, draw), assignments(values, draw));
     }
 
     private String assignments(Map<String, Type> columns, Random draw) {
         return columns.entrySet().stream()
-                .map(column -> column.getKey() + " = " + (values.containsKey(column.getKey()) && draw.nextInt(8) == 0 ? "NULL" : column.getValue().literal().apply(draw)))
+                .map(column -> column.getKey() + " = "
+                        + (values.containsKey(column.getKey()) && draw.nextInt(8) == 0
+                                ? "NULL"
+                                : column.getValue().literal().apply(draw)))
                 .collect(joining(", "));
     }
 }

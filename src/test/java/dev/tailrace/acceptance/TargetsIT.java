@@ -1,30 +1,25 @@
 package dev.tailrace.acceptance;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.Executors;
-import java.sql.Connection;
-import java.util.function.Consumer;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tailrace.connector.mysql.server.Queries;
+import dev.tailrace.testbed.Await;
 import dev.tailrace.testbed.ServiceProcess;
-import java.util.stream.Stream;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.Random;
-import java.time.Duration;
-import java.util.Set;
-import com.google.common.util.concurrent.MoreExecutors;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import dev.tailrace.connector.mysql.server.Queries;
-import java.util.concurrent.ScheduledExecutorService;
-import java.sql.SQLException;
-import dev.tailrace.testbed.Await;
-import java.util.Collections;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import org.junit.jupiter.api.BeforeEach;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** What readers of a MySQL aggregate table see. */
 final class TargetsIT {
@@ -38,7 +33,9 @@ final class TargetsIT {
 
     @BeforeEach
     void createSource() throws SQLException {
-        servers.sql("CREATE TABLE t (id INT PRIMARY KEY, city VARCHAR(20), n BIGINT)", "INSERT INTO t VALUES (1, 'oslo', 0)");
+        servers.sql(
+                "CREATE TABLE t (id INT PRIMARY KEY, city VARCHAR(20), n BIGINT)",
+                "INSERT INTO t VALUES (1, 'oslo', 0)");
     }
 
     /** A1 and A3, while the service that joins is killed at random moments. */
@@ -50,31 +47,44 @@ final class TargetsIT {
                 "CREATE TRIGGER deleted AFTER DELETE ON sums FOR EACH ROW INSERT INTO mishaps VALUES ('deleted')",
                 "CREATE TRIGGER shrunk AFTER UPDATE ON sums FOR EACH ROW INSERT INTO mishaps SELECT CONCAT(OLD.n, ' to ', NEW.n) WHERE NEW.n < OLD.n");
         servers.kafka.create(servers.topic("rates"), 1);
-        servers.kafka.write(servers.topic("rates"), null, "{\"city\":\"oslo\",\"rate\":2}", "{\"city\":\"bergen\",\"rate\":2}");
+        servers.kafka.write(
+                servers.topic("rates"), null, "{\"city\":\"oslo\",\"rate\":2}", "{\"city\":\"bergen\",\"rate\":2}");
         publish();
-        ServiceProcess joining = servers.run("SET execution.checkpointing.interval=100ms;" + Scripts.topic("rates", "city STRING, rate INT", "json")
-                + FROM_TOPIC.replace("SELECT city, SUM(n) FROM t GROUP BY city", "SELECT t.city, SUM(n * rate) FROM t JOIN rates ON t.city = rates.city GROUP BY t.city"));
+        ServiceProcess joining = servers.run(
+                "SET execution.checkpointing.interval=100ms;" + Scripts.topic("rates", "city STRING, rate INT", "json")
+                        + FROM_TOPIC.replace(
+                                "SELECT city, SUM(n) FROM t GROUP BY city",
+                                "SELECT t.city, SUM(n * rate) FROM t JOIN rates ON t.city = rates.city GROUP BY t.city"));
         List<Long> polled = new CopyOnWriteArrayList<>();
-Repeater writes = new Repeater(servers, "UPDATE t SET n = n + 1 WHERE id = 1; INSERT INTO t SELECT MAX(id) + 1, 'bergen', 1 FROM t");
-Repeater poller = new Repeater(servers, connection -> polled.add(Long.valueOf(Queries.rows(connection, "SELECT COALESCE(SUM(n), 0) FROM sums").get(0).get(0))));
-Random random = new Random();
+        Repeater writes = new Repeater(
+                servers, "UPDATE t SET n = n + 1 WHERE id = 1; INSERT INTO t SELECT MAX(id) + 1, 'bergen', 1 FROM t");
+        Repeater poller = new Repeater(
+                servers,
+                connection -> polled.add(Long.valueOf(Queries.rows(connection, "SELECT COALESCE(SUM(n), 0) FROM sums")
+                        .get(0)
+                        .get(0))));
+        Random random = new Random();
         for (int kill = 0; kill < 4; kill++) {
             Await.sleep(Duration.ofMillis(500 + random.nextInt(1500)));
             joining.process().kill();
             joining.start().await("STREAMING");
         }
         writes.close();
-poller.close();
+        poller.close();
 
-String total = String.valueOf(2 * writes.runs());
-        servers.awaitRows("SELECT city, n FROM ${DB}.sums WHERE id <= 2 ORDER BY city", List.of(List.of("bergen", total), List.of("oslo", total)));
+        String total = String.valueOf(2 * writes.runs());
+        servers.awaitRows(
+                "SELECT city, n FROM ${DB}.sums WHERE id <= 2 ORDER BY city",
+                List.of(List.of("bergen", total), List.of("oslo", total)));
         assertThat(writes.runs()).isGreaterThan(1000);
         assertThat(polled).isSorted();
         assertThat(Set.copyOf(polled)).hasSizeGreaterThan(4);
         servers.awaitRows("SELECT * FROM ${DB}.mishaps", List.of());
         joining.pause();
         try (Stream<Path> files = Files.walk(joining.stateDirectory().resolve("checkpoints"))) {
-            assertThat(files).as("what hundreds of checkpoints and four kills leave").hasSizeLessThan(60);
+            assertThat(files)
+                    .as("what hundreds of checkpoints and four kills leave")
+                    .hasSizeLessThan(60);
         }
     }
 
@@ -107,30 +117,52 @@ String total = String.valueOf(2 * writes.runs());
     /** A4, and any other row that MySQL refuses. */
     @Test
     void aRowThatCannotBeWrittenIsRejectedAndTheOthersGoOn() throws Exception {
-        servers.sql("CREATE TABLE sums (city VARCHAR(6) NULL UNIQUE, n TINYINT)", "INSERT INTO t VALUES (2, NULL, 2), (3, 'trondheim', 3), (4, 'bodø', 4)");
+        servers.sql(
+                "CREATE TABLE sums (city VARCHAR(6) NULL UNIQUE, n TINYINT)",
+                "INSERT INTO t VALUES (2, NULL, 2), (3, 'trondheim', 3), (4, 'bodø', 4)");
         publish();
-        ServiceProcess service = servers.service().script("job.sql", FROM_TOPIC).with("TAILRACE_NAME", servers.database).start().await("STREAMING");
+        ServiceProcess service = servers.service()
+                .script("job.sql", FROM_TOPIC)
+                .with("TAILRACE_NAME", servers.database)
+                .start()
+                .await("STREAMING");
         awaitSums(List.of("bodø", "4"), List.of("oslo", "0"));
         servers.sql("UPDATE t SET n = n + 125 WHERE city IN ('bodø', 'oslo')");
 
         awaitSums(List.of("oslo", "125"));
-        assertThat(servers.values("rejected", 3)).containsExactlyInAnyOrder("{\"city\":null,\"n\":2}", "{\"city\":\"trondheim\",\"n\":3}", "{\"city\":\"bodø\",\"n\":129}");
-        assertThat(service.status().at("/counts/rejected").path(servers.topic("rejected")).asInt()).isEqualTo(3);
+        assertThat(servers.values("rejected", 3))
+                .containsExactlyInAnyOrder(
+                        "{\"city\":null,\"n\":2}", "{\"city\":\"trondheim\",\"n\":3}", "{\"city\":\"bodø\",\"n\":129}");
+        assertThat(service.status()
+                        .at("/counts/rejected")
+                        .path(servers.topic("rejected"))
+                        .asInt())
+                .isEqualTo(3);
     }
 
     /** A6. */
     @Test
     void ridesOutAClosedConnectionAndADeadlock() throws Exception {
         servers.sql("INSERT INTO t VALUES (2, 'bergen', 0)", "CREATE TABLE ballast (n INT)");
-        ServiceProcess service = servers.run(Scripts.captured("t", ROWS) + SUMS.replace("/${DB}'", "/${DB}?sessionVariables=wait_timeout=1'"));
+        ServiceProcess service = servers.run(
+                Scripts.captured("t", ROWS) + SUMS.replace("/${DB}'", "/${DB}?sessionVariables=wait_timeout=1'"));
         awaitSums(List.of("bergen", "0"), List.of("oslo", "0"));
         Await.sleep(Duration.ofSeconds(2));
 
         try (Connection rival = servers.mysql.connect()) {
             // MySQL gives up the lighter of the two transactions.
-            Queries.execute(rival, "USE " + servers.database + "; BEGIN;" + Scripts.numbered("INSERT INTO ballast SELECT n FROM numbers", 100) + "; UPDATE sums SET n = 0 WHERE city = 'bergen'");
+            Queries.execute(
+                    rival,
+                    "USE " + servers.database + "; BEGIN;"
+                            + Scripts.numbered("INSERT INTO ballast SELECT n FROM numbers", 100)
+                            + "; UPDATE sums SET n = 0 WHERE city = 'bergen'");
             servers.sql("UPDATE t SET n = 7 ORDER BY id");
-            Await.until("the service waits", RealServers.PATIENCE, () -> !servers.mysql.rows("SELECT 1 FROM performance_schema.data_lock_waits").isEmpty());
+            Await.until(
+                    "the service waits",
+                    RealServers.PATIENCE,
+                    () -> !servers.mysql
+                            .rows("SELECT 1 FROM performance_schema.data_lock_waits")
+                            .isEmpty());
             Queries.execute(rival, "UPDATE sums SET n = 0 WHERE city = 'oslo'; COMMIT");
         }
 
@@ -142,47 +174,66 @@ String total = String.valueOf(2 * writes.runs());
     @Test
     void appendsOnceThroughAKillAndLooksUp() throws Exception {
         servers.kafka.create(servers.topic("visits"), 1);
-        servers.kafka.write(servers.topic("visits"), null, "{\"id\":1,\"at\":\"2025-03-30 02:30:00.5\"}", "{\"id\":1,\"at\":\"2025-03-30 02:30:00.5\"}");
+        servers.kafka.write(
+                servers.topic("visits"),
+                null,
+                "{\"id\":1,\"at\":\"2025-03-30 02:30:00.5\"}",
+                "{\"id\":1,\"at\":\"2025-03-30 02:30:00.5\"}");
         ServiceProcess service = servers.service()
                 .with("TAILRACE_JAVA_OPTIONS", RealServers.JAVA_OPTIONS + " -Duser.timezone=Europe/Oslo")
-                .script("job.sql", "SET execution.checkpointing.interval=5min;"
-                        + Scripts.topic("visits", "id INT, `at` TIMESTAMP(3), seen AS PROCTIME()", "json")
-                        + Scripts.target("t", ROWS)
-                        + Scripts.target("log", "city STRING, `at` TIMESTAMP(3)", "'sink.buffer-flush.max-rows' = '1'", "'sink.buffer-flush.interval' = '1s'")
-                        + "INSERT INTO `log` SELECT t.city, v.`at` FROM visits AS v JOIN t FOR SYSTEM_TIME AS OF v.seen ON t.id = v.id;")
+                .script(
+                        "job.sql",
+                        "SET execution.checkpointing.interval=5min;"
+                                + Scripts.topic("visits", "id INT, `at` TIMESTAMP(3), seen AS PROCTIME()", "json")
+                                + Scripts.target("t", ROWS)
+                                + Scripts.target(
+                                        "log",
+                                        "city STRING, `at` TIMESTAMP(3)",
+                                        "'sink.buffer-flush.max-rows' = '1'",
+                                        "'sink.buffer-flush.interval' = '1s'")
+                                + "INSERT INTO `log` SELECT t.city, v.`at` FROM visits AS v JOIN t FOR SYSTEM_TIME AS OF v.seen ON t.id = v.id;")
                 .start()
                 .await("STREAMING");
-        Await.until("both are read", RealServers.PATIENCE, () -> service.status().at("/counts/sinks/log").asInt() == 2);
+        Await.until(
+                "both are read",
+                RealServers.PATIENCE,
+                () -> service.status().at("/counts/sinks/log").asInt() == 2);
         // The state that this leaves still holds the rows, as one does after a kill right behind the write.
         service.pause().process().kill();
         service.start().await("PAUSED").resume().await("STREAMING");
 
-        servers.awaitRows("SELECT city, CAST(at AS CHAR) FROM ${DB}.log", Collections.nCopies(2, List.of("oslo", "2025-03-30 02:30:00.500")));
+        servers.awaitRows(
+                "SELECT city, CAST(at AS CHAR) FROM ${DB}.log",
+                Collections.nCopies(2, List.of("oslo", "2025-03-30 02:30:00.500")));
     }
 
     @Test
     void moreKeysThanTheHeapHoldsChangeInOneCheckpoint() throws Exception {
         servers.service()
                 .with("TAILRACE_JAVA_OPTIONS", RealServers.JAVA_OPTIONS + " -Xmx160m")
-                .script("job.sql", """
+                .script(
+                        "job.sql",
+                        """
                         SET execution.checkpointing.interval=5min;
                         CREATE TABLE numbers (id INT) WITH ('connector' = 'datagen', 'fields.id.kind' = 'sequence', 'fields.id.start' = '1', 'fields.id.end' = '20000', 'rows-per-second' = '1000000');
                         """ + Scripts.target("wide", "id INT, filler STRING, PRIMARY KEY (id) NOT ENFORCED")
-                        + "INSERT INTO wide SELECT id, REPEAT(CAST(MOD(id, 10) AS STRING), 10000) FROM numbers;")
+                                + "INSERT INTO wide SELECT id, REPEAT(CAST(MOD(id, 10) AS STRING), 10000) FROM numbers;")
                 .start()
                 .await("FINISHED");
 
-        servers.awaitRows("SELECT COUNT(*), SUM(LENGTH(filler)) FROM ${DB}.wide", List.of(List.of("20000", "200000000")));
+        servers.awaitRows(
+                "SELECT COUNT(*), SUM(LENGTH(filler)) FROM ${DB}.wide", List.of(List.of("20000", "200000000")));
     }
 
     private void publish() throws IOException {
-        servers.tableMode("t").with("TAILRACE_KAFKA_FORMAT", "changelog-json").start().await("STREAMING");
+        servers.tableMode("t")
+                .with("TAILRACE_KAFKA_FORMAT", "changelog-json")
+                .start()
+                .await("STREAMING");
     }
 
     @SafeVarargs
     private void awaitSums(List<String>... rows) {
         servers.awaitRows("SELECT city, n FROM ${DB}.sums ORDER BY CAST(city AS BINARY)", List.of(rows));
     }
-
-    
 }

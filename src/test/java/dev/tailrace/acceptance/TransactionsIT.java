@@ -1,15 +1,17 @@
 package dev.tailrace.acceptance;
-import org.junit.jupiter.api.BeforeEach;
-import java.time.Duration;
-import java.sql.SQLException;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import dev.tailrace.testbed.ServiceProcess;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.junit.jupiter.params.provider.ValueSource;
+
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tailrace.testbed.ServiceProcess;
+import java.sql.SQLException;
+import java.time.Duration;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Only what commits is published, however MySQL logs it. */
 final class TransactionsIT {
@@ -30,7 +32,10 @@ final class TransactionsIT {
     @Test
     void compressedTransactionsAreDelivered() throws Exception {
         servers.tableMode("t").start().await("STREAMING");
-        servers.sql("SET binlog_transaction_compression = ON", Scripts.numbered("INSERT INTO t SELECT n + 1, JSON_ARRAY(n) FROM numbers", 200), "UPDATE t SET doc = NULL WHERE id > 100");
+        servers.sql(
+                "SET binlog_transaction_compression = ON",
+                Scripts.numbered("INSERT INTO t SELECT n + 1, JSON_ARRAY(n) FROM numbers", 200),
+                "UPDATE t SET doc = NULL WHERE id > 100");
 
         servers.awaitEqual("t");
         assertThat(servers.messages("t", 302)).hasSize(302);
@@ -38,7 +43,12 @@ final class TransactionsIT {
 
     /** R6. */
     @ParameterizedTest
-    @ValueSource(strings = {"binlog_row_value_options = 'PARTIAL_JSON'", "binlog_format = 'STATEMENT'", "binlog_row_image = 'MINIMAL'"})
+    @ValueSource(
+            strings = {
+                "binlog_row_value_options = 'PARTIAL_JSON'",
+                "binlog_format = 'STATEMENT'",
+                "binlog_row_image = 'MINIMAL'"
+            })
     void aWriteThatIsNotLoggedWholeStopsItButOnlyOnItsTable(String setting) throws Exception {
         ServiceProcess service = servers.inOrder("t").start().await("STREAMING");
         String update = "UPDATE %s SET doc = JSON_SET(doc, '$.b', 2) WHERE id = 1";
@@ -60,20 +70,31 @@ final class TransactionsIT {
         servers.sql("XA COMMIT 'early'");
         servers.sql(prepare("plain", 3), "XA COMMIT 'plain'");
         servers.sql("XA START 'one'", "INSERT INTO t VALUES (4, NULL)", "XA END 'one'", "XA COMMIT 'one' ONE PHASE");
-        servers.sql("BEGIN", "INSERT INTO t VALUES (5, NULL)", "SAVEPOINT s", "INSERT INTO t VALUES (91, NULL)", "INSERT INTO journal VALUES (1)", "ROLLBACK TO S", "COMMIT");
+        servers.sql(
+                "BEGIN",
+                "INSERT INTO t VALUES (5, NULL)",
+                "SAVEPOINT s",
+                "INSERT INTO t VALUES (91, NULL)",
+                "INSERT INTO journal VALUES (1)",
+                "ROLLBACK TO S",
+                "COMMIT");
         servers.sql("BEGIN", "INSERT INTO t VALUES (92, NULL)", "INSERT INTO journal VALUES (1)", "ROLLBACK");
         servers.messages("t", 5);
         service.pause().resume();
         servers.sql("XA COMMIT 'over a restart'");
 
-        assertThat(servers.changes("t", 6)).map(change -> change.replaceFirst(",.*", "")).containsExactly("r {id:1", "c {id:2", "c {id:3", "c {id:4", "c {id:5", "c {id:6");
+        assertThat(servers.changes("t", 6))
+                .map(change -> change.replaceFirst(",.*", ""))
+                .containsExactly("r {id:1", "c {id:2", "c {id:3", "c {id:4", "c {id:5", "c {id:6");
     }
 
     /** R14, and R3's bound on memory: the transaction is larger than the heap. */
     @Test
     void aKillInsideOneHugeUpdateLosesAndRepeatsNothing() throws Exception {
         int rows = 500_000;
-        servers.sql("CREATE TABLE big (id INT PRIMARY KEY, n INT, filler VARCHAR(200))", Scripts.numbered("INSERT INTO big SELECT n, 0, REPEAT('x', 200) FROM numbers", rows));
+        servers.sql(
+                "CREATE TABLE big (id INT PRIMARY KEY, n INT, filler VARCHAR(200))",
+                Scripts.numbered("INSERT INTO big SELECT n, 0, REPEAT('x', 200) FROM numbers", rows));
         ServiceProcess service = servers.inOrder("big")
                 .with("TAILRACE_STARTUP_MODE", "latest-offset")
                 .with("TAILRACE_JAVA_OPTIONS", RealServers.JAVA_OPTIONS + " -Xmx160m")
@@ -84,11 +105,13 @@ final class TransactionsIT {
 
         try (KafkaConsumer<String, String> reader = servers.kafka.reader(servers.topic("big"))) {
             int seen = 0;
-            for (long deadline = System.nanoTime() + 2 * RealServers.PATIENCE.toNanos(); seen < rows && System.nanoTime() < deadline; ) {
+            for (long deadline = System.nanoTime() + 2 * RealServers.PATIENCE.toNanos();
+                    seen < rows && System.nanoTime() < deadline; ) {
                 for (ConsumerRecord<String, String> message : reader.poll(Duration.ofMillis(50))) {
                     assertThat(message.key()).isEqualTo("{\"id\":" + ++seen + "}");
                     if (seen == 1) {
-                        assertThat(service.status().at("/counts/source/u").asInt()).isLessThan(rows);
+                        assertThat(service.status().at("/counts/source/u").asInt())
+                                .isLessThan(rows);
                         service.process().kill();
                         service.start();
                     }
@@ -101,6 +124,7 @@ final class TransactionsIT {
     }
 
     private static String prepare(String name, int id) {
-        return "XA START '%1$s'; INSERT INTO t VALUES (%2$d, NULL); XA END '%1$s'; XA PREPARE '%1$s'".formatted(name, id);
+        return "XA START '%1$s'; INSERT INTO t VALUES (%2$d, NULL); XA END '%1$s'; XA PREPARE '%1$s'"
+                .formatted(name, id);
     }
 }

@@ -1,20 +1,24 @@
 package dev.tailrace.benchmark;
-import picocli.CommandLine.Command;
+
 import com.google.common.collect.LinkedListMultimap;
-import java.util.Map;
-import java.util.LinkedHashMap;
-import java.util.concurrent.Callable;
-import java.util.ArrayList;
-import java.util.Locale;
 import com.google.common.collect.ListMultimap;
-import picocli.CommandLine.Option;
-import dev.tailrace.testbed.Tool;
 import dev.tailrace.testbed.Scratch;
+import dev.tailrace.testbed.Tool;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 /** {@code ./tailrace benchmark}. */
-@Command(name = "tailrace benchmark", description = "Runs Tailrace and its peers one after another on the same servers, and checks their output.", showDefaultValues = true)
+@Command(
+        name = "tailrace benchmark",
+        description = "Runs Tailrace and its peers one after another on the same servers, and checks their output.",
+        showDefaultValues = true)
 public final class Benchmark implements Callable<Integer> {
     private static final String OURS = "tailrace";
     private static final List<Contender> CONTENDERS = List.of(
@@ -36,7 +40,10 @@ public final class Benchmark implements Callable<Integer> {
     @Option(names = "--work", split = ",")
     private List<String> works = List.of("binlog", "snapshot", "quiet");
 
-    @Option(names = {"-h", "--help"}, usageHelp = true, description = "Show this help and exit.")
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Show this help and exit.")
     boolean help;
 
     /** By the kind of work, and then by contender. */
@@ -50,8 +57,11 @@ public final class Benchmark implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
-        List<Contender> chosen = CONTENDERS.stream().filter(contender -> names.contains(contender.name())).toList();
-        List<Contender> turns = Collections.nCopies(runs, chosen).stream().flatMap(List::stream).toList();
+        List<Contender> chosen = CONTENDERS.stream()
+                .filter(contender -> names.contains(contender.name()))
+                .toList();
+        List<Contender> turns =
+                Collections.nCopies(runs, chosen).stream().flatMap(List::stream).toList();
         try (Scratch scratch = new Scratch()) {
             Stage stage = Stage.start(scratch);
             stage.createTable("orders");
@@ -67,7 +77,10 @@ public final class Benchmark implements Callable<Integer> {
             }
             for (Contender contender : works.contains("snapshot") ? turns : List.<Contender>of()) {
                 String topic = newTopic(stage);
-                note("snapshot", contender, Measurement.ofStream(stage, contender.fromSnapshot(stage, "orders", topic), topic, rows));
+                note(
+                        "snapshot",
+                        contender,
+                        Measurement.ofStream(stage, contender.fromSnapshot(stage, "orders", topic), topic, rows));
             }
             for (Contender contender : works.contains("quiet") ? turns : List.<Contender>of()) {
                 note("quiet", contender, Measurement.ofQuietTable(stage, contender, newTopic(stage), rows));
@@ -90,21 +103,34 @@ public final class Benchmark implements Callable<Integer> {
     }
 
     private void report() {
-        System.out.printf("%n%-9s %-15s %9s %8s %7s %9s   %s%n", "work", "contender", "rows/s", "first s", "CPU s", "peak MiB", "tailrace's rate, CPU");
+        System.out.printf(
+                "%n%-9s %-15s %9s %8s %7s %9s   %s%n",
+                "work", "contender", "rows/s", "first s", "CPU s", "peak MiB", "tailrace's rate, CPU");
         results.forEach((work, byContender) -> byContender.keySet().forEach(name -> {
             Measurement theirs = Measurement.median(byContender.get(name));
             String ratios = "";
             if (byContender.containsKey(OURS) && !name.equals(OURS)) {
                 Measurement ours = Measurement.median(byContender.get(OURS));
-                ratios = String.format(Locale.ROOT, "   %5.2fx %5.2fx", ours.rowsPerSecond() / theirs.rowsPerSecond(), ours.cpuSeconds() / theirs.cpuSeconds());
+                ratios = String.format(
+                        Locale.ROOT,
+                        "   %5.2fx %5.2fx",
+                        ours.rowsPerSecond() / theirs.rowsPerSecond(),
+                        ours.cpuSeconds() / theirs.cpuSeconds());
             }
             System.out.println(line(work, name, theirs) + ratios.replace("NaNx", "   -"));
         }));
     }
 
     private static String line(String work, String name, Measurement figures) {
-        return String.format(Locale.ROOT, "%-9s %-15s %,9.0f %8.1f %7.1f %,9.0f", work, name,
-                        figures.rowsPerSecond(), figures.firstMessageSeconds(), figures.cpuSeconds(), figures.peakMebibytes())
+        return String.format(
+                        Locale.ROOT,
+                        "%-9s %-15s %,9.0f %8.1f %7.1f %,9.0f",
+                        work,
+                        name,
+                        figures.rowsPerSecond(),
+                        figures.firstMessageSeconds(),
+                        figures.cpuSeconds(),
+                        figures.peakMebibytes())
                 .replace("NaN", "  -");
     }
 }

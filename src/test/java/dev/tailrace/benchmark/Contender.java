@@ -1,17 +1,18 @@
 package dev.tailrace.benchmark;
-import java.sql.SQLException;
-import java.util.HashMap;
-import java.time.Duration;
-import dev.tailrace.testbed.Child;
-import java.nio.file.Path;
-import java.io.IOException;
-import java.util.List;
-import dev.tailrace.testbed.ServiceProcess;
-import java.util.Map;
+
+import static java.util.stream.Collectors.joining;
+
 import dev.tailrace.peers.Peers;
 import dev.tailrace.testbed.Await;
-import static java.util.stream.Collectors.joining;
-import dev.tailrace.testbed.Kafka;
+import dev.tailrace.testbed.Child;
+import dev.tailrace.testbed.ServiceProcess;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /** A program that streams a table to a topic. */
 interface Contender {
@@ -29,7 +30,10 @@ interface Contender {
     default Run fromNow(Stage stage, String table, String topic) throws IOException, SQLException {
         Run run = fromSnapshot(stage, table, topic);
         Child first = run.start();
-        first.await(name() + " has started", Duration.ofMinutes(2), () -> !stage.kafka().read(topic).isEmpty());
+        first.await(
+                name() + " has started",
+                Duration.ofMinutes(2),
+                () -> !stage.kafka().read(topic).isEmpty());
         Await.sleep(Duration.ofSeconds(1));
         first.terminate();
         return run;
@@ -58,11 +62,20 @@ interface Contender {
                     "key.converter.schemas.enable", "false",
                     "value.converter.schemas.enable", "false"));
             if (tuned) {
-                settings.putAll(Map.of("poll.interval.ms", "10", "max.batch.size", "8192", "max.queue.size", "32768", "database.ssl.mode", "disabled"));
+                settings.putAll(Map.of(
+                        "poll.interval.ms",
+                        "10",
+                        "max.batch.size",
+                        "8192",
+                        "max.queue.size",
+                        "32768",
+                        "database.ssl.mode",
+                        "disabled"));
                 Tuning.PRODUCER.forEach((key, value) -> settings.put("producer." + key, value));
             }
             Path state = stage.scratch().directory("debezium");
-            return () -> Peers.debezium(stage.scratch(), stage.mysql(), stage.kafka(), state, settings, Tuning.javaOptions(tuned));
+            return () -> Peers.debezium(
+                    stage.scratch(), stage.mysql(), stage.kafka(), state, settings, Tuning.javaOptions(tuned));
         }
     }
 
@@ -75,15 +88,23 @@ interface Contender {
         @Override
         public Run fromNow(Stage stage, String table, String topic) throws SQLException {
             List<String> end = stage.mysql().binlogEnd();
-            return run(stage, table, topic,
-                    "'scan.startup.mode' = 'specific-offset', 'scan.startup.specific-offset.file' = '%s', 'scan.startup.specific-offset.pos' = '%s'".formatted(end.get(0), end.get(1)));
+            return run(
+                    stage,
+                    table,
+                    topic,
+                    "'scan.startup.mode' = 'specific-offset', 'scan.startup.specific-offset.file' = '%s', 'scan.startup.specific-offset.pos' = '%s'"
+                            .formatted(end.get(0), end.get(1)));
         }
 
         private Run run(Stage stage, String table, String topic, String startup) {
             String source = tuned
                     ? ", 'debezium.poll.interval.ms' = '10', 'debezium.max.batch.size' = '8192', 'debezium.max.queue.size' = '32768', 'scan.incremental.snapshot.chunk.size' = '50000', 'scan.snapshot.fetch.size' = '10000', 'jdbc.properties.useSSL' = 'false'"
                     : "";
-            String sink = tuned ? Tuning.PRODUCER.entrySet().stream().map(setting -> ", 'properties.%s' = '%s'".formatted(setting.getKey(), setting.getValue())).collect(joining()) : "";
+            String sink = tuned
+                    ? Tuning.PRODUCER.entrySet().stream()
+                            .map(setting -> ", 'properties.%s' = '%s'".formatted(setting.getKey(), setting.getValue()))
+                            .collect(joining())
+                    : "";
             String script = """
                     SET execution.checkpointing.interval=1s;
                     SET parallelism.default=1;
@@ -93,7 +114,17 @@ interface Contender {
                     CREATE TABLE sink WITH ('connector' = 'kafka', 'topic' = '%s', 'properties.bootstrap.servers' = '%s', 'key.format' = 'json',
                       'key.fields' = 'id', 'value.format' = 'debezium-json'%s) LIKE source (EXCLUDING OPTIONS);
                     INSERT INTO sink SELECT * FROM source;
-                    """.formatted(tuned, Stage.FLINK_COLUMNS, stage.mysql().port(), Stage.DATABASE, table, startup, source, topic, stage.kafka().servers(), sink);
+                    """.formatted(
+                            tuned,
+                            Stage.FLINK_COLUMNS,
+                            stage.mysql().port(),
+                            Stage.DATABASE,
+                            table,
+                            startup,
+                            source,
+                            topic,
+                            stage.kafka().servers(),
+                            sink);
             return () -> Peers.stockFlink(stage.scratch(), script, Tuning.javaOptions(tuned));
         }
     }

@@ -1,30 +1,32 @@
 package dev.tailrace.benchmark;
-import java.util.function.ToDoubleFunction;
-import java.util.Map;
-import java.io.IOException;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.common.TopicPartition;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.collect.Iterables;
+import com.google.common.math.Quantiles;
+import com.google.common.util.concurrent.Futures;
+import dev.tailrace.testbed.Await;
+import dev.tailrace.testbed.Child;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.sql.SQLException;
-import dev.tailrace.testbed.Child;
-import org.apache.kafka.clients.admin.OffsetSpec;
-import dev.tailrace.testbed.Await;
-import java.time.Duration;
-import java.nio.file.Path;
-import java.util.function.Function;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import java.util.List;
-import com.google.common.collect.Iterables;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
-import com.google.common.util.concurrent.Futures;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.nio.file.Files;
-import static com.google.common.base.Preconditions.checkState;
-import com.google.common.math.Quantiles;
 import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
 
 /** One run. The rate is from the first message until a read-committed consumer can see the last. */
 record Measurement(double rowsPerSecond, double firstMessageSeconds, double cpuSeconds, double peakMebibytes) {
@@ -44,8 +46,15 @@ record Measurement(double rowsPerSecond, double firstMessageSeconds, double cpuS
             Child process = run.start();
             Sample newest = new Sample(launched, before, 0);
             while (newest.committed() < before + rows || System.nanoTime() - newest.nanos() < QUIET.toNanos()) {
-                checkState(process.handle().isAlive() && System.nanoTime() - newest.nanos() < Duration.ofMinutes(2).toNanos(), "no progress:\n%s", process.output());
-                first = first == 0 && end(admin, partition, IsolationLevel.READ_UNCOMMITTED) > before ? System.nanoTime() : first;
+                checkState(
+                        process.handle().isAlive()
+                                && System.nanoTime() - newest.nanos()
+                                        < Duration.ofMinutes(2).toNanos(),
+                        "no progress:\n%s",
+                        process.output());
+                first = first == 0 && end(admin, partition, IsolationLevel.READ_UNCOMMITTED) > before
+                        ? System.nanoTime()
+                        : first;
                 long committed = end(admin, partition, IsolationLevel.READ_COMMITTED);
                 if (committed > newest.committed()) {
                     newest = new Sample(System.nanoTime(), committed, cpuSeconds(process));
@@ -56,30 +65,47 @@ record Measurement(double rowsPerSecond, double firstMessageSeconds, double cpuS
             double peak = peakMebibytes(process);
             process.kill();
             long lastOffset = check(stage, topic, rows);
-            Sample done = samples.stream().filter(sample -> sample.committed() > lastOffset).findFirst().orElseThrow();
-            return new Measurement(rows * 1e9 / (done.nanos() - first), (first - launched) / 1e9, done.cpuSeconds(), peak);
+            Sample done = samples.stream()
+                    .filter(sample -> sample.committed() > lastOffset)
+                    .findFirst()
+                    .orElseThrow();
+            return new Measurement(
+                    rows * 1e9 / (done.nanos() - first), (first - launched) / 1e9, done.cpuSeconds(), peak);
         }
     }
 
     /** What a running contender spends while another table takes the rows, until it has seen a change behind them. */
-    static Measurement ofQuietTable(Stage stage, Contender contender, String topic, int rows) throws IOException, SQLException {
+    static Measurement ofQuietTable(Stage stage, Contender contender, String topic, int rows)
+            throws IOException, SQLException {
         stage.createTable("quiet");
         stage.createTable("busy");
         Child process = contender.fromSnapshot(stage, "quiet", topic).start();
-        process.await("it has started", Duration.ofMinutes(2), () -> !stage.kafka().read(topic).isEmpty());
+        process.await(
+                "it has started",
+                Duration.ofMinutes(2),
+                () -> !stage.kafka().read(topic).isEmpty());
         Await.sleep(Duration.ofSeconds(10));
         double before = cpuSeconds(process);
         stage.fill("busy", rows);
         stage.mysql().execute("INSERT INTO bench.quiet (id) VALUES (1)");
-        process.await("it has caught up", Duration.ofMinutes(10), () -> stage.kafka().read(topic).size() == 2);
-        Measurement measurement = new Measurement(Double.NaN, Double.NaN, cpuSeconds(process) - before, peakMebibytes(process));
+        process.await(
+                "it has caught up",
+                Duration.ofMinutes(10),
+                () -> stage.kafka().read(topic).size() == 2);
+        Measurement measurement =
+                new Measurement(Double.NaN, Double.NaN, cpuSeconds(process) - before, peakMebibytes(process));
         process.kill();
         return measurement;
     }
 
     static Measurement median(List<Measurement> runs) {
-        Function<ToDoubleFunction<Measurement>, Double> median = figure -> Quantiles.median().compute(runs.stream().mapToDouble(figure).toArray());
-        return new Measurement(median.apply(Measurement::rowsPerSecond), median.apply(Measurement::firstMessageSeconds), median.apply(Measurement::cpuSeconds), median.apply(Measurement::peakMebibytes));
+        Function<ToDoubleFunction<Measurement>, Double> median = figure ->
+                Quantiles.median().compute(runs.stream().mapToDouble(figure).toArray());
+        return new Measurement(
+                median.apply(Measurement::rowsPerSecond),
+                median.apply(Measurement::firstMessageSeconds),
+                median.apply(Measurement::cpuSeconds),
+                median.apply(Measurement::peakMebibytes));
     }
 
     /** Returns the last message's offset. */
@@ -93,7 +119,12 @@ record Measurement(double rowsPerSecond, double firstMessageSeconds, double cpuS
                 for (ConsumerRecord<String, String> message : reader.poll(Duration.ofMillis(50))) {
                     JsonNode row = JSON.readTree(message.value()).path("after");
                     int id = row.path("id").asInt();
-                    checkState(!seen.get(id) && row.size() == 10 && (id == 0 || row.path("customer").asLong() == id * 7919L % 1_000_003), "wrong or repeated: %s", row);
+                    checkState(
+                            !seen.get(id)
+                                    && row.size() == 10
+                                    && (id == 0 || row.path("customer").asLong() == id * 7919L % 1_000_003),
+                            "wrong or repeated: %s",
+                            row);
                     seen.set(id);
                     last = message.offset();
                 }
@@ -104,7 +135,10 @@ record Measurement(double rowsPerSecond, double firstMessageSeconds, double cpuS
     }
 
     private static long end(Admin admin, TopicPartition partition, IsolationLevel isolation) {
-        return Futures.getUnchecked(admin.listOffsets(Map.of(partition, OffsetSpec.latest()), new ListOffsetsOptions(isolation)).partitionResult(partition)).offset();
+        return Futures.getUnchecked(
+                        admin.listOffsets(Map.of(partition, OffsetSpec.latest()), new ListOffsetsOptions(isolation))
+                                .partitionResult(partition))
+                .offset();
     }
 
     private static double cpuSeconds(Child process) {

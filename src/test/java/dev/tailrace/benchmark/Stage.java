@@ -1,11 +1,12 @@
 package dev.tailrace.benchmark;
-import java.sql.SQLException;
+
+import dev.tailrace.testbed.Kafka;
+import dev.tailrace.testbed.MySql;
 import dev.tailrace.testbed.Scratch;
+import java.io.IOException;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.IntStream;
-import dev.tailrace.testbed.MySql;
-import dev.tailrace.testbed.Kafka;
-import java.io.IOException;
 
 /** The servers that every contender runs on, and the rows that it reads. */
 record Stage(Scratch scratch, MySql mysql, Kafka kafka) {
@@ -21,14 +22,17 @@ record Stage(Scratch scratch, MySql mysql, Kafka kafka) {
         MySql mysql = MySql.start(scratch, "--innodb-buffer-pool-size=2G", "--default-time-zone=+00:00");
         mysql.execute(
                 "CREATE DATABASE " + DATABASE,
-                "CREATE TABLE bench.numbers (PRIMARY KEY (n)) WITH RECURSIVE c (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c WHERE n < %d) SELECT n FROM c".formatted(ROWS_PER_STATEMENT));
+                "CREATE TABLE bench.numbers (PRIMARY KEY (n)) WITH RECURSIVE c (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c WHERE n < %d) SELECT n FROM c"
+                        .formatted(ROWS_PER_STATEMENT));
         mysql.allowWrites(DATABASE);
         return new Stage(scratch, mysql, Kafka.start(scratch, List.of("-Xmx1g")));
     }
 
     /** With one row, of id 0, whose message shows that a contender has started. */
     void createTable(String table) throws SQLException {
-        mysql.execute("DROP TABLE IF EXISTS bench." + table, """
+        mysql.execute(
+                "DROP TABLE IF EXISTS bench." + table,
+                """
                 CREATE TABLE bench.%s (id BIGINT PRIMARY KEY, customer BIGINT, product INT, quantity INT, price DECIMAL(12, 2),
                   status VARCHAR(16), city VARCHAR(32), note VARCHAR(100), created DATETIME(3), updated DATETIME)""".formatted(table),
                 "INSERT INTO bench.%s (id, quantity) VALUES (0, 0)".formatted(table));

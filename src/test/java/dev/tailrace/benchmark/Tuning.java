@@ -1,10 +1,12 @@
 package dev.tailrace.benchmark;
+
 import java.util.List;
 import java.util.Map;
 
 /** What the tuned peers share. */
 final class Tuning {
-    static final Map<String, String> PRODUCER = Map.of("compression.type", "lz4", "batch.size", "262144", "linger.ms", "5");
+    static final Map<String, String> PRODUCER =
+            Map.of("compression.type", "lz4", "batch.size", "262144", "linger.ms", "5");
 
     private Tuning() {}
 

@@ -1,13 +1,12 @@
 package dev.tailrace.demo;
-import dev.tailrace.testbed.Tool;
 
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.base.Throwables;
 import dev.tailrace.testbed.Await;
 import dev.tailrace.testbed.Kafka;
 import dev.tailrace.testbed.MySql;
 import dev.tailrace.testbed.Scratch;
+import dev.tailrace.testbed.Tool;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -15,7 +14,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -38,9 +36,9 @@ public final class Demo implements Callable<Integer> {
 
     public static void main(String[] arguments) {
         Tool.run(new Demo(), arguments);
-}
+    }
 
-@Override
+    @Override
     public Integer call() throws Exception {
         try (Scratch scratch = new Scratch()) {
             System.out.println("Starting MySQL and Kafka ...");

@@ -1,11 +1,10 @@
 package dev.tailrace.engine;
-import dev.tailrace.problem.Problem;
-import java.util.stream.Stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.tailrace.pipeline.Definition;
+import dev.tailrace.problem.Problem;
 import dev.tailrace.problem.ProblemException;
 import dev.tailrace.settings.Environment;
 import java.io.IOException;
@@ -16,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.streaming.api.graph.StreamNode;
 import org.junit.jupiter.api.Test;
@@ -103,23 +103,26 @@ final class PlannerTest {
     }
 
     /** A7. */
-@ParameterizedTest
-@CsvSource(delimiter = '|', textBlock = """
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
             SUM(o.amount) / NULLIF(SUM(o.id), 0)                 | write CAST(a AS DOUBLE) / b
             CAST(SUM(o.amount) AS DOUBLE) / SUM(o.id)            | write a / NULLIF(b, 0)
             SUM(o.amount - s.n)                                  | write COALESCE(column, 0) for that column
             CAST(SUM(o.amount) AS DOUBLE) / NULLIF(SUM(s.n), 0)  |
             SUM(o.amount - COALESCE(s.n, 0)) / 100.0             |
             """)
-void pointsOutTrapsInTheSql(String expression, String fix) throws IOException {
-Plan plan = plan(TABLES + "CREATE TABLE rates (k STRING, rate DOUBLE) WITH ('connector' = 'blackhole');"
-+ "INSERT INTO rates SELECT region, " + expression + " FROM orders AS o LEFT JOIN sums AS s ON s.k = o.region GROUP BY region;");
+    void pointsOutTrapsInTheSql(String expression, String fix) throws IOException {
+        Plan plan = plan(TABLES + "CREATE TABLE rates (k STRING, rate DOUBLE) WITH ('connector' = 'blackhole');"
+                + "INSERT INTO rates SELECT region, " + expression
+                + " FROM orders AS o LEFT JOIN sums AS s ON s.k = o.region GROUP BY region;");
 
-assertThat(plan.traps()).map(Problem::fix).isEqualTo(Stream.ofNullable(fix).toList());
-}
+        assertThat(plan.traps())
+                .map(Problem::fix)
+                .isEqualTo(Stream.ofNullable(fix).toList());
+    }
 
-@Test
-void aSharedSourceIsReadOnce() throws IOException {
+    @Test
+    void aSharedSourceIsReadOnce() throws IOException {
         Plan plan = plan(TABLES + "CREATE TABLE big WITH ('topic' = 'big') LIKE sums;" + SUM
                 + "INSERT INTO big SELECT region, id FROM orders WHERE amount > 9;");
         assertThat(plan.sources()).extracting(PlannedTable::name).containsExactly("orders");

@@ -1,21 +1,22 @@
 package dev.tailrace.peers;
-import java.util.concurrent.Future;
-import org.apache.kafka.common.serialization.StringSerializer;
+
+import io.debezium.engine.ChangeEvent;
+import io.debezium.engine.DebeziumEngine;
+import io.debezium.engine.format.Json;
 import java.io.IOException;
-import java.util.concurrent.ExecutionException;
-import org.apache.kafka.clients.producer.RecordMetadata;
-import java.util.ArrayList;
-import java.nio.file.Path;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import java.util.List;
-import java.util.Properties;
-import org.apache.kafka.clients.producer.KafkaProducer;
+import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
-import io.debezium.engine.format.Json;
-import io.debezium.engine.DebeziumEngine;
-import io.debezium.engine.ChangeEvent;
-import java.io.Reader;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.serialization.StringSerializer;
 
 /** Debezium's embedded engine into one topic. It runs on Debezium's own class path, and takes a properties file. */
 public final class DebeziumMain {
@@ -30,13 +31,15 @@ public final class DebeziumMain {
         settings.stringPropertyNames().stream()
                 .filter(name -> name.startsWith("producer."))
                 .forEach(name -> producerSettings.put(name.substring("producer.".length()), settings.get(name)));
-        KafkaProducer<String, String> producer = new KafkaProducer<>(producerSettings, new StringSerializer(), new StringSerializer());
+        KafkaProducer<String, String> producer =
+                new KafkaProducer<>(producerSettings, new StringSerializer(), new StringSerializer());
         String topic = settings.getProperty("topic");
         DebeziumEngine<ChangeEvent<String, String>> engine = DebeziumEngine.create(Json.class)
                 .using(settings)
                 .notifying((events, committer) -> {
                     List<Future<RecordMetadata>> sent = new ArrayList<>();
-                    events.forEach(event -> sent.add(producer.send(new ProducerRecord<>(topic, event.key(), event.value()))));
+                    events.forEach(
+                            event -> sent.add(producer.send(new ProducerRecord<>(topic, event.key(), event.value()))));
                     producer.flush();
                     for (int index = 0; index < events.size(); index++) {
                         confirm(sent.get(index));

@@ -1,14 +1,14 @@
 package dev.tailrace.pipeline;
-import dev.tailrace.connector.mysql.schema.TableState;
-import dev.tailrace.problem.Fixes;
-import dev.tailrace.connector.compare.Comparison;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tailrace.connector.compare.Comparison;
+import dev.tailrace.connector.mysql.schema.TableState;
 import dev.tailrace.engine.Job;
 import dev.tailrace.engine.Readings;
 import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Fixes;
 import dev.tailrace.problem.Problem;
 import dev.tailrace.problem.Secrets;
 import java.io.IOException;
@@ -38,8 +38,8 @@ final class SupervisorTest {
     private Optional<Problem> obstacle = Optional.empty();
     private Readings.Capture capture;
     private TableState.Drift drift = TableState.Drift.NONE;
-private boolean repairable = true;
-private int attempts;
+    private boolean repairable = true;
+    private int attempts;
     private StateDirectory directory;
     private Supervisor supervisor;
 
@@ -48,7 +48,14 @@ private int attempts;
         directory = StateDirectory.open(root);
         supervisor = new Supervisor(
                 new FakeLauncher(),
-                () -> new Readings(Map.of(), Map.of(), Map.of(), Map.of(), Map.of(), Optional.of(Comparison.SAME), Optional.ofNullable(capture)),
+                () -> new Readings(
+                        Map.of(),
+                        Map.of(),
+                        Map.of(),
+                        Map.of(),
+                        Map.of(),
+                        Optional.of(Comparison.SAME),
+                        Optional.ofNullable(capture)),
                 directory,
                 new Secrets(),
                 () -> now);
@@ -152,36 +159,36 @@ private int attempts;
     }
 
     @Test
-void repairsAfterCascadesTakeATenthOfTheTime() {
-drift = TableState.Drift.CASCADED;
-stream();
-assertThat(directory.ledger().repairing()).isTrue();
-see(false);
-pass(Duration.ofSeconds(2));
-checkpoint(true);
-assertThat(directory.ledger().repairing()).isFalse();
+    void repairsAfterCascadesTakeATenthOfTheTime() {
+        drift = TableState.Drift.CASCADED;
+        stream();
+        assertThat(directory.ledger().repairing()).isTrue();
+        see(false);
+        pass(Duration.ofSeconds(2));
+        checkpoint(true);
+        assertThat(directory.ledger().repairing()).isFalse();
 
-pass(Duration.ofMillis(17_900));
-assertThat(directory.ledger().repairing()).isFalse();
-pass(Duration.ofMillis(100));
-assertThat(directory.ledger().repairing()).isTrue();
-}
+        pass(Duration.ofMillis(17_900));
+        assertThat(directory.ledger().repairing()).isFalse();
+        pass(Duration.ofMillis(100));
+        assertThat(directory.ledger().repairing()).isTrue();
+    }
 
-@Test
-void aCascadeThatCannotBeRepairedStopsIt() {
-drift = TableState.Drift.CASCADED;
-repairable = false;
-stream();
+    @Test
+    void aCascadeThatCannotBeRepairedStopsIt() {
+        drift = TableState.Drift.CASCADED;
+        repairable = false;
+        stream();
 
-assertThat(state()).isEqualTo(State.FAILED);
-assertThat(observed().problem().fix()).isEqualTo(Fixes.START_AGAIN);
-}
+        assertThat(state()).isEqualTo(State.FAILED);
+        assertThat(observed().problem().fix()).isEqualTo(Fixes.START_AGAIN);
+    }
 
-private Observed observed() {
-return supervisor.observed();
-}
+    private Observed observed() {
+        return supervisor.observed();
+    }
 
-private void stream() {
+    private void stream() {
         supervisor.begin();
         checkpoint(true);
     }
@@ -211,33 +218,33 @@ private void stream() {
     }
 
     private final class FakeLauncher implements Launcher {
-@Override
-public Launch launch() {
-attempts++;
-if (obstacle.isPresent()) {
-throw obstacle.get().toException();
-}
-jobs.add(new FakeJob());
-return new Launch(job(), "plan", true, Duration.ofSeconds(1));
-}
+        @Override
+        public Launch launch() {
+            attempts++;
+            if (obstacle.isPresent()) {
+                throw obstacle.get().toException();
+            }
+            jobs.add(new FakeJob());
+            return new Launch(job(), "plan", true, Duration.ofSeconds(1));
+        }
 
-@Override
-public boolean canRepair() {
-return repairable;
-}
+        @Override
+        public boolean canRepair() {
+            return repairable;
+        }
 
-@Override
-public Optional<Problem> whyNotComparable() {
-return Optional.empty();
-}
+        @Override
+        public Optional<Problem> whyNotComparable() {
+            return Optional.empty();
+        }
 
-@Override
-public boolean repairsUnasked() {
-return repairable;
-}
-}
+        @Override
+        public boolean repairsUnasked() {
+            return repairable;
+        }
+    }
 
-private static final class FakeJob implements Job {
+    private static final class FakeJob implements Job {
         final List<String> calls = new ArrayList<>();
         Optional<End> end = Optional.empty();
         OptionalLong checkpoint = OptionalLong.empty();

@@ -63,7 +63,10 @@ public final class Child {
 
     public int exitCode() {
         try {
-            return process.onExit().orTimeout(Long.getLong("patience", 180), TimeUnit.SECONDS).join().exitValue();
+            return process.onExit()
+                    .orTimeout(Long.getLong("patience", 180), TimeUnit.SECONDS)
+                    .join()
+                    .exitValue();
         } catch (CompletionException e) {
             throw new IllegalStateException("the process did not end:\n" + output(), e);
         }

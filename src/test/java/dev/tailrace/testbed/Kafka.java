@@ -1,6 +1,4 @@
 package dev.tailrace.testbed;
-import java.util.concurrent.Future;
-import java.util.function.Function;
 
 import com.google.common.util.concurrent.Futures;
 import java.io.IOException;
@@ -10,7 +8,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -133,27 +133,29 @@ public final class Kafka {
     }
 
     /** The key, or any value, may be null. */
-public void write(String topic, String key, String... values) {
-write(Stream.of(values).map(value -> new ProducerRecord<>(topic, key, value)));
-}
+    public void write(String topic, String key, String... values) {
+        write(Stream.of(values).map(value -> new ProducerRecord<>(topic, key, value)));
+    }
 
-public void write(Stream<ProducerRecord<String, String>> records) {
-try (KafkaProducer<String, String> producer = new KafkaProducer<>(Map.of("bootstrap.servers", servers()), new StringSerializer(), new StringSerializer())) {
-records.map(producer::send).toList().forEach(Futures::getUnchecked);
-}
-}
+    public void write(Stream<ProducerRecord<String, String>> records) {
+        try (KafkaProducer<String, String> producer = new KafkaProducer<>(
+                Map.of("bootstrap.servers", servers()), new StringSerializer(), new StringSerializer())) {
+            records.map(producer::send).toList().forEach(Futures::getUnchecked);
+        }
+    }
 
-public void create(String topic, int partitions) {
-create(topic, partitions, Map.of());
-}
+    public void create(String topic, int partitions) {
+        create(topic, partitions, Map.of());
+    }
 
-public void create(String topic, int partitions, Map<String, String> settings) {
-call(admin -> admin.createTopics(List.of(new NewTopic(topic, partitions, (short) 1).configs(settings))).all());
-}
+    public void create(String topic, int partitions, Map<String, String> settings) {
+        call(admin -> admin.createTopics(List.of(new NewTopic(topic, partitions, (short) 1).configs(settings)))
+                .all());
+    }
 
-public <T> T call(Function<Admin, Future<T>> request) {
-try (Admin admin = admin()) {
-return Futures.getUnchecked(request.apply(admin));
-}
-}
+    public <T> T call(Function<Admin, Future<T>> request) {
+        try (Admin admin = admin()) {
+            return Futures.getUnchecked(request.apply(admin));
+        }
+    }
 }

@@ -1,7 +1,7 @@
 package dev.tailrace.testbed;
+
 import com.google.common.collect.Iterables;
 import dev.tailrace.connector.mysql.server.Queries;
-
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -27,7 +27,11 @@ public final class MySql {
     private MySql(Scratch scratch, Optional<String> version, List<String> options) throws IOException {
         this.program = MySqlPrograms.find(version, scratch, port);
         this.options = Stream.concat(
-                        Stream.of("--innodb-flush-log-at-trx-commit=2", "--sync-binlog=0", "--character-set-server=utf8mb4"), options.stream())
+                        Stream.of(
+                                "--innodb-flush-log-at-trx-commit=2",
+                                "--sync-binlog=0",
+                                "--character-set-server=utf8mb4"),
+                        options.stream())
                 .toList();
     }
 
@@ -89,16 +93,16 @@ public final class MySql {
     }
 
     public void allowReads(String database) throws SQLException {
-execute("GRANT SELECT ON %s.* TO %s".formatted(database, USER));
-}
+        execute("GRANT SELECT ON %s.* TO %s".formatted(database, USER));
+    }
 
-/** Lets the service's user write aggregate tables. */
-public void allowWrites(String database) throws SQLException {
-execute("GRANT SELECT, INSERT, UPDATE, DELETE, CREATE ON %s.* TO %s".formatted(database, USER));
-}
+    /** Lets the service's user write aggregate tables. */
+    public void allowWrites(String database) throws SQLException {
+        execute("GRANT SELECT, INSERT, UPDATE, DELETE, CREATE ON %s.* TO %s".formatted(database, USER));
+    }
 
-/** The file and the offset where the binlog ends. */
-public List<String> binlogEnd() throws SQLException {
-return Iterables.getLast(rows("SHOW BINARY LOGS")).subList(0, 2);
-}
+    /** The file and the offset where the binlog ends. */
+    public List<String> binlogEnd() throws SQLException {
+        return Iterables.getLast(rows("SHOW BINARY LOGS")).subList(0, 2);
+    }
 }

@@ -1,5 +1,4 @@
 package dev.tailrace.testbed;
-import org.apache.commons.io.FileUtils;
 
 import com.google.common.base.Splitter;
 import java.io.File;
@@ -16,15 +15,16 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 
 /** Finds a real MySQL server to start: on PATH, or from conda-forge, or in Docker. */
 final class MySqlPrograms {
     static final String DEFAULT_VERSION = "8.4";
-    
-/** Has summer time, and is not UTC, so that nothing passes by luck. */
-private static final String ZONE = "Europe/Oslo";
 
-private static final Pattern VERSION = Pattern.compile("Ver (\\d+)\\.");
+    /** Has summer time, and is not UTC, so that nothing passes by luck. */
+    private static final String ZONE = "Europe/Oslo";
+
+    private static final Pattern VERSION = Pattern.compile("Ver (\\d+)\\.");
 
     /** Starts the server, or starts it again on the data it left. */
     interface Program {
@@ -120,10 +120,10 @@ private static final Pattern VERSION = Pattern.compile("Ver (\\d+)\\.");
                 "--mysqlx=OFF",
                 "--secure-file-priv=NULL"));
         return options -> {
-ProcessBuilder server = new ProcessBuilder(concat(base, options));
-server.environment().put("TZ", ZONE);
-return scratch.start(server);
-};
+            ProcessBuilder server = new ProcessBuilder(concat(base, options));
+            server.environment().put("TZ", ZONE);
+            return scratch.start(server);
+        };
     }
 
     private static boolean dockerRuns() {
@@ -156,7 +156,9 @@ return scratch.start(server);
                                 "-p",
                                 "127.0.0.1:" + port + ":3306",
                                 "-e",
-                                "MYSQL_ALLOW_EMPTY_PASSWORD=yes", "-e", "TZ=" + ZONE,
+                                "MYSQL_ALLOW_EMPTY_PASSWORD=yes",
+                                "-e",
+                                "TZ=" + ZONE,
                                 "mysql:" + version),
                         options));
             }

@@ -129,13 +129,13 @@ public final class ServiceProcess {
         return this;
     }
 
-public ServiceProcess pause() throws IOException, InterruptedException {
-call("POST", "/pipeline/pause");
-return this;
-}
+    public ServiceProcess pause() throws IOException, InterruptedException {
+        call("POST", "/pipeline/pause");
+        return this;
+    }
 
-public ServiceProcess resume() throws IOException, InterruptedException {
-call("POST", "/pipeline/resume");
-return this;
-}
+    public ServiceProcess resume() throws IOException, InterruptedException {
+        call("POST", "/pipeline/resume");
+        return this;
+    }
 }

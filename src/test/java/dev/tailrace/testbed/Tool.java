@@ -1,6 +1,7 @@
 package dev.tailrace.testbed;
-import picocli.CommandLine;
+
 import java.util.concurrent.Callable;
+import picocli.CommandLine;
 
 /** The main method of the demo and the benchmark. */
 public final class Tool {

@@ -1,7 +1,9 @@
 package dev.tailrace.connector.compare;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.List;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * How a topic differs from its table, in rows.
@@ -20,6 +22,9 @@ public record Comparison(long missing, long extra, long different, List<String> 
                 missing + (inTopic ? 0 : 1),
                 extra + (inTable ? 0 : 1),
                 different + (inTopic && inTable ? 1 : 0),
-                sample.size() == MOST_SAMPLED ? sample : Stream.concat(sample.stream(), Stream.of(new String(key, UTF_8))).toList());
+                sample.size() == MOST_SAMPLED
+                        ? sample
+                        : Stream.concat(sample.stream(), Stream.of(new String(key, UTF_8)))
+                                .toList());
     }
 }

@@ -1,22 +1,23 @@
 package dev.tailrace.connector.compare;
-import java.nio.file.Path;
-import dev.tailrace.problem.ErrorCode;
+
 import dev.tailrace.problem.Causes;
-import java.nio.file.Files;
-import java.util.Optional;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import java.util.function.BiConsumer;
+import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.ProblemException;
-import org.rocksdb.WriteOptions;
-import org.rocksdb.RocksDBException;
-import org.rocksdb.Options;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.function.BiConsumer;
 import org.apache.flink.util.FileUtils;
 import org.apache.flink.util.IOUtils;
-import org.rocksdb.RocksIterator;
-import org.rocksdb.RocksDB;
-import org.rocksdb.NativeLibraryLoader;
+import org.jspecify.annotations.Nullable;
 import org.rocksdb.CompressionType;
+import org.rocksdb.NativeLibraryLoader;
+import org.rocksdb.Options;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.RocksIterator;
+import org.rocksdb.WriteOptions;
 
 /** Bytes by key, in a directory that is gone when this is closed. Its memory does not grow with its size. */
 public final class DiskMap implements AutoCloseable {
@@ -32,7 +33,10 @@ public final class DiskMap implements AutoCloseable {
             directory = Files.createTempDirectory(parent, "fold-");
             NativeLibraryLoader.getInstance().loadLibrary(directory.toString());
             RocksDB.loadLibrary();
-            options = new Options().setCreateIfMissing(true).setWriteBufferSize(WRITE_BUFFER_BYTES).setCompressionType(CompressionType.LZ4_COMPRESSION);
+            options = new Options()
+                    .setCreateIfMissing(true)
+                    .setWriteBufferSize(WRITE_BUFFER_BYTES)
+                    .setCompressionType(CompressionType.LZ4_COMPRESSION);
             unlogged = new WriteOptions().setDisableWAL(true);
             store = RocksDB.open(options, directory.resolve("rows").toString());
         } catch (IOException | RocksDBException e) {
@@ -82,6 +86,8 @@ public final class DiskMap implements AutoCloseable {
     }
 
     private static ProblemException failure(Exception cause) {
-        return ErrorCode.STATE_UNWRITABLE.failure("the topic cannot be folded on disk: " + Causes.rootMessage(cause), "make room in the state directory for about as much as the table takes");
+        return ErrorCode.STATE_UNWRITABLE.failure(
+                "the topic cannot be folded on disk: " + Causes.rootMessage(cause),
+                "make room in the state directory for about as much as the table takes");
     }
 }

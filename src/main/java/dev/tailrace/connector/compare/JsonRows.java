@@ -1,17 +1,19 @@
 package dev.tailrace.connector.compare;
-import com.fasterxml.jackson.databind.node.MissingNode;
-import java.util.Arrays;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.io.IOException;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import org.jspecify.annotations.Nullable;
+
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.google.common.collect.ImmutableList;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Rows as JSON, some of them published before the table's columns changed. */
 public final class JsonRows {
-    private static final ObjectMapper JSON = new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
+    private static final ObjectMapper JSON =
+            new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
 
     private JsonRows() {}
 
@@ -22,8 +24,11 @@ public final class JsonRows {
         }
         JsonNode other = parse(right);
         JsonNode row = parse(left);
-        return row.isObject() && other.isObject()
-                && row.properties().stream().allMatch(field -> !other.has(field.getKey()) || agree(field.getValue(), other.get(field.getKey())));
+        return row.isObject()
+                && other.isObject()
+                && row.properties().stream()
+                        .allMatch(field ->
+                                !other.has(field.getKey()) || agree(field.getValue(), other.get(field.getKey())));
     }
 
     public static List<String> fieldNames(byte[] row) {
@@ -32,7 +37,9 @@ public final class JsonRows {
 
     /** A widened DECIMAL has more zeros. */
     private static boolean agree(JsonNode left, JsonNode right) {
-        return left.isNumber() && right.isNumber() ? left.decimalValue().compareTo(right.decimalValue()) == 0 : left.equals(right);
+        return left.isNumber() && right.isNumber()
+                ? left.decimalValue().compareTo(right.decimalValue()) == 0
+                : left.equals(right);
     }
 
     private static JsonNode parse(byte[] json) {

@@ -1,23 +1,24 @@
 package dev.tailrace.connector.compare;
+
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.tailrace.connector.json.MessageFormat;
+import dev.tailrace.connector.json.UnreadableMessage;
+import dev.tailrace.connector.kafka.KafkaAdmin;
+import dev.tailrace.connector.kafka.TopicCopy;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
-import dev.tailrace.connector.json.MessageFormat;
-import dev.tailrace.connector.kafka.TopicCopy;
-import org.apache.kafka.common.TopicPartition;
-import java.time.Duration;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.jspecify.annotations.Nullable;
-import dev.tailrace.connector.kafka.KafkaAdmin;
-import java.util.Arrays;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.admin.OffsetSpec;
-import dev.tailrace.connector.json.UnreadableMessage;
-import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.clients.consumer.CloseOptions;
-import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.JsonParser;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a topic as the states of its rows: for each message the key, and the row as JSON or null if it is gone. */
 public final class TopicRows implements AutoCloseable {
@@ -49,7 +50,10 @@ public final class TopicRows implements AutoCloseable {
     /** With {@code openTransactions}, reading goes on until those that are open now have ended. */
     public void aimAtEnd(boolean openTransactions) {
         try (KafkaAdmin admin = new KafkaAdmin(topic.clientProperties())) {
-            ends = admin.offsets(consumer.assignment(), OffsetSpec.latest(), openTransactions ? IsolationLevel.READ_UNCOMMITTED : IsolationLevel.READ_COMMITTED);
+            ends = admin.offsets(
+                    consumer.assignment(),
+                    OffsetSpec.latest(),
+                    openTransactions ? IsolationLevel.READ_UNCOMMITTED : IsolationLevel.READ_COMMITTED);
         }
     }
 
@@ -61,7 +65,11 @@ public final class TopicRows implements AutoCloseable {
         for (ConsumerRecord<byte[], byte[]> message : consumer.poll(Duration.ofMillis(50))) {
             try {
                 if (message.key() != null) {
-                    listener.accept(message.key(), message.value() == null || topic.format() == MessageFormat.UPSERT ? message.value() : rowIn(message.value()));
+                    listener.accept(
+                            message.key(),
+                            message.value() == null || topic.format() == MessageFormat.UPSERT
+                                    ? message.value()
+                                    : rowIn(message.value()));
                 }
             } catch (IOException notOurs) {
                 // Readers reject it, so it is no part of what they hold.
@@ -85,7 +93,8 @@ public final class TopicRows implements AutoCloseable {
                 int start = (int) json.currentTokenLocation().getByteOffset();
                 json.skipChildren();
                 if (isObject && name.equals(field)) {
-                    row = Arrays.copyOfRange(message, start, (int) json.currentLocation().getByteOffset());
+                    row = Arrays.copyOfRange(
+                            message, start, (int) json.currentLocation().getByteOffset());
                 } else if (name.equals("op")) {
                     return json.getText().startsWith("-") ? null : row;
                 }

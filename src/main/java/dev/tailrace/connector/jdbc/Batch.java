@@ -1,24 +1,25 @@
 package dev.tailrace.connector.jdbc;
-import org.apache.flink.core.memory.DataOutputViewStreamWrapper;
-import java.io.DataOutputStream;
-import org.apache.flink.table.data.binary.BinaryRowData;
-import java.sql.SQLException;
-import java.nio.channels.FileChannel;
+
+import com.google.common.io.ByteStreams;
+import dev.tailrace.connector.TemporaryFiles;
 import java.io.BufferedInputStream;
-import java.io.InputStream;
-import java.nio.file.Path;
-import java.io.DataInputStream;
-import org.apache.flink.table.data.RowData;
 import java.io.BufferedOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import org.apache.flink.core.memory.DataInputViewStreamWrapper;
-import java.util.ArrayList;
-import com.google.common.io.ByteStreams;
-import java.util.Collection;
-import java.nio.channels.Channels;
+import org.apache.flink.core.memory.DataOutputViewStreamWrapper;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.runtime.typeutils.BinaryRowDataSerializer;
-import java.io.IOException;
-import dev.tailrace.connector.TemporaryFiles;
 
 /**
  * The changes between two checkpoints, in a file, as groups in each of which a key appears once.

@@ -1,26 +1,28 @@
 package dev.tailrace.connector.jdbc;
-import dev.tailrace.problem.ErrorCode;
-import com.google.common.collect.Lists;
-import java.sql.SQLException;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Collectors;
-import java.sql.Connection;
-import org.apache.flink.metrics.MetricGroup;
-import org.apache.flink.table.data.util.RowDataUtil;
-import dev.tailrace.connector.json.MessageWriter;
-import org.apache.flink.table.data.RowData;
-import java.util.List;
-import java.util.ArrayList;
-import dev.tailrace.connector.kafka.RejectedRecords;
-import java.util.Optional;
-import org.apache.flink.connector.jdbc.datasource.connections.SimpleJdbcConnectionProvider;
-import org.apache.flink.table.runtime.typeutils.BinaryRowDataSerializer;
-import com.google.common.collect.ImmutableMap;
-import java.io.IOException;
-import dev.tailrace.connector.json.JsonOptions;
-import java.util.Map;
-import java.io.UncheckedIOException;
+
 import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
+import dev.tailrace.connector.json.JsonOptions;
+import dev.tailrace.connector.json.MessageWriter;
+import dev.tailrace.connector.kafka.RejectedRecords;
+import dev.tailrace.problem.ErrorCode;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.apache.flink.connector.jdbc.datasource.connections.SimpleJdbcConnectionProvider;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.util.RowDataUtil;
+import org.apache.flink.table.runtime.typeutils.BinaryRowDataSerializer;
+import org.jspecify.annotations.Nullable;
 
 /** Writes batches in one transaction, and tries again when MySQL gives it up. */
 final class BatchWriter implements AutoCloseable {
@@ -74,7 +76,8 @@ final class BatchWriter implements AutoCloseable {
         RowStatements open = statements;
         for (Batch batch : batches) {
             if (!target.key().isEmpty() || AppendLog.claim(connection, target.label(), batch)) {
-                batch.forEachGroup(new BinaryRowDataSerializer(target.type().getFieldCount()), group -> apply(group, open));
+                batch.forEachGroup(
+                        new BinaryRowDataSerializer(target.type().getFieldCount()), group -> apply(group, open));
             }
         }
         rejected.flush();
@@ -83,7 +86,8 @@ final class BatchWriter implements AutoCloseable {
 
     /** Deletes go first: to MySQL the key that goes may be the same as one that comes. */
     private void apply(List<RowData> group, RowStatements open) throws SQLException {
-        Map<Boolean, List<RowData>> byRemoval = group.stream().collect(Collectors.partitioningBy(RowDataUtil::isRetractMsg));
+        Map<Boolean, List<RowData>> byRemoval =
+                group.stream().collect(Collectors.partitioningBy(RowDataUtil::isRetractMsg));
         for (List<RowData> rows : Lists.partition(requireNonNull(byRemoval.get(true)), ROWS_PER_STATEMENT)) {
             open.delete(rows);
         }
@@ -115,11 +119,17 @@ final class BatchWriter implements AutoCloseable {
     private void reject(RowData row, String reason, RowStatements open) throws SQLException {
         if (target.kafka().isEmpty()) {
             throw ErrorCode.MYSQL_REFUSED.failure(
-                    "a row cannot be written to %s, and the job has no Kafka to keep it in: %s".formatted(target.table(), reason),
+                    "a row cannot be written to %s, and the job has no Kafka to keep it in: %s"
+                            .formatted(target.table(), reason),
                     "change the table so that it takes the row, then resume");
         }
         try {
-            rejected.send(RejectedRecords.topicFor(target.pipeline()), null, json.plain(row), List.of(), ImmutableMap.of("reason", reason, "table", target.table()));
+            rejected.send(
+                    RejectedRecords.topicFor(target.pipeline()),
+                    null,
+                    json.plain(row),
+                    List.of(),
+                    ImmutableMap.of("reason", reason, "table", target.table()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -1,40 +1,43 @@
 package dev.tailrace.connector.jdbc;
-import org.apache.flink.table.connector.Projection;
-import java.io.DataOutputStream;
-import org.apache.flink.table.data.binary.BinaryRowData;
-import org.apache.flink.runtime.state.StateInitializationContext;
-import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import java.io.DataInputStream;
-import org.apache.flink.table.data.utils.ProjectedRowData;
-import com.google.common.primitives.Ints;
-import java.util.UUID;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
-import java.util.List;
-import org.apache.flink.types.RowKind;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import java.util.Comparator;
-import org.apache.flink.runtime.state.StatePartitionStreamProvider;
-import org.apache.flink.table.runtime.typeutils.BinaryRowDataSerializer;
-import org.apache.flink.runtime.state.OperatorStateCheckpointOutputStream;
-import org.apache.flink.runtime.state.StateSnapshotContext;
-import java.io.IOException;
-import dev.tailrace.connector.TemporaryFiles;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
-import java.util.Map;
+
 import static java.util.Objects.requireNonNull;
+
+import com.google.common.primitives.Ints;
+import dev.tailrace.connector.TemporaryFiles;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.flink.runtime.state.OperatorStateCheckpointOutputStream;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StatePartitionStreamProvider;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.table.connector.Projection;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.table.data.utils.ProjectedRowData;
+import org.apache.flink.table.runtime.typeutils.BinaryRowDataSerializer;
+import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.RowKind;
 import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the net change of each key, and writes it once its checkpoint is complete. The checkpoint holds the changes, so
  * after a crash they are written again, and MySQL never shows anything that a restart could take back.
  */
-final class CheckpointedWrites extends AbstractStreamOperator<RowData> implements OneInputStreamOperator<RowData, RowData> {
+final class CheckpointedWrites extends AbstractStreamOperator<RowData>
+        implements OneInputStreamOperator<RowData, RowData> {
     private static final long serialVersionUID = 1L;
     private static final int MOST_BYTES_IN_MEMORY = 16 << 20;
     private static final int BYTES_AROUND_A_ROW = 300;
@@ -48,7 +51,8 @@ final class CheckpointedWrites extends AbstractStreamOperator<RowData> implement
 
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
-        Running started = new Running(TemporaryFiles.directory(getRuntimeContext().getTaskManagerRuntimeInfo().getConfiguration()));
+        Running started = new Running(TemporaryFiles.directory(
+                getRuntimeContext().getTaskManagerRuntimeInfo().getConfiguration()));
         running = started;
         for (StatePartitionStreamProvider partition : context.getRawOperatorStateInputs()) {
             started.sealed.add(Batch.restore(new DataInputStream(partition.getStream()), started.directory));
@@ -80,7 +84,9 @@ final class CheckpointedWrites extends AbstractStreamOperator<RowData> implement
     public void notifyCheckpointComplete(long checkpointId) throws Exception {
         super.notifyCheckpointComplete(checkpointId);
         Running state = requireNonNull(running);
-        List<Batch> due = state.sealed.stream().filter(batch -> batch.checkpointId() <= checkpointId).toList();
+        List<Batch> due = state.sealed.stream()
+                .filter(batch -> batch.checkpointId() <= checkpointId)
+                .toList();
         if (!due.isEmpty()) {
             state.writer.write(due);
             state.sealed.removeAll(due);
@@ -102,10 +108,14 @@ final class CheckpointedWrites extends AbstractStreamOperator<RowData> implement
         final BatchWriter writer = new BatchWriter(target, getMetricGroup());
         final String id = UUID.randomUUID().toString();
         final RowDataSerializer rows = new RowDataSerializer(target.type());
-        final RowDataSerializer keys = new RowDataSerializer((RowType) Projection.of(Ints.toArray(target.key())).project(target.type()));
+        final RowDataSerializer keys = new RowDataSerializer(
+                (RowType) Projection.of(Ints.toArray(target.key())).project(target.type()));
         final ProjectedRowData keyColumns = ProjectedRowData.from(Ints.toArray(target.key()));
         final Map<Object, BinaryRowData> newest = new LinkedHashMap<>();
-        @Nullable Batch open;
+
+        @Nullable
+        Batch open;
+
         long bytes;
 
         Running(Path directory) {
@@ -143,7 +153,9 @@ final class CheckpointedWrites extends AbstractStreamOperator<RowData> implement
         private void spill() throws IOException {
             if (!newest.isEmpty()) {
                 open = open == null ? new Batch(directory) : open;
-                open.add(newest.values(), new BinaryRowDataSerializer(target.type().getFieldCount()));
+                open.add(
+                        newest.values(),
+                        new BinaryRowDataSerializer(target.type().getFieldCount()));
                 newest.clear();
                 bytes = 0;
             }

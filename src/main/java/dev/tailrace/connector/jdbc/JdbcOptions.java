@@ -1,50 +1,54 @@
 package dev.tailrace.connector.jdbc;
-import com.google.common.collect.ImmutableMap;
-import java.util.Optional;
-import org.apache.flink.connector.jdbc.JdbcConnectionOptions;
-import com.mysql.cj.jdbc.Driver;
 
+import com.google.common.collect.ImmutableMap;
+import com.mysql.cj.jdbc.Driver;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.connector.jdbc.JdbcConnectionOptions;
 
 /** The options of a {@code jdbc} table, with our defaults under the user's own. */
 public final class JdbcOptions {
     public static final String CONNECTOR = "jdbc";
 
     private static final Map<String, String> PARAMETERS = ImmutableMap.of(
-// Without TLS, a server that has just started can check a password only with its public key.
-"allowPublicKeyRetrieval", "true",
-"rewriteBatchedStatements", "true",
-"connectTimeout", "5000",
-// Longer than a wait for a lock.
-"socketTimeout", "60000");
+            // Without TLS, a server that has just started can check a password only with its public key.
+            "allowPublicKeyRetrieval", "true",
+            "rewriteBatchedStatements", "true",
+            "connectTimeout", "5000",
+            // Longer than a wait for a lock.
+            "socketTimeout", "60000");
 
-private JdbcOptions() {}
+    private JdbcOptions() {}
 
     public static Map<String, String> withDefaults(Map<String, String> written) {
         Map<String, String> options = new HashMap<>(written);
         options.computeIfPresent("url", (key, url) -> {
-String withAll = url;
-for (Map.Entry<String, String> parameter : PARAMETERS.entrySet()) {
-withAll += url.contains(parameter.getKey() + "=") ? "" : (withAll.contains("?") ? "&" : "?") + parameter;
-}
-// An UPDATE that changes nothing must still say that it found its row.
-return withAll.replace("useAffectedRows=true", "useAffectedRows=false");
-});
-// Scripts name the class of old drivers.
-options.put("driver", Driver.class.getName());
-return options;
-}
+            String withAll = url;
+            for (Map.Entry<String, String> parameter : PARAMETERS.entrySet()) {
+                withAll +=
+                        url.contains(parameter.getKey() + "=") ? "" : (withAll.contains("?") ? "&" : "?") + parameter;
+            }
+            // An UPDATE that changes nothing must still say that it found its row.
+            return withAll.replace("useAffectedRows=true", "useAffectedRows=false");
+        });
+        // Scripts name the class of old drivers.
+        options.put("driver", Driver.class.getName());
+        return options;
+    }
 
-static JdbcConnectionOptions connection(Map<String, String> options) {
-JdbcConnectionOptions.JdbcConnectionOptionsBuilder builder = new JdbcConnectionOptions.JdbcConnectionOptionsBuilder().withUrl(options.get("url")).withDriverName(options.get("driver"));
-Optional.ofNullable(options.get("username")).ifPresent(builder::withUsername);
-Optional.ofNullable(options.get("password")).ifPresent(builder::withPassword);
-return builder.build();
-}
+    static JdbcConnectionOptions connection(Map<String, String> options) {
+        JdbcConnectionOptions.JdbcConnectionOptionsBuilder builder =
+                new JdbcConnectionOptions.JdbcConnectionOptionsBuilder()
+                        .withUrl(options.get("url"))
+                        .withDriverName(options.get("driver"));
+        Optional.ofNullable(options.get("username")).ifPresent(builder::withUsername);
+        Optional.ofNullable(options.get("password")).ifPresent(builder::withPassword);
+        return builder.build();
+    }
 
-/** The dialect's own quoting does not escape a backtick. */
-public static String quote(String name) {
-return "`" + name.replace("`", "``") + "`";
-}
+    /** The dialect's own quoting does not escape a backtick. */
+    public static String quote(String name) {
+        return "`" + name.replace("`", "``") + "`";
+    }
 }

@@ -1,16 +1,18 @@
 package dev.tailrace.connector.jdbc;
-import org.apache.flink.table.factories.FactoryUtil;
+
+import static java.util.Objects.requireNonNull;
+
 import dev.tailrace.connector.Placement;
 import dev.tailrace.connector.SingleOperatorSink;
-import org.apache.flink.table.connector.ChangelogMode;
-import org.apache.flink.table.factories.DynamicTableSinkFactory;
-import org.apache.flink.table.connector.sink.DynamicTableSink;
-import java.util.stream.IntStream;
-import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.factories.DynamicTableFactory;
 import dev.tailrace.connector.TableContexts;
 import java.util.Map;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.IntStream;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.factories.DynamicTableFactory;
+import org.apache.flink.table.factories.DynamicTableSinkFactory;
+import org.apache.flink.table.factories.FactoryUtil;
+import org.apache.flink.table.types.logical.RowType;
 
 /** A {@code jdbc} table, as it is written. */
 public final class JdbcTableSink implements DynamicTableSink, Placement.Aware {
@@ -20,7 +22,8 @@ public final class JdbcTableSink implements DynamicTableSink, Placement.Aware {
     public JdbcTableSink(DynamicTableFactory.Context table) {
         this.table = table;
         // Only to have the options and the column types checked.
-        FactoryUtil.discoverFactory(table.getClassLoader(), DynamicTableSinkFactory.class, JdbcOptions.CONNECTOR).createDynamicTableSink(table);
+        FactoryUtil.discoverFactory(table.getClassLoader(), DynamicTableSinkFactory.class, JdbcOptions.CONNECTOR)
+                .createDynamicTableSink(table);
     }
 
     @Override
@@ -37,8 +40,14 @@ public final class JdbcTableSink implements DynamicTableSink, Placement.Aware {
     public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
         Map<String, String> options = TableContexts.options(table);
         RowType type = (RowType) table.getPhysicalRowDataType().getLogicalType();
-        Target target = new Target(JdbcOptions.connection(options), requireNonNull(options.get("table-name")), type,
-                IntStream.of(table.getPrimaryKeyIndexes()).boxed().toList(), placement.label(), placement.job().name(), placement.job().kafka());
+        Target target = new Target(
+                JdbcOptions.connection(options),
+                requireNonNull(options.get("table-name")),
+                type,
+                IntStream.of(table.getPrimaryKeyIndexes()).boxed().toList(),
+                placement.label(),
+                placement.job().name(),
+                placement.job().kafka());
         // One writer, so that a checkpoint is one transaction.
         return new SingleOperatorSink("Write at checkpoints", new CheckpointedWrites(target));
     }

@@ -53,8 +53,9 @@ public final class MySqlErrors {
                 .map(cause -> explain((SQLException) cause));
     }
 
-/** MySQL's words, without the value of a row that they may quote. */
-static String describe(SQLException failure) {
-return Causes.rootMessage(failure).replaceFirst("(?s)(Duplicate entry|value:) '.*' (for (key|column))", "$1 ... $2");
-}
+    /** MySQL's words, without the value of a row that they may quote. */
+    static String describe(SQLException failure) {
+        return Causes.rootMessage(failure)
+                .replaceFirst("(?s)(Duplicate entry|value:) '.*' (for (key|column))", "$1 ... $2");
+    }
 }

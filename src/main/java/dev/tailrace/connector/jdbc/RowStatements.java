@@ -1,25 +1,27 @@
 package dev.tailrace.connector.jdbc;
-import dev.tailrace.problem.ErrorCode;
-import org.apache.flink.table.connector.Projection;
-import org.apache.flink.connector.jdbc.core.database.dialect.JdbcDialectConverter;
-import java.sql.SQLException;
-import com.google.common.collect.Iterables;
-import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.connector.jdbc.statement.FieldNamedPreparedStatement;
-import java.sql.Connection;
-import org.apache.flink.table.data.utils.ProjectedRowData;
-import com.google.common.primitives.Ints;
-import java.util.Set;
-import org.apache.flink.table.data.RowData;
-import java.util.List;
-import java.util.stream.IntStream;
-import java.util.HashSet;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
-import java.util.Optional;
-import java.sql.ResultSet;
+
 import static java.util.stream.Collectors.joining;
-import java.sql.Statement;
+
+import com.google.common.collect.Iterables;
+import com.google.common.primitives.Ints;
+import dev.tailrace.problem.ErrorCode;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.sql.Savepoint;
+import java.sql.Statement;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.flink.connector.jdbc.core.database.dialect.JdbcDialectConverter;
+import org.apache.flink.connector.jdbc.statement.FieldNamedPreparedStatement;
+import org.apache.flink.table.connector.Projection;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.utils.ProjectedRowData;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.RowType;
 
 /**
  * The statements that change a target's rows. There is no INSERT ... ON DUPLICATE KEY UPDATE among them: it spends an
@@ -44,18 +46,25 @@ final class RowStatements {
 
     RowStatements(Connection connection, Target target) throws SQLException {
         int[] key = Ints.toArray(target.key());
-        List<Integer> all = IntStream.range(0, target.type().getFieldCount()).boxed().toList();
+        List<Integer> all =
+                IntStream.range(0, target.type().getFieldCount()).boxed().toList();
         this.connection = connection;
         this.target = target;
         this.rows = new WallClockConverter(target.type());
         this.keys = new WallClockConverter((RowType) Projection.of(key).project(target.type()));
         this.keyColumns = ProjectedRowData.from(key);
         this.parameters = all.stream().map(column -> "p" + column).toArray(String[]::new);
-        this.keyParameters = IntStream.of(key).mapToObj(column -> parameters[column]).toArray(String[]::new);
+        this.keyParameters =
+                IntStream.of(key).mapToObj(column -> parameters[column]).toArray(String[]::new);
 
         String where = where(textColumns());
-        this.insert = "INSERT INTO %s (%s) VALUES (:%s)".formatted(target.quoted(), all.stream().map(target::column).collect(joining(", ")), String.join(", :", parameters));
-        this.update = "UPDATE %s SET %s%s".formatted(target.quoted(), all.stream().map(this::assignment).collect(joining(", ")), where);
+        this.insert = "INSERT INTO %s (%s) VALUES (:%s)"
+                .formatted(
+                        target.quoted(),
+                        all.stream().map(target::column).collect(joining(", ")),
+                        String.join(", :", parameters));
+        this.update = "UPDATE %s SET %s%s"
+                .formatted(target.quoted(), all.stream().map(this::assignment).collect(joining(", ")), where);
         this.delete = "DELETE FROM " + target.quoted() + where;
     }
 
@@ -68,7 +77,9 @@ final class RowStatements {
         }
         for (int column = 0; column < parameters.length; column++) {
             LogicalTypeRoot type = target.type().getTypeAt(column).getTypeRoot();
-            if (!row.isNullAt(column) && ((type == LogicalTypeRoot.DOUBLE && !Double.isFinite(row.getDouble(column))) || (type == LogicalTypeRoot.FLOAT && !Float.isFinite(row.getFloat(column))))) {
+            if (!row.isNullAt(column)
+                    && ((type == LogicalTypeRoot.DOUBLE && !Double.isFinite(row.getDouble(column)))
+                            || (type == LogicalTypeRoot.FLOAT && !Float.isFinite(row.getFloat(column))))) {
                 return Optional.of("column %s is not a finite number".formatted(target.column(column)));
             }
         }
@@ -77,7 +88,11 @@ final class RowStatements {
 
     void delete(List<RowData> gone) throws SQLException {
         if (!target.key().isEmpty()) {
-            run(delete, keyParameters, gone, (row, statement) -> keys.toExternal(keyColumns.replaceRow(row), statement));
+            run(
+                    delete,
+                    keyParameters,
+                    gone,
+                    (row, statement) -> keys.toExternal(keyColumns.replaceRow(row), statement));
         }
     }
 
@@ -85,16 +100,28 @@ final class RowStatements {
     Optional<String> tryPut(List<RowData> changed) throws SQLException {
         Savepoint before = connection.setSavepoint("put");
         try {
-            int[] matched = target.key().isEmpty() ? new int[changed.size()] : run(update, parameters, changed, rows::toExternal);
-            run(insert, parameters, IntStream.range(0, matched.length).filter(index -> matched[index] == 0).mapToObj(changed::get).toList(), rows::toExternal);
+            int[] matched = target.key().isEmpty()
+                    ? new int[changed.size()]
+                    : run(update, parameters, changed, rows::toExternal);
+            run(
+                    insert,
+                    parameters,
+                    IntStream.range(0, matched.length)
+                            .filter(index -> matched[index] == 0)
+                            .mapToObj(changed::get)
+                            .toList(),
+                    rows::toExternal);
             return Optional.empty();
         } catch (SQLException e) {
             if (e.getErrorCode() == DUPLICATE_KEY && !target.key().isEmpty()) {
                 throw ErrorCode.KEYS_COLLIDE.failure(
-                        "two rows that the query tells apart are the same to a unique key of %s: %s".formatted(target.table(), MySqlErrors.describe(e)),
+                        "two rows that the query tells apart are the same to a unique key of %s: %s"
+                                .formatted(target.table(), MySqlErrors.describe(e)),
                         "give its key columns the collation utf8mb4_0900_bin, or a wider type if AUTO_INCREMENT has run out, then resume");
             }
-            if (!REFUSED_VALUES.contains(e.getErrorCode()) && e.getErrorCode() != DUPLICATE_KEY && !String.valueOf(e.getSQLState()).startsWith("22")) {
+            if (!REFUSED_VALUES.contains(e.getErrorCode())
+                    && e.getErrorCode() != DUPLICATE_KEY
+                    && !String.valueOf(e.getSQLState()).startsWith("22")) {
                 throw e;
             }
             connection.rollback(before);
@@ -107,7 +134,8 @@ final class RowStatements {
     }
 
     private int[] run(String sql, String[] names, List<RowData> batch, Binder binder) throws SQLException {
-        try (FieldNamedPreparedStatement statement = FieldNamedPreparedStatement.prepareStatement(connection, sql, names)) {
+        try (FieldNamedPreparedStatement statement =
+                FieldNamedPreparedStatement.prepareStatement(connection, sql, names)) {
             for (RowData row : batch) {
                 binder.bind(row, statement);
                 statement.addBatch();
@@ -123,9 +151,11 @@ final class RowStatements {
     /** The index finds a text by its collation. Only the very same text is this key's row. */
     private String where(Set<Integer> textColumns) {
         return target.key().stream()
-                .map(column -> assignment(column) + (textColumns.contains(column)
-                        ? " AND CONVERT(%s USING utf8mb4) COLLATE utf8mb4_0900_bin = CONVERT(:%s USING utf8mb4)".formatted(target.column(column), parameters[column])
-                        : ""))
+                .map(column -> assignment(column)
+                        + (textColumns.contains(column)
+                                ? " AND CONVERT(%s USING utf8mb4) COLLATE utf8mb4_0900_bin = CONVERT(:%s USING utf8mb4)"
+                                        .formatted(target.column(column), parameters[column])
+                                : ""))
                 .collect(joining(" AND ", " WHERE ", ""));
     }
 
@@ -136,7 +166,8 @@ final class RowStatements {
             try (ResultSet columns = statement.executeQuery("SHOW FULL COLUMNS FROM " + target.quoted())) {
                 while (columns.next()) {
                     if (columns.getString("Collation") != null) {
-                        text.add(Iterables.indexOf(target.type().getFieldNames(), columns.getString("Field")::equalsIgnoreCase));
+                        text.add(Iterables.indexOf(
+                                target.type().getFieldNames(), columns.getString("Field")::equalsIgnoreCase));
                     }
                 }
             }

@@ -1,9 +1,10 @@
 package dev.tailrace.connector.jdbc;
-import java.util.List;
-import org.apache.flink.table.types.logical.RowType;
+
 import java.io.Serializable;
-import org.apache.flink.connector.jdbc.JdbcConnectionOptions;
+import java.util.List;
 import java.util.Map;
+import org.apache.flink.connector.jdbc.JdbcConnectionOptions;
+import org.apache.flink.table.types.logical.RowType;
 
 /**
  * A MySQL table that the job writes.
@@ -11,7 +12,14 @@ import java.util.Map;
  * @param key the positions of the declared key; empty for a table that is only appended to
  * @param label this sink's name in {@link AppendLog}
  */
-record Target(JdbcConnectionOptions connection, String table, RowType type, List<Integer> key, String label, String pipeline, Map<String, String> kafka)
+record Target(
+        JdbcConnectionOptions connection,
+        String table,
+        RowType type,
+        List<Integer> key,
+        String label,
+        String pipeline,
+        Map<String, String> kafka)
         implements Serializable {
     String quoted() {
         return JdbcOptions.quote(table);

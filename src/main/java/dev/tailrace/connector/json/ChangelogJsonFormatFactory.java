@@ -1,6 +1,6 @@
 package dev.tailrace.connector.json;
-import java.util.Map;
 
+import java.util.Map;
 import java.util.Set;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.api.common.serialization.SerializationSchema;
@@ -8,16 +8,12 @@ import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.formats.json.JsonFormatOptions;
 import org.apache.flink.formats.json.JsonFormatOptionsUtil;
-import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.format.DecodingFormat;
 import org.apache.flink.table.connector.format.EncodingFormat;
-import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.factories.DeserializationFormatFactory;
 import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.factories.SerializationFormatFactory;
-import org.apache.flink.table.types.DataType;
-import org.apache.flink.table.types.logical.RowType;
 
 /** {@code changelog-json}: {@code {"data": {...}, "op": "+I"}}, with Flink's row kinds as the ops. */
 public final class ChangelogJsonFormatFactory implements SerializationFormatFactory, DeserializationFormatFactory {
@@ -54,5 +50,5 @@ public final class ChangelogJsonFormatFactory implements SerializationFormatFact
             DynamicTableFactory.Context context, ReadableConfig options) {
         JsonFormatOptionsUtil.validateDecodingFormatOptions(options);
         return new JsonDecodingFormat(JsonShape.CHANGELOG, false, Map.of());
-}
+    }
 }

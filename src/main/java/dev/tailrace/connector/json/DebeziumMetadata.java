@@ -1,12 +1,13 @@
 package dev.tailrace.connector.json;
-import java.util.HashMap;
-import org.jspecify.annotations.Nullable;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import org.apache.flink.table.data.TimestampData;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import java.util.HashMap;
+import java.util.Map;
 import org.apache.flink.table.data.GenericMapData;
 import org.apache.flink.table.data.StringData;
-import java.util.Map;
-import com.fasterxml.jackson.databind.node.MissingNode;
+import org.apache.flink.table.data.TimestampData;
+import org.jspecify.annotations.Nullable;
 
 /** The metadata columns that Flink's {@code debezium-json} offers. */
 final class DebeziumMetadata {
@@ -21,7 +22,9 @@ final class DebeziumMetadata {
             case "source.database" -> text(source.path("db"));
             case "source.properties" -> {
                 Map<StringData, @Nullable StringData> properties = new HashMap<>();
-                source.properties().forEach(field -> properties.put(StringData.fromString(field.getKey()), text(field.getValue())));
+                source.properties()
+                        .forEach(
+                                field -> properties.put(StringData.fromString(field.getKey()), text(field.getValue())));
                 yield source.isObject() ? new GenericMapData(properties) : null;
             }
             default -> text(source.path(key.substring("source.".length())));
@@ -29,7 +32,9 @@ final class DebeziumMetadata {
     }
 
     private static @Nullable StringData text(JsonNode value) {
-        return value.isMissingNode() || value.isNull() ? null : StringData.fromString(value.isValueNode() ? value.asText() : value.toString());
+        return value.isMissingNode() || value.isNull()
+                ? null
+                : StringData.fromString(value.isValueNode() ? value.asText() : value.toString());
     }
 
     private static @Nullable TimestampData time(JsonNode millis) {

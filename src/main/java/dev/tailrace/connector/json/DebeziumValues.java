@@ -1,22 +1,24 @@
 package dev.tailrace.connector.json;
-import java.time.Instant;
-import java.util.Base64;
-import java.time.temporal.ChronoUnit;
-import java.math.BigDecimal;
-import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.DecimalType;
-import java.util.function.LongFunction;
-import com.google.common.collect.Streams;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.time.temporal.ChronoField;
-import java.math.BigInteger;
-import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
-import org.apache.flink.table.data.TimestampData;
-import java.util.Map;
-import com.fasterxml.jackson.databind.node.MissingNode;
-import static java.util.stream.Collectors.toMap;
+
 import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.stream.Collectors.toMap;
+
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.google.common.collect.Streams;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.Instant;
+import java.time.temporal.ChronoField;
+import java.time.temporal.ChronoUnit;
+import java.util.Base64;
+import java.util.Map;
+import java.util.function.LongFunction;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.types.logical.DecimalType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /**
  * Debezium's own encodings: a DECIMAL as Base64, and dates and times as numbers. Their scale or unit comes from the
@@ -36,7 +38,8 @@ record DebeziumValues(Map<String, JsonNode> fields) {
                 .filter(field -> field.path("field").asText().equals("after") && field.has("fields"))
                 .findFirst()
                 .orElse(schema);
-        return new DebeziumValues(Streams.stream(row.path("fields")).collect(toMap(field -> field.path("field").asText(), field -> field)));
+        return new DebeziumValues(Streams.stream(row.path("fields"))
+                .collect(toMap(field -> field.path("field").asText(), field -> field)));
     }
 
     ValueReader reader(String field, LogicalType type, ValueReader plain) {
@@ -47,21 +50,30 @@ record DebeziumValues(Map<String, JsonNode> fields) {
             case DECIMAL -> {
                 DecimalType declared = (DecimalType) type;
                 int scale = schema.at("/parameters/scale").asInt(declared.getScale());
-                yield json -> json.currentToken() == JsonToken.VALUE_STRING && (isDecimal || (schema.isMissingNode() && isBase64(json.getText(), scale)))
-                        ? ValueReaders.decimal(new BigDecimal(new BigInteger(Base64.getDecoder().decode(json.getText())), scale), declared)
+                yield json -> json.currentToken() == JsonToken.VALUE_STRING
+                                && (isDecimal || (schema.isMissingNode() && isBase64(json.getText(), scale)))
+                        ? ValueReaders.decimal(
+                                new BigDecimal(
+                                        new BigInteger(Base64.getDecoder().decode(json.getText())), scale),
+                                declared)
                         : plain.read(json);
             }
             case DATE -> numberOr(plain, Math::toIntExact);
-            case TIME_WITHOUT_TIME_ZONE -> numberOr(plain, number -> {
-                long millis = number / (name.contains("Nano") ? 1_000_000 : name.endsWith(".Time") ? 1 : 1000);
-                return (int) ChronoField.MILLI_OF_DAY.checkValidValue(millis);
-            });
-            case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE -> numberOr(plain, number ->
-                    TimestampData.fromInstant(Instant.EPOCH.plus(number, unit(name, number, LogicalTypeChecks.getPrecision(type)))));
-            default -> json -> {
-                checkArgument(!isDecimal || json.currentToken().isNumeric());
-                return plain.read(json);
-            };
+            case TIME_WITHOUT_TIME_ZONE ->
+                numberOr(plain, number -> {
+                    long millis = number / (name.contains("Nano") ? 1_000_000 : name.endsWith(".Time") ? 1 : 1000);
+                    return (int) ChronoField.MILLI_OF_DAY.checkValidValue(millis);
+                });
+            case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
+                numberOr(
+                        plain,
+                        number -> TimestampData.fromInstant(
+                                Instant.EPOCH.plus(number, unit(name, number, LogicalTypeChecks.getPrecision(type)))));
+            default ->
+                json -> {
+                    checkArgument(!isDecimal || json.currentToken().isNumeric());
+                    return plain.read(json);
+                };
         };
     }
 
@@ -72,7 +84,9 @@ record DebeziumValues(Map<String, JsonNode> fields) {
 
     private static ChronoUnit unit(String schemaName, long number, int precision) {
         if (!schemaName.isEmpty()) {
-            return schemaName.contains("Nano") ? ChronoUnit.NANOS : schemaName.contains("Micro") ? ChronoUnit.MICROS : ChronoUnit.MILLIS;
+            return schemaName.contains("Nano")
+                    ? ChronoUnit.NANOS
+                    : schemaName.contains("Micro") ? ChronoUnit.MICROS : ChronoUnit.MILLIS;
         }
         boolean large = Math.abs(number) > MOST_MILLIS;
         // Microseconds around 1970, or the milliseconds of a column that is declared finer than it is.
@@ -81,6 +95,8 @@ record DebeziumValues(Map<String, JsonNode> fields) {
     }
 
     private static ValueReader numberOr(ValueReader plain, LongFunction<Object> fromNumber) {
-        return json -> json.currentToken() == JsonToken.VALUE_NUMBER_INT ? fromNumber.apply(json.getLongValue()) : plain.read(json);
+        return json -> json.currentToken() == JsonToken.VALUE_NUMBER_INT
+                ? fromNumber.apply(json.getLongValue())
+                : plain.read(json);
     }
 }

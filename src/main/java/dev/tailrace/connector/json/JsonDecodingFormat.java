@@ -1,18 +1,19 @@
 package dev.tailrace.connector.json;
-import org.apache.flink.util.Collector;
-import org.apache.flink.table.connector.source.DynamicTableSource;
-import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.types.DataType;
-import org.jspecify.annotations.Nullable;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
-import org.apache.flink.table.connector.format.DecodingFormat;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.connector.ChangelogMode;
-import java.util.List;
-import org.apache.flink.api.common.serialization.AbstractDeserializationSchema;
+
 import java.io.IOException;
-import org.apache.flink.api.common.serialization.DeserializationSchema;
+import java.util.List;
 import java.util.Map;
+import org.apache.flink.api.common.serialization.AbstractDeserializationSchema;
+import org.apache.flink.api.common.serialization.DeserializationSchema;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.format.DecodingFormat;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.util.Collector;
+import org.jspecify.annotations.Nullable;
 
 /** Flink's JSON readers null or drop what they cannot read, and know nothing of Debezium's encodings. */
 public final class JsonDecodingFormat implements DecodingFormat<DeserializationSchema<RowData>> {
@@ -74,11 +75,12 @@ public final class JsonDecodingFormat implements DecodingFormat<DeserializationS
         @Override
         public void deserialize(byte @Nullable [] message, Collector<RowData> out) throws IOException {
             if (message != null) {
-                List<RowData> rows = switch (shape) {
-                    case PLAIN -> reader.plain(message);
-                    case CHANGELOG -> reader.changelog(message);
-                    case DEBEZIUM -> reader.debezium(message);
-                };
+                List<RowData> rows =
+                        switch (shape) {
+                            case PLAIN -> reader.plain(message);
+                            case CHANGELOG -> reader.changelog(message);
+                            case DEBEZIUM -> reader.debezium(message);
+                        };
                 rows.forEach(out::collect);
             }
         }

@@ -13,8 +13,8 @@ import org.apache.flink.table.types.logical.RowType;
 /** The formats in which each row is one message. */
 public record JsonEncodingFormat(JsonShape shape, JsonOptions options)
         implements EncodingFormat<SerializationSchema<RowData>> {
-    
-@Override
+
+    @Override
     public ChangelogMode getChangelogMode() {
         return shape.changelogMode();
     }

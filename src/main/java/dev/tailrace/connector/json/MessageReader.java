@@ -1,33 +1,39 @@
 package dev.tailrace.connector.json;
-import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
-import com.fasterxml.jackson.databind.json.JsonMapper;
-import com.fasterxml.jackson.core.exc.StreamConstraintsException;
-import org.apache.flink.table.types.logical.RowType;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.util.HashMap;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.types.RowKind;
-import java.util.List;
-import java.util.stream.Stream;
-import java.util.ArrayList;
-import org.apache.flink.table.data.GenericRowData;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.io.IOException;
-import com.fasterxml.jackson.core.JsonFactory;
-import java.util.Map;
-import com.fasterxml.jackson.databind.node.MissingNode;
+
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
-import com.fasterxml.jackson.core.JsonToken;
+
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.RowKind;
 
 /** Reads the messages of one row type, each whole or not at all. It belongs to one thread. */
 public final class MessageReader {
-    
-private static final JsonFactory FACTORY = JsonMapper.builder().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS).disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES).build().getFactory();
-    private static final Map<String, RowKind> KINDS = Stream.of(RowKind.values()).collect(toMap(RowKind::shortString, kind -> kind));
+
+    private static final JsonFactory FACTORY = JsonMapper.builder()
+            .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+            .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
+            .build()
+            .getFactory();
+    private static final Map<String, RowKind> KINDS =
+            Stream.of(RowKind.values()).collect(toMap(RowKind::shortString, kind -> kind));
 
     private interface Body {
         List<RowData> read(JsonParser json) throws IOException;
@@ -67,7 +73,8 @@ private static final JsonFactory FACTORY = JsonMapper.builder().enable(Deseriali
     public List<RowData> key(byte[] message) throws IOException {
         JsonNode key = FACTORY.getCodec().readTree(FACTORY.createParser(message));
         boolean wrapped = key != null && key.has("schema") && key.has("payload");
-        try (JsonParser json = (wrapped ? key.get("payload") : requireNonNullElse(key, MissingNode.getInstance())).traverse(FACTORY.getCodec())) {
+        try (JsonParser json = (wrapped ? key.get("payload") : requireNonNullElse(key, MissingNode.getInstance()))
+                .traverse(FACTORY.getCodec())) {
             json.nextToken();
             return List.of((RowData) (wrapped ? rowFor(key.get("schema")) : debeziumRow).read(json));
         }
@@ -170,7 +177,10 @@ private static final JsonFactory FACTORY = JsonMapper.builder().enable(Deseriali
             throw new UnreadableMessage(e.getOriginalMessage());
         } catch (JsonProcessingException e) {
             // The parser's own message quotes the data.
-            throw new UnreadableMessage("it is not valid JSON" + (e.getLocation() == null ? "" : " near byte " + e.getLocation().getByteOffset()));
+            throw new UnreadableMessage("it is not valid JSON"
+                    + (e.getLocation() == null
+                            ? ""
+                            : " near byte " + e.getLocation().getByteOffset()));
         }
     }
 }

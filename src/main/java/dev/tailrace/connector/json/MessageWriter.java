@@ -44,13 +44,13 @@ public final class MessageWriter {
     /** A writer of only some of the type's fields, as for a key. */
     public MessageWriter(RowType type, int[] fields, JsonOptions options) {
         ValueWriter columns = new ValueWriters(options).fields(type, fields);
-this.row = (out, value) -> {
-if (value instanceof PublishedRow published) {
-out.writeRawValue(published.json());
-} else {
-columns.write(out, value);
-}
-};
+        this.row = (out, value) -> {
+            if (value instanceof PublishedRow published) {
+                out.writeRawValue(published.json());
+            } else {
+                columns.write(out, value);
+            }
+        };
         try {
             this.json = FACTORY.createGenerator(bytes);
         } catch (IOException e) {

@@ -50,37 +50,40 @@ final class TemporalWriter {
             date.toString().chars().forEach(this::append);
             return;
         }
-        appendDigits(date.getYear(), 4);
+        appendPair(date.getYear() / 100);
+        appendPair(date.getYear() % 100);
         append('-');
-        appendDigits(date.getMonthValue(), 2);
+        appendPair(date.getMonthValue());
         append('-');
-        appendDigits(date.getDayOfMonth(), 2);
+        appendPair(date.getDayOfMonth());
     }
 
     private void appendTime(int millisOfDay, int nanoOfMillisecond) {
         int seconds = millisOfDay / 1000;
-        appendDigits(seconds / 3600, 2);
+        appendPair(seconds / 3600);
         append(':');
-        appendDigits(seconds / 60 % 60, 2);
+        appendPair(seconds / 60 % 60);
         append(':');
-        appendDigits(seconds % 60, 2);
-        int nanos = millisOfDay % 1000 * 1_000_000 + nanoOfMillisecond;
-        if (nanos != 0) {
+        appendPair(seconds % 60);
+        int millis = millisOfDay % 1000;
+        if (millis != 0 || nanoOfMillisecond != 0) {
             append('.');
-            appendDigits(nanos, 9);
+            append('0' + millis / 100);
+            appendPair(millis % 100);
+            if (nanoOfMillisecond != 0) {
+                appendPair(nanoOfMillisecond / 10_000);
+                appendPair(nanoOfMillisecond / 100 % 100);
+                appendPair(nanoOfMillisecond % 100);
+            }
             while (text[length - 1] == '0') {
                 length--;
             }
         }
     }
 
-    private void appendDigits(int value, int width) {
-        int rest = value;
-        for (int index = length + width - 1; index >= length; index--) {
-            text[index] = (byte) ('0' + rest % 10);
-            rest /= 10;
-        }
-        length += width;
+    private void appendPair(int digits) {
+        append('0' + digits / 10);
+        append('0' + digits % 10);
     }
 
     private void append(int character) {

@@ -1,4 +1,5 @@
 package dev.tailrace.connector.json;
+
 import java.io.IOException;
 
 /** Says what is wrong with a message, and quotes nothing of it. */

@@ -1,8 +1,9 @@
 package dev.tailrace.connector.json;
-import org.jspecify.annotations.Nullable;
-import java.io.IOException;
-import com.fasterxml.jackson.core.JsonToken;
+
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the value at the parser's current token, which is not null, into Flink's internal form. */
 @FunctionalInterface

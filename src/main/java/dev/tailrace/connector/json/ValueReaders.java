@@ -1,37 +1,39 @@
 package dev.tailrace.connector.json;
-import org.apache.flink.table.types.logical.IntType;
-import java.util.Base64;
-import org.apache.flink.table.types.logical.RowType;
-import java.math.BigDecimal;
-import org.apache.flink.table.types.logical.LogicalType;
-import java.time.DateTimeException;
-import org.apache.flink.table.data.GenericMapData;
-import org.apache.flink.table.types.logical.DecimalType;
-import java.util.HashMap;
-import org.jspecify.annotations.Nullable;
-import org.apache.flink.table.data.DecimalData;
-import org.apache.flink.table.data.GenericArrayData;
-import org.apache.flink.table.api.ValidationException;
-import java.time.LocalDateTime;
-import com.google.common.primitives.Shorts;
-import java.time.OffsetDateTime;
-import java.util.List;
-import java.util.stream.IntStream;
-import java.time.LocalDate;
-import java.util.ArrayList;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.stream.Collectors.toMap;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.exc.InputCoercionException;
 import com.fasterxml.jackson.core.io.NumberInput;
-import org.apache.flink.table.data.GenericRowData;
-import java.time.LocalTime;
+import com.google.common.primitives.Shorts;
 import com.google.common.primitives.SignedBytes;
 import java.io.IOException;
-import org.apache.flink.table.data.TimestampData;
-import org.apache.flink.table.data.StringData;
+import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import static java.util.stream.Collectors.toMap;
-import static com.google.common.base.Preconditions.checkArgument;
-import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.JsonParser;
+import java.util.stream.IntStream;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.GenericArrayData;
+import org.apache.flink.table.data.GenericMapData;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.types.logical.DecimalType;
+import org.apache.flink.table.types.logical.IntType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 
 /** Reads each SQL type from JSON. What does not fit is an error; nothing is nulled or wrapped around to get past it. */
 final class ValueReaders {
@@ -46,9 +48,14 @@ final class ValueReaders {
     /** Reads an object into a row, which has room for so many more fields behind the type's own. */
     ValueReader row(RowType type, int extraFields) {
         List<String> names = type.getFieldNames();
-        Map<String, Integer> positions = IntStream.range(0, names.size()).boxed().collect(toMap(names::get, index -> index));
-        ValueReader[] readers = type.getFields().stream().map(field -> of(field.getType(), field.getName())).toArray(ValueReader[]::new);
-        int[] required = IntStream.range(0, names.size()).filter(index -> !type.getTypeAt(index).isNullable()).toArray();
+        Map<String, Integer> positions =
+                IntStream.range(0, names.size()).boxed().collect(toMap(names::get, index -> index));
+        ValueReader[] readers = type.getFields().stream()
+                .map(field -> of(field.getType(), field.getName()))
+                .toArray(ValueReader[]::new);
+        int[] required = IntStream.range(0, names.size())
+                .filter(index -> !type.getTypeAt(index).isNullable())
+                .toArray();
         return json -> {
             expect(json, JsonToken.START_OBJECT);
             GenericRowData row = new GenericRowData(readers.length + extraFields);
@@ -65,7 +72,9 @@ final class ValueReaders {
             }
             for (int position : required) {
                 if (row.isNullAt(position)) {
-                    throw new UnreadableMessage("field `%s` is null or missing, and is declared NOT NULL or part of the key".formatted(names.get(position)));
+                    throw new UnreadableMessage(
+                            "field `%s` is null or missing, and is declared NOT NULL or part of the key"
+                                    .formatted(names.get(position)));
                 }
             }
             if (requiresAllFields && found < readers.length) {
@@ -75,11 +84,13 @@ final class ValueReaders {
         };
     }
 
-    private static @Nullable Object field(JsonParser json, ValueReader reader, String name, LogicalType type) throws IOException {
+    private static @Nullable Object field(JsonParser json, ValueReader reader, String name, LogicalType type)
+            throws IOException {
         try {
             return reader.readNullable(json);
         } catch (IllegalArgumentException | ArithmeticException | DateTimeException | InputCoercionException e) {
-            throw new UnreadableMessage("field `%s` does not hold a value of type %s".formatted(name, type.asSummaryString()));
+            throw new UnreadableMessage(
+                    "field `%s` does not hold a value of type %s".formatted(name, type.asSummaryString()));
         }
     }
 
@@ -98,12 +109,21 @@ final class ValueReaders {
             case FLOAT -> json -> Float.parseFloat(scalar(json));
             case DOUBLE -> json -> NumberInput.parseDouble(scalar(json), true);
             case DECIMAL -> json -> decimal(number(json), (DecimalType) type);
-            case CHAR, VARCHAR -> json -> StringData.fromString(json.currentToken().isScalarValue() ? json.getText() : json.readValueAsTree().toString());
+            case CHAR, VARCHAR ->
+                json -> StringData.fromString(
+                        json.currentToken().isScalarValue()
+                                ? json.getText()
+                                : json.readValueAsTree().toString());
             case BINARY, VARBINARY -> json -> Base64.getDecoder().decode(scalar(json));
             case DATE -> json -> Math.toIntExact(LocalDate.parse(scalar(json)).toEpochDay());
-            case TIME_WITHOUT_TIME_ZONE -> json -> (int) (LocalTime.parse(scalar(json)).toNanoOfDay() / 1_000_000);
-            case TIMESTAMP_WITHOUT_TIME_ZONE -> json -> TimestampData.fromLocalDateTime(LocalDateTime.parse(scalar(json).replace(' ', 'T')));
-            case TIMESTAMP_WITH_LOCAL_TIME_ZONE -> json -> TimestampData.fromInstant(OffsetDateTime.parse(scalar(json).replace(' ', 'T')).toInstant());
+            case TIME_WITHOUT_TIME_ZONE ->
+                json -> (int) (LocalTime.parse(scalar(json)).toNanoOfDay() / 1_000_000);
+            case TIMESTAMP_WITHOUT_TIME_ZONE ->
+                json -> TimestampData.fromLocalDateTime(
+                        LocalDateTime.parse(scalar(json).replace(' ', 'T')));
+            case TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
+                json -> TimestampData.fromInstant(
+                        OffsetDateTime.parse(scalar(json).replace(' ', 'T')).toInstant());
             case ARRAY -> array(plain(type.getChildren().get(0)));
             case MAP -> map(type, plain(type.getChildren().get(1)));
             case MULTISET -> map(type, plain(new IntType()));
@@ -121,14 +141,17 @@ final class ValueReaders {
 
     private static Object truth(JsonParser json) throws IOException {
         String text = scalar(json);
-        return text.equalsIgnoreCase("true") || (!text.equalsIgnoreCase("false") && number(json).signum() != 0);
+        return text.equalsIgnoreCase("true")
+                || (!text.equalsIgnoreCase("false") && number(json).signum() != 0);
     }
 
     private static long whole(JsonParser json) throws IOException {
         if (json.currentToken().isBoolean()) {
             return json.getBooleanValue() ? 1 : 0;
         }
-        return json.currentToken() == JsonToken.VALUE_NUMBER_INT ? json.getLongValue() : number(json).longValueExact();
+        return json.currentToken() == JsonToken.VALUE_NUMBER_INT
+                ? json.getLongValue()
+                : number(json).longValueExact();
     }
 
     private static BigDecimal number(JsonParser json) throws IOException {

@@ -8,6 +8,7 @@ import org.apache.flink.formats.common.TimestampFormat;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.MapData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
@@ -40,7 +41,10 @@ final class ValueWriters {
         return (json, row) -> {
             json.writeStartObject();
             for (int index = 0; index < names.length; index++) {
-                Object value = getters[index].getFieldOrNull((RowData) row);
+                // Nearly every row is a generic one, which needs no call through a getter.
+                Object value = row instanceof GenericRowData generic
+                        ? generic.getField(positions[index])
+                        : getters[index].getFieldOrNull((RowData) row);
                 if (value != null || !omitNulls) {
                     json.writeFieldName(names[index]);
                     writers[index].writeNullable(json, value);
@@ -97,14 +101,15 @@ final class ValueWriters {
     }
 
     static void requireStringKeys(LogicalType map) {
-if (!map.getChildren().get(0).is(LogicalTypeFamily.CHARACTER_STRING)) {
-throw new ValidationException("JSON keys are strings, so JSON cannot hold the type " + map.asSummaryString());
-}
-}
+        if (!map.getChildren().get(0).is(LogicalTypeFamily.CHARACTER_STRING)) {
+            throw new ValidationException(
+                    "JSON keys are strings, so JSON cannot hold the type " + map.asSummaryString());
+        }
+    }
 
-private ValueWriter map(LogicalType type, LogicalType valueType) {
-requireStringKeys(type);
-ArrayData.ElementGetter getter = ArrayData.createElementGetter(valueType);
+    private ValueWriter map(LogicalType type, LogicalType valueType) {
+        requireStringKeys(type);
+        ArrayData.ElementGetter getter = ArrayData.createElementGetter(valueType);
         ValueWriter entryValue = of(valueType);
         return (json, value) -> {
             ArrayData keys = ((MapData) value).keyArray();

@@ -1,18 +1,20 @@
 package dev.tailrace.connector.kafka;
-import java.util.OptionalLong;
-import org.apache.flink.table.data.RowData;
-import org.jspecify.annotations.Nullable;
-import org.apache.flink.types.RowKind;
-import java.util.List;
-import org.apache.kafka.common.TopicPartition;
-import dev.tailrace.connector.RowKey;
-import java.util.function.Predicate;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.flink.table.data.util.RowDataUtil;
-import org.apache.flink.api.connector.source.SourceOutput;
-import java.util.Map;
-import java.util.HashMap;
+
 import static java.util.Objects.requireNonNull;
+
+import dev.tailrace.connector.RowKey;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.function.Predicate;
+import org.apache.flink.api.connector.source.SourceOutput;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.util.RowDataUtil;
+import org.apache.flink.types.RowKind;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the two halves of an update together. They are separate messages, and a checkpoint between them would show a

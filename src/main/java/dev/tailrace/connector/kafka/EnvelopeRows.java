@@ -66,13 +66,13 @@ final class EnvelopeRows implements PairUpdates.ChangeRows {
                 GenericRowData.of((Object) writer.envelope(before, after, origin)), requireNonNullElse(after, before));
     }
 
-/** Not a lambda, because Flink looks at the class to find its types. */
-private static final class FirstField implements SerializationSchema<RowData> {
-private static final long serialVersionUID = 1L;
+    /** Not a lambda, because Flink looks at the class to find its types. */
+    private static final class FirstField implements SerializationSchema<RowData> {
+        private static final long serialVersionUID = 1L;
 
-@Override
-public byte[] serialize(RowData row) {
-return row.getBinary(0);
-}
-}
+        @Override
+        public byte[] serialize(RowData row) {
+            return row.getBinary(0);
+        }
+    }
 }

@@ -1,38 +1,40 @@
 package dev.tailrace.connector.kafka;
-import com.google.common.collect.Maps;
-import java.util.Collection;
-import dev.tailrace.problem.Causes;
-import java.util.OptionalLong;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.config.ConfigResource;
-import org.apache.kafka.common.IsolationLevel;
-import java.util.concurrent.ExecutionException;
-import java.util.HashMap;
-import org.apache.kafka.common.KafkaException;
-import com.google.common.util.concurrent.Uninterruptibles;
-import java.util.concurrent.CompletionException;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.NewTopic;
-import java.util.Set;
-import org.apache.kafka.common.errors.AuthorizationException;
-import java.util.List;
-import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
-import org.apache.kafka.clients.admin.ListOffsetsOptions;
-import org.apache.kafka.clients.admin.AdminClientConfig;
-import org.apache.kafka.clients.admin.ListOffsetsResult;
-import org.apache.kafka.clients.admin.OffsetSpec;
-import java.util.concurrent.Future;
-import java.util.Optional;
-import org.apache.kafka.clients.admin.Config;
-import dev.tailrace.problem.Problem;
-import org.apache.kafka.common.errors.TopicExistsException;
-import java.time.Duration;
-import org.apache.kafka.clients.admin.ConfigEntry;
-import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.clients.admin.TopicDescription;
-import java.util.Map;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
+
+import com.google.common.collect.Maps;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.tailrace.problem.Causes;
+import dev.tailrace.problem.Problem;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsResult;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.TopicExistsException;
 
 /** Short questions to a Kafka cluster. Its failures are problems. */
 public final class KafkaAdmin implements AutoCloseable {
@@ -60,10 +62,13 @@ public final class KafkaAdmin implements AutoCloseable {
     /** Partitions and replicas are the brokers' defaults. A topic that exists is left as it is. */
     public void createIfMissing(String topic, Map<String, String> configs) {
         if (!topics().contains(topic)) {
-            await(admin.createTopics(List.of(new NewTopic(topic, Optional.empty(), Optional.empty()).configs(configs))).all()
+            await(admin.createTopics(List.of(new NewTopic(topic, Optional.empty(), Optional.empty()).configs(configs)))
+                    .all()
                     .toCompletionStage()
                     .handle((done, failure) -> {
-                        if (failure != null && Causes.find(failure, TopicExistsException.class).isEmpty()) {
+                        if (failure != null
+                                && Causes.find(failure, TopicExistsException.class)
+                                        .isEmpty()) {
                             throw new CompletionException(failure);
                         }
                         return topic;
@@ -73,7 +78,8 @@ public final class KafkaAdmin implements AutoCloseable {
     }
 
     public TopicDescription describe(String topic) {
-        return requireNonNull(await(admin.describeTopics(List.of(topic)).allTopicNames()).get(topic));
+        return requireNonNull(
+                await(admin.describeTopics(List.of(topic)).allTopicNames()).get(topic));
     }
 
     /** Empty if this client may not see them. */
@@ -83,22 +89,36 @@ public final class KafkaAdmin implements AutoCloseable {
 
     /** Of any one broker. Empty if this client may not see them. */
     public Map<String, String> brokerSettings() {
-        return settings(new ConfigResource(ConfigResource.Type.BROKER, await(admin.describeCluster().nodes()).iterator().next().idString()));
+        return settings(new ConfigResource(
+                ConfigResource.Type.BROKER,
+                await(admin.describeCluster().nodes()).iterator().next().idString()));
     }
 
     /** The sum of the offsets at which a topic's partitions start. */
-long firstOffsets(String topic) {
-List<TopicPartition> partitions = describe(topic).partitions().stream().map(partition -> new TopicPartition(topic, partition.partition())).toList();
-return offsets(partitions, OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED).values().stream().mapToLong(Long::longValue).sum();
-}
+    long firstOffsets(String topic) {
+        List<TopicPartition> partitions = describe(topic).partitions().stream()
+                .map(partition -> new TopicPartition(topic, partition.partition()))
+                .toList();
+        return offsets(partitions, OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED).values().stream()
+                .mapToLong(Long::longValue)
+                .sum();
+    }
 
-public Map<TopicPartition, Long> offsets(Collection<TopicPartition> partitions, OffsetSpec which, IsolationLevel isolation) {
-return Maps.transformValues(await(admin.listOffsets(Maps.toMap(partitions, partition -> which), new ListOffsetsOptions(isolation)).all()), ListOffsetsResult.ListOffsetsResultInfo::offset);
-}
+    public Map<TopicPartition, Long> offsets(
+            Collection<TopicPartition> partitions, OffsetSpec which, IsolationLevel isolation) {
+        return Maps.transformValues(
+                await(admin.listOffsets(Maps.toMap(partitions, partition -> which), new ListOffsetsOptions(isolation))
+                        .all()),
+                ListOffsetsResult.ListOffsetsResultInfo::offset);
+    }
 
-/** With {@code stable}, this waits for transactions that are about to change it. */
+    /** With {@code stable}, this waits for transactions that are about to change it. */
     OptionalLong committedOffset(String group, TopicPartition partition, boolean stable) {
-        OffsetAndMetadata offset = await(admin.listConsumerGroupOffsets(group, new ListConsumerGroupOffsetsOptions().requireStable(stable).timeoutMs(6 * TIMEOUT_MILLIS))
+        OffsetAndMetadata offset = await(admin.listConsumerGroupOffsets(
+                                group,
+                                new ListConsumerGroupOffsetsOptions()
+                                        .requireStable(stable)
+                                        .timeoutMs(6 * TIMEOUT_MILLIS))
                         .partitionsToOffsetAndMetadata())
                 .get(partition);
         return offset == null ? OptionalLong.empty() : OptionalLong.of(offset.offset());
@@ -110,15 +130,21 @@ return Maps.transformValues(await(admin.listOffsets(Maps.toMap(partitions, parti
     }
 
     private Map<String, String> settings(ConfigResource resource) {
-        Config config = await(admin.describeConfigs(List.of(resource)).all().toCompletionStage()
+        Config config = await(admin.describeConfigs(List.of(resource))
+                .all()
+                .toCompletionStage()
                 .handle((found, failure) -> {
-                    if (failure != null && Causes.find(failure, AuthorizationException.class).isEmpty()) {
+                    if (failure != null
+                            && Causes.find(failure, AuthorizationException.class)
+                                    .isEmpty()) {
                         throw new CompletionException(failure);
                     }
                     return failure == null ? found.get(resource) : new Config(List.of());
                 })
                 .toCompletableFuture());
-        return config.entries().stream().filter(entry -> entry.value() != null).collect(toMap(ConfigEntry::name, ConfigEntry::value));
+        return config.entries().stream()
+                .filter(entry -> entry.value() != null)
+                .collect(toMap(ConfigEntry::name, ConfigEntry::value));
     }
 
     private static <T> T await(Future<T> answer) {
@@ -130,6 +156,8 @@ return Maps.transformValues(await(admin.listOffsets(Maps.toMap(partitions, parti
     }
 
     private static RuntimeException explain(Exception failure) {
-        return KafkaErrors.explain(failure).<RuntimeException>map(Problem::toException).orElseGet(() -> new IllegalStateException(failure));
+        return KafkaErrors.explain(failure)
+                .<RuntimeException>map(Problem::toException)
+                .orElseGet(() -> new IllegalStateException(failure));
     }
 }

@@ -1,11 +1,11 @@
 package dev.tailrace.connector.kafka;
-import dev.tailrace.problem.Fixes;
-import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 
 import dev.tailrace.problem.Causes;
 import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Fixes;
 import dev.tailrace.problem.Problem;
 import java.util.Optional;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.AuthenticationException;
@@ -25,12 +25,14 @@ public final class KafkaErrors {
                     said, "check the client's credentials, and grant it the rights that docs/operations.md lists");
         }
         Optional<OffsetOutOfRangeException> gap = Causes.find(failure, OffsetOutOfRangeException.class);
-if (gap.isPresent()) {
-return Optional.of(new Problem(ErrorCode.TOPIC_GAP,
-"Kafka no longer has the next message to read, at %s; retention removed it, or the topic was replaced".formatted(gap.get().offsetOutOfRangePartitions()),
-"fill the topic again, then " + Fixes.START_AGAIN));
-}
-if (has(failure, RecordTooLargeException.class)) {
+        if (gap.isPresent()) {
+            return Optional.of(new Problem(
+                    ErrorCode.TOPIC_GAP,
+                    "Kafka no longer has the next message to read, at %s; retention removed it, or the topic was replaced"
+                            .formatted(gap.get().offsetOutOfRangePartitions()),
+                    "fill the topic again, then " + Fixes.START_AGAIN));
+        }
+        if (has(failure, RecordTooLargeException.class)) {
             return refused(said, "raise the producer's max.request.size and the topic's max.message.bytes");
         }
         if (said.contains("transaction.max.timeout.ms")) {

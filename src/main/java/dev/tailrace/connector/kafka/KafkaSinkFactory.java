@@ -1,12 +1,9 @@
 package dev.tailrace.connector.kafka;
-import org.apache.flink.configuration.ReadableConfig;
-import dev.tailrace.connector.json.JsonShape;
-
-import static java.util.stream.Collectors.joining;
 
 import dev.tailrace.connector.TableContexts;
 import dev.tailrace.connector.json.JsonEncodingFormat;
 import dev.tailrace.connector.json.JsonOptions;
+import dev.tailrace.connector.json.JsonShape;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -14,15 +11,13 @@ import java.util.regex.Pattern;
 import org.apache.flink.api.common.serialization.SerializationSchema;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.DelegatingConfiguration;
+import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.connector.base.DeliveryGuarantee;
 import org.apache.flink.connector.kafka.sink.KafkaPartitioner;
 import org.apache.flink.connector.kafka.sink.TransactionNamingStrategy;
 import org.apache.flink.streaming.connectors.kafka.table.KafkaDynamicSink;
 import org.apache.flink.streaming.connectors.kafka.table.KafkaDynamicTableFactory;
-import org.apache.flink.streaming.connectors.kafka.table.UpsertKafkaDynamicTableFactory;
 import org.apache.flink.table.api.ValidationException;
-import org.apache.flink.table.catalog.ResolvedCatalogTable;
-import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.connector.format.EncodingFormat;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.data.RowData;
@@ -35,8 +30,8 @@ public final class KafkaSinkFactory extends KafkaDynamicTableFactory {
     static final String ENVELOPE = "debezium-json.envelope";
     private static final String PREFIX_OPTION = "sink.transactional-id-prefix";
     private static final String NO_PREFIX = "derived";
-    
-private final Map<String, String> options;
+
+    private final Map<String, String> options;
     private final SinkSpec.Updates updates;
     private final int[] declaredKey;
 
@@ -50,12 +45,13 @@ private final Map<String, String> options;
         Map<String, String> options = KafkaOptions.forWriting(TableContexts.options(context));
         options.putIfAbsent(PREFIX_OPTION, NO_PREFIX);
         boolean upsert = KafkaOptions.isUpsert(options);
-SinkSpec.Updates updates = upsert ? SinkSpec.Updates.UPSERT : takeEnvelope(options);
-return new KafkaSinkFactory(options, updates, context.getPrimaryKeyIndexes())
-.createDynamicTableSink(upsert ? UpsertTables.asPlain(context, options) : TableContexts.withOptions(context, options));
-}
+        SinkSpec.Updates updates = upsert ? SinkSpec.Updates.UPSERT : takeEnvelope(options);
+        return new KafkaSinkFactory(options, updates, context.getPrimaryKeyIndexes())
+                .createDynamicTableSink(
+                        upsert ? UpsertTables.asPlain(context, options) : TableContexts.withOptions(context, options));
+    }
 
-private static SinkSpec.Updates takeEnvelope(Map<String, String> options) {
+    private static SinkSpec.Updates takeEnvelope(Map<String, String> options) {
         String prefix = KafkaOptions.valuePrefix(options);
         String envelope =
                 "debezium-json".equals(options.get(prefix + "format")) ? options.remove(prefix + ENVELOPE) : null;
@@ -88,8 +84,7 @@ private static SinkSpec.Updates takeEnvelope(Map<String, String> options) {
         SinkSpec.Part key = keyFormat == null
                 ? new SinkSpec.Part(new JsonEncodingFormat(JsonShape.PLAIN, JsonOptions.DEFAULT), declaredKey)
                 : new SinkSpec.Part(ours("key.", keyFormat), keyFields);
-        SinkSpec.Part value =
-                new SinkSpec.Part(ours(KafkaOptions.valuePrefix(options), valueFormat), valueFields);
+        SinkSpec.Part value = new SinkSpec.Part(ours(KafkaOptions.valuePrefix(options), valueFormat), valueFields);
         SinkSpec.Delivery delivery = new SinkSpec.Delivery(
                 topics,
                 topicPattern,
@@ -105,7 +100,11 @@ private static SinkSpec.Updates takeEnvelope(Map<String, String> options) {
     private EncodingFormat<SerializationSchema<RowData>> ours(
             String prefix, EncodingFormat<SerializationSchema<RowData>> stock) {
         String format = options.getOrDefault(prefix + "format", "");
-        ReadableConfig formatOptions = new DelegatingConfiguration(Configuration.fromMap(options), prefix + format + ".");
-return JsonShape.ofFormat(format).<EncodingFormat<SerializationSchema<RowData>>>map(shape -> new JsonEncodingFormat(shape, JsonOptions.of(formatOptions))).orElse(stock);
-}
+        ReadableConfig formatOptions =
+                new DelegatingConfiguration(Configuration.fromMap(options), prefix + format + ".");
+        return JsonShape.ofFormat(format)
+                .<EncodingFormat<SerializationSchema<RowData>>>map(
+                        shape -> new JsonEncodingFormat(shape, JsonOptions.of(formatOptions)))
+                .orElse(stock);
+    }
 }

@@ -1,24 +1,25 @@
 package dev.tailrace.connector.kafka;
-import org.apache.flink.table.connector.source.DynamicTableSource;
-import org.apache.flink.streaming.connectors.kafka.config.BoundedMode;
-import org.apache.flink.table.types.DataType;
-import java.util.Properties;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import dev.tailrace.connector.json.JsonDecodingFormat;
-import org.apache.flink.table.connector.format.DecodingFormat;
+
 import dev.tailrace.connector.TableContexts;
+import dev.tailrace.connector.json.JsonDecodingFormat;
 import dev.tailrace.connector.json.JsonShape;
-import org.apache.flink.table.data.RowData;
 import java.util.List;
-import java.util.stream.IntStream;
-import org.apache.flink.streaming.connectors.kafka.table.KafkaDynamicTableFactory;
-import org.apache.flink.table.factories.DynamicTableFactory;
-import org.apache.kafka.common.TopicPartition;
-import org.apache.flink.streaming.connectors.kafka.table.KafkaDynamicSource;
-import org.apache.flink.api.common.serialization.DeserializationSchema;
 import java.util.Map;
+import java.util.Properties;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.apache.flink.api.common.serialization.DeserializationSchema;
+import org.apache.flink.streaming.connectors.kafka.config.BoundedMode;
 import org.apache.flink.streaming.connectors.kafka.config.StartupMode;
+import org.apache.flink.streaming.connectors.kafka.table.KafkaDynamicSource;
+import org.apache.flink.streaming.connectors.kafka.table.KafkaDynamicTableFactory;
+import org.apache.flink.table.connector.format.DecodingFormat;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.factories.DynamicTableFactory;
+import org.apache.flink.table.types.DataType;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** Lets the stock factory check and parse a source's options, and makes our source from the result. */
 public final class KafkaSourceFactory extends KafkaDynamicTableFactory {
@@ -36,12 +37,19 @@ public final class KafkaSourceFactory extends KafkaDynamicTableFactory {
         Map<String, String> options = KafkaOptions.forReading(TableContexts.options(context));
         String prefix = KafkaOptions.valuePrefix(options);
         String format = options.getOrDefault(prefix + "format", "");
-        boolean rejects = options.entrySet().stream().anyMatch(option -> option.getKey().endsWith(IGNORE_PARSE_ERRORS) && Boolean.parseBoolean(option.getValue()));
+        boolean rejects = options.entrySet().stream()
+                .anyMatch(option ->
+                        option.getKey().endsWith(IGNORE_PARSE_ERRORS) && Boolean.parseBoolean(option.getValue()));
         // A format must report what it cannot read, or that could not be kept.
         options.keySet().removeIf(key -> key.endsWith(IGNORE_PARSE_ERRORS));
         KafkaTableSource.Reading reading = new KafkaTableSource.Reading(
-                IntStream.of(context.getPrimaryKeyIndexes()).boxed().toList(), KafkaOptions.isUpsert(options), format, prefix + format, rejects);
-        DynamicTableFactory.Context table = reading.upsert() ? UpsertTables.asPlain(context, options) : TableContexts.withOptions(context, options);
+                IntStream.of(context.getPrimaryKeyIndexes()).boxed().toList(),
+                KafkaOptions.isUpsert(options),
+                format,
+                prefix + format,
+                rejects);
+        DynamicTableFactory.Context table =
+                reading.upsert() ? UpsertTables.asPlain(context, options) : TableContexts.withOptions(context, options);
         return new KafkaSourceFactory(options, reading).createDynamicTableSource(table);
     }
 
@@ -65,15 +73,33 @@ public final class KafkaSourceFactory extends KafkaDynamicTableFactory {
             String name,
             @Nullable Integer parallelism) {
         return new KafkaTableSource(
-                new KafkaTableSource.Parsed(physicalType, keyFormat == null ? null : ours("key.", keyFormat), ours(KafkaOptions.valuePrefix(options), valueFormat),
-                        keyFields, valueFields, keyPrefix, topics, topicPattern, properties, startupMode, startOffsets, startMillis, boundedMode, endOffsets, endMillis, name, parallelism),
+                new KafkaTableSource.Parsed(
+                        physicalType,
+                        keyFormat == null ? null : ours("key.", keyFormat),
+                        ours(KafkaOptions.valuePrefix(options), valueFormat),
+                        keyFields,
+                        valueFields,
+                        keyPrefix,
+                        topics,
+                        topicPattern,
+                        properties,
+                        startupMode,
+                        startOffsets,
+                        startMillis,
+                        boundedMode,
+                        endOffsets,
+                        endMillis,
+                        name,
+                        parallelism),
                 reading);
     }
 
-    private DecodingFormat<DeserializationSchema<RowData>> ours(String prefix, DecodingFormat<DeserializationSchema<RowData>> stock) {
+    private DecodingFormat<DeserializationSchema<RowData>> ours(
+            String prefix, DecodingFormat<DeserializationSchema<RowData>> stock) {
         boolean requiresAllFields = Boolean.parseBoolean(options.get(prefix + "json.fail-on-missing-field"));
         return JsonShape.ofFormat(options.getOrDefault(prefix + "format", ""))
-                .<DecodingFormat<DeserializationSchema<RowData>>>map(shape -> new JsonDecodingFormat(shape, requiresAllFields, stock.listReadableMetadata()))
+                .<DecodingFormat<DeserializationSchema<RowData>>>map(
+                        shape -> new JsonDecodingFormat(shape, requiresAllFields, stock.listReadableMetadata()))
                 .orElse(stock);
     }
 }

@@ -1,25 +1,25 @@
 package dev.tailrace.connector.kafka;
-import dev.tailrace.connector.json.JsonOptions;
-import java.util.function.BiFunction;
-import com.google.common.collect.Maps;
-import dev.tailrace.connector.json.JsonShape;
-import dev.tailrace.connector.json.MessageFormat;
-import org.apache.flink.connector.base.DeliveryGuarantee;
-import org.apache.flink.table.api.ValidationException;
-import org.apache.flink.connector.kafka.sink.KafkaSink;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.Maps;
 import dev.tailrace.connector.Placement;
 import dev.tailrace.connector.json.JsonEncodingFormat;
+import dev.tailrace.connector.json.JsonOptions;
+import dev.tailrace.connector.json.JsonShape;
+import dev.tailrace.connector.json.MessageFormat;
 import jakarta.ws.rs.core.Context;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
+import org.apache.flink.connector.base.DeliveryGuarantee;
 import org.apache.flink.connector.kafka.sink.KafkaPartitioner;
+import org.apache.flink.connector.kafka.sink.KafkaSink;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.flink.streaming.connectors.kafka.table.KafkaDynamicSink;
 import org.apache.flink.streaming.connectors.kafka.table.SinkBufferFlushMode;
+import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.ProviderContext;
 import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
@@ -35,7 +35,7 @@ import org.apache.flink.types.RowKind;
 public final class KafkaTableSink extends KafkaDynamicSink implements Placement.Aware {
     private final SinkSpec spec;
     private Placement placement = Placement.NONE;
-private boolean mendedByRepair;
+    private boolean mendedByRepair;
 
     KafkaTableSink(SinkSpec spec) {
         super(
@@ -70,34 +70,42 @@ private boolean mendedByRepair;
     }
 
     /** Empty unless its messages are keyed, and hold every column, in JSON that we can read back. */
-public Optional<TopicCopy> asCopy(List<Integer> sourceColumns, Optional<MessageFormat> encodedAs) {
-if (topics == null || topics.size() != 1) {
-return Optional.empty();
-}
-RowType type = (RowType) physicalDataType.getLogicalType();
-BiFunction<MessageFormat, JsonOptions, TopicCopy> copy = (format, json) -> new TopicCopy(topics.get(0), Maps.fromProperties(properties), format, json, type, keyColumns(), sourceColumns);
-if (encodedAs.isPresent()) {
-return Optional.of(copy.apply(encodedAs.get(), JsonOptions.DEFAULT));
-}
-boolean whole = metadataKeys.isEmpty() && keyPrefix == null && spec.value().columns().size() == type.getFieldCount();
-if (!whole || !isKeyedChangelog() || !(spec.value().format() instanceof JsonEncodingFormat value)
-|| !spec.key().format().equals(new JsonEncodingFormat(JsonShape.PLAIN, JsonOptions.DEFAULT)) || value.options().omitNulls()) {
-return Optional.empty();
-}
-return Optional.of(copy.apply(switch (value.shape()) {
-case PLAIN -> MessageFormat.UPSERT;
-case CHANGELOG -> MessageFormat.CHANGELOG_JSON;
-case DEBEZIUM -> MessageFormat.DEBEZIUM_JSON;
-}, value.options()));
-}
+    public Optional<TopicCopy> asCopy(List<Integer> sourceColumns, Optional<MessageFormat> encodedAs) {
+        if (topics == null || topics.size() != 1) {
+            return Optional.empty();
+        }
+        RowType type = (RowType) physicalDataType.getLogicalType();
+        BiFunction<MessageFormat, JsonOptions, TopicCopy> copy = (format, json) -> new TopicCopy(
+                topics.get(0), Maps.fromProperties(properties), format, json, type, keyColumns(), sourceColumns);
+        if (encodedAs.isPresent()) {
+            return Optional.of(copy.apply(encodedAs.get(), JsonOptions.DEFAULT));
+        }
+        boolean whole = metadataKeys.isEmpty()
+                && keyPrefix == null
+                && spec.value().columns().size() == type.getFieldCount();
+        if (!whole
+                || !isKeyedChangelog()
+                || !(spec.value().format() instanceof JsonEncodingFormat value)
+                || !spec.key().format().equals(new JsonEncodingFormat(JsonShape.PLAIN, JsonOptions.DEFAULT))
+                || value.options().omitNulls()) {
+            return Optional.empty();
+        }
+        return Optional.of(copy.apply(
+                switch (value.shape()) {
+                    case PLAIN -> MessageFormat.UPSERT;
+                    case CHANGELOG -> MessageFormat.CHANGELOG_JSON;
+                    case DEBEZIUM -> MessageFormat.DEBEZIUM_JSON;
+                },
+                value.options()));
+    }
 
-/** A repair brings its topic in step with the table, wherever it stood. */
-public void mendedByRepair() {
-mendedByRepair = true;
-}
+    /** A repair brings its topic in step with the table, wherever it stood. */
+    public void mendedByRepair() {
+        mendedByRepair = true;
+    }
 
-@Override
-public ChangelogMode getChangelogMode(ChangelogMode requested) {
+    @Override
+    public ChangelogMode getChangelogMode(ChangelogMode requested) {
         return spec.updates() == SinkSpec.Updates.UPSERT
                 ? ChangelogMode.upsert(false)
                 : super.getChangelogMode(requested);
@@ -147,14 +155,16 @@ public ChangelogMode getChangelogMode(ChangelogMode requested) {
         SinkSpec.Delivery delivery = spec.delivery();
         boolean keyed = !key.columns().isEmpty();
         // Without the closing dash, the connector would take a longer prefix for its own.
-String prefix = requireNonNullElse(delivery.transactionalIdPrefix(), "tailrace") + "-" + placement.label() + "-";
-Optional<String> onlyTopic = Optional.ofNullable(topics).filter(named -> named.size() == 1).map(named -> named.get(0));
-Optional<SizeGuard> guard = onlyTopic.map(topic -> new SizeGuard(properties, topic));
-KafkaDynamicSink sink = new KafkaDynamicSink(
+        String prefix =
+                requireNonNullElse(delivery.transactionalIdPrefix(), "tailrace") + "-" + placement.label() + "-";
+        Optional<String> onlyTopic =
+                Optional.ofNullable(topics).filter(named -> named.size() == 1).map(named -> named.get(0));
+        Optional<SizeGuard> guard = onlyTopic.map(topic -> new SizeGuard(properties, topic));
+        KafkaDynamicSink sink = new KafkaDynamicSink(
                 physicalType,
                 physicalType,
                 keyed ? guard.map(size -> size.watching(key.format(), true)).orElse(key.format()) : null,
-guard.map(size -> size.watching(value.format(), false)).orElse(value.format()),
+                guard.map(size -> size.watching(value.format(), false)).orElse(value.format()),
                 key.positions(),
                 value.positions(),
                 keyPrefix,
@@ -170,14 +180,17 @@ guard.map(size -> size.watching(value.format(), false)).orElse(value.format()),
                 delivery.naming());
         sink.applyWritableMetadata(metadataKeys, physicalType);
         SinkV2Provider provider = (SinkV2Provider) sink.getSinkRuntimeProvider(context);
-if (delivery.guarantee() != DeliveryGuarantee.EXACTLY_ONCE) {
-return provider;
-}
-if (topics == null) {
-throw new ValidationException("an exactly-once sink needs its topics by name; list them in 'topic', separated by semicolons");
-}
-ProgressMarkers markers = new ProgressMarkers(properties, topics.get(0), placement.job().directives(), mendedByRepair);
-return SinkV2Provider.of(new MarkedSink((KafkaSink<RowData>) provider.createSink(), prefix, markers), parallelism);
+        if (delivery.guarantee() != DeliveryGuarantee.EXACTLY_ONCE) {
+            return provider;
+        }
+        if (topics == null) {
+            throw new ValidationException(
+                    "an exactly-once sink needs its topics by name; list them in 'topic', separated by semicolons");
+        }
+        ProgressMarkers markers =
+                new ProgressMarkers(properties, topics.get(0), placement.job().directives(), mendedByRepair);
+        return SinkV2Provider.of(
+                new MarkedSink((KafkaSink<RowData>) provider.createSink(), prefix, markers), parallelism);
     }
 
     private SinkRuntimeProvider behind(PairUpdates pairing, RowType pairedType, SinkV2Provider sink) {
@@ -203,7 +216,7 @@ return SinkV2Provider.of(new MarkedSink((KafkaSink<RowData>) provider.createSink
         KafkaTableSink copy = new KafkaTableSink(spec);
         copy.applyWritableMetadata(metadataKeys, consumedDataType);
         copy.place(placement);
-copy.mendedByRepair = mendedByRepair;
+        copy.mendedByRepair = mendedByRepair;
         return copy;
     }
 

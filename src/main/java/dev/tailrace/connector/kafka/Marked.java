@@ -1,9 +1,10 @@
 package dev.tailrace.connector.kafka;
-import org.apache.flink.core.io.SimpleVersionedSerializer;
-import org.apache.flink.core.memory.DataOutputSerializer;
+
 import java.io.IOException;
 import org.apache.flink.core.io.SimpleVersionedSerialization;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.core.memory.DataInputDeserializer;
+import org.apache.flink.core.memory.DataOutputSerializer;
 
 /** A piece of the stock sink's state, with the marker that goes with it. */
 record Marked<T>(T stock, ProgressMarkers.Marker marker) {

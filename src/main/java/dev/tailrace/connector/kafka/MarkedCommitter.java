@@ -1,24 +1,27 @@
 package dev.tailrace.connector.kafka;
-import org.apache.flink.api.connector.sink2.Committer;
+
 import dev.tailrace.problem.Causes;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.connector.kafka.sink.KafkaCommittable;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.InvalidPidMappingException;
+import org.apache.kafka.common.errors.InvalidProducerEpochException;
+import org.apache.kafka.common.errors.InvalidTxnStateException;
+import org.apache.kafka.common.errors.ProducerFencedException;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownProducerIdException;
 import org.jspecify.annotations.Nullable;
-import org.apache.kafka.common.errors.InvalidTxnStateException;
-import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.errors.ProducerFencedException;
-import org.apache.kafka.common.errors.InvalidProducerEpochException;
-import java.util.List;
-import org.apache.kafka.common.errors.InvalidPidMappingException;
-import java.util.stream.Stream;
-import java.util.Collection;
-import java.io.IOException;
-import org.apache.kafka.common.errors.TimeoutException;
 
 /** The stock committer only logs a transaction that it could not commit, and goes on behind the gap. */
-record MarkedCommitter(Committer<KafkaCommittable> stock, ProgressMarkers markers) implements Committer<Marked<KafkaCommittable>> {
+record MarkedCommitter(Committer<KafkaCommittable> stock, ProgressMarkers markers)
+        implements Committer<Marked<KafkaCommittable>> {
     @Override
-    public void commit(Collection<CommitRequest<Marked<KafkaCommittable>>> requests) throws IOException, InterruptedException {
+    public void commit(Collection<CommitRequest<Marked<KafkaCommittable>>> requests)
+            throws IOException, InterruptedException {
         for (CommitRequest<Marked<KafkaCommittable>> request : requests) {
             Marked<KafkaCommittable> transaction = request.getCommittable();
             Attempt attempt = new Attempt(transaction.stock());
@@ -31,8 +34,12 @@ record MarkedCommitter(Committer<KafkaCommittable> stock, ProgressMarkers marker
 
     private void settle(Marked<KafkaCommittable> transaction, Throwable failure) {
         boolean restored = transaction.stock().getProducer().isEmpty();
-        boolean refused = Stream.of(ProducerFencedException.class, InvalidProducerEpochException.class, InvalidTxnStateException.class,
-                        InvalidPidMappingException.class, UnknownProducerIdException.class)
+        boolean refused = Stream.of(
+                        ProducerFencedException.class,
+                        InvalidProducerEpochException.class,
+                        InvalidTxnStateException.class,
+                        InvalidPidMappingException.class,
+                        UnknownProducerIdException.class)
                 .anyMatch(kind -> Causes.find(failure, kind).isPresent());
         // A running job starts again, and then finds out here.
         if (!restored || !refused) {

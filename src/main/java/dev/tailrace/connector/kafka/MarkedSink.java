@@ -1,27 +1,30 @@
 package dev.tailrace.connector.kafka;
-import org.apache.flink.api.connector.sink2.Committer;
-import org.apache.flink.connector.kafka.sink.KafkaCommittable;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
-import org.apache.flink.connector.kafka.sink.KafkaSink;
-import org.apache.flink.connector.kafka.sink.TwoPhaseCommittingStatefulSink;
-import org.apache.flink.table.data.RowData;
-import java.util.List;
-import org.apache.flink.core.io.SimpleVersionedSerializer;
-import java.util.ArrayList;
-import org.apache.flink.api.connector.sink2.WriterInitContext;
-import java.util.Collection;
-import org.apache.flink.api.connector.sink2.CommitterInitContext;
+
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import org.apache.flink.api.connector.sink2.Committer;
+import org.apache.flink.api.connector.sink2.CommitterInitContext;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
+import org.apache.flink.connector.kafka.sink.KafkaCommittable;
+import org.apache.flink.connector.kafka.sink.KafkaSink;
 import org.apache.flink.connector.kafka.sink.KafkaWriterState;
+import org.apache.flink.connector.kafka.sink.TwoPhaseCommittingStatefulSink;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
 import org.apache.flink.streaming.api.connector.sink2.SupportsPostCommitTopology;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.IOUtils;
 
 /** The stock exactly-once sink, which also knows whether the topic is where its state says. */
 record MarkedSink(KafkaSink<RowData> kafka, String prefix, ProgressMarkers markers)
-        implements TwoPhaseCommittingStatefulSink<RowData, Marked<KafkaWriterState>, Marked<KafkaCommittable>>, SupportsPostCommitTopology<Marked<KafkaCommittable>> {
+        implements TwoPhaseCommittingStatefulSink<RowData, Marked<KafkaWriterState>, Marked<KafkaCommittable>>,
+                SupportsPostCommitTopology<Marked<KafkaCommittable>> {
     @Override
-    public PrecommittingStatefulSinkWriter<RowData, Marked<KafkaWriterState>, Marked<KafkaCommittable>> createWriter(WriterInitContext context) throws IOException {
+    public PrecommittingStatefulSinkWriter<RowData, Marked<KafkaWriterState>, Marked<KafkaCommittable>> createWriter(
+            WriterInitContext context) throws IOException {
         return restoreWriter(context, List.of());
     }
 
@@ -30,9 +33,15 @@ record MarkedSink(KafkaSink<RowData> kafka, String prefix, ProgressMarkers marke
             WriterInitContext context, Collection<Marked<KafkaWriterState>> state) throws IOException {
         TwoPhaseCommittingStatefulSink<RowData, KafkaWriterState, KafkaCommittable> stock = kafka;
         // It first aborts what a killed run left open, and with that the markers in there.
-        PrecommittingStatefulSinkWriter<RowData, KafkaWriterState, KafkaCommittable> writer = stock.restoreWriter(context, state.stream().map(Marked::stock).toList());
+        PrecommittingStatefulSinkWriter<RowData, KafkaWriterState, KafkaCommittable> writer =
+                stock.restoreWriter(context, state.stream().map(Marked::stock).toList());
         try {
-            return new Writer(writer, markers.current(prefix + context.getTaskInfo().getIndexOfThisSubtask(), state.stream().map(Marked::marker).toList()), markers);
+            return new Writer(
+                    writer,
+                    markers.current(
+                            prefix + context.getTaskInfo().getIndexOfThisSubtask(),
+                            state.stream().map(Marked::marker).toList()),
+                    markers);
         } catch (RuntimeException e) {
             IOUtils.closeQuietly(writer);
             throw e;
@@ -60,12 +69,16 @@ record MarkedSink(KafkaSink<RowData> kafka, String prefix, ProgressMarkers marke
         kafka.addPostCommitTopology((DataStream) committed);
     }
 
-    private static final class Writer implements PrecommittingStatefulSinkWriter<RowData, Marked<KafkaWriterState>, Marked<KafkaCommittable>> {
+    private static final class Writer
+            implements PrecommittingStatefulSinkWriter<RowData, Marked<KafkaWriterState>, Marked<KafkaCommittable>> {
         private final PrecommittingStatefulSinkWriter<RowData, KafkaWriterState, KafkaCommittable> stock;
         private final ProgressMarkers markers;
         private ProgressMarkers.Marker last;
 
-        Writer(PrecommittingStatefulSinkWriter<RowData, KafkaWriterState, KafkaCommittable> stock, ProgressMarkers.Marker last, ProgressMarkers markers) {
+        Writer(
+                PrecommittingStatefulSinkWriter<RowData, KafkaWriterState, KafkaCommittable> stock,
+                ProgressMarkers.Marker last,
+                ProgressMarkers markers) {
             this.stock = stock;
             this.last = last;
             this.markers = markers;
@@ -94,7 +107,9 @@ record MarkedSink(KafkaSink<RowData> kafka, String prefix, ProgressMarkers marke
 
         @Override
         public List<Marked<KafkaWriterState>> snapshotState(long checkpointId) throws IOException {
-            return stock.snapshotState(checkpointId).stream().map(state -> new Marked<>(state, last)).toList();
+            return stock.snapshotState(checkpointId).stream()
+                    .map(state -> new Marked<>(state, last))
+                    .toList();
         }
 
         @Override

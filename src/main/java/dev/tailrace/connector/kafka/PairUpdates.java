@@ -1,11 +1,9 @@
 package dev.tailrace.connector.kafka;
-import dev.tailrace.connector.RowKey;
 
 import dev.tailrace.connector.Origin;
+import dev.tailrace.connector.RowKey;
 import java.io.IOException;
 import java.io.Serializable;
-import java.util.Objects;
-import java.util.stream.IntStream;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -36,7 +34,7 @@ final class PairUpdates extends AbstractStreamOperator<RowData> implements OneIn
     PairUpdates(RowType type, int[] keyColumns, ChangeRows changes) {
         this.copier = new RowDataSerializer(type);
         this.key = new RowKey(type, keyColumns);
-this.changes = changes;
+        this.changes = changes;
     }
 
     @Override
@@ -75,8 +73,7 @@ this.changes = changes;
         }
     }
 
-    
-private void emit(@Nullable RowData before, @Nullable RowData after, @Nullable Origin origin) throws IOException {
+    private void emit(@Nullable RowData before, @Nullable RowData after, @Nullable Origin origin) throws IOException {
         output.collect(new StreamRecord<>(changes.row(before, after, origin)));
     }
 }

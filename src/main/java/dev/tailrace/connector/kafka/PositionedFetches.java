@@ -1,28 +1,28 @@
 package dev.tailrace.connector.kafka;
-import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
-import org.apache.flink.connector.base.source.reader.splitreader.SplitsAddition;
-import org.apache.kafka.common.requests.ListOffsetsRequest;
-import org.apache.flink.connector.base.source.reader.splitreader.SplitsChange;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.clients.consumer.ConsumerConfig;
-import org.apache.kafka.common.utils.Utils;
-import java.util.Properties;
-import org.apache.kafka.common.errors.WakeupException;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import java.util.HashMap;
-import org.jspecify.annotations.Nullable;
-import org.apache.flink.api.connector.source.SourceReaderContext;
-import java.util.Set;
-import org.apache.flink.connector.kafka.source.metrics.KafkaSourceReaderMetrics;
-import org.apache.flink.connector.base.source.reader.RecordsWithSplitIds;
-import org.apache.flink.connector.kafka.source.reader.KafkaPartitionSplitReader;
-import java.time.Duration;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.common.TopicPartition;
+
 import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import org.apache.commons.lang3.reflect.FieldUtils;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.connector.base.source.reader.RecordsWithSplitIds;
+import org.apache.flink.connector.base.source.reader.splitreader.SplitsAddition;
+import org.apache.flink.connector.base.source.reader.splitreader.SplitsChange;
+import org.apache.flink.connector.kafka.source.metrics.KafkaSourceReaderMetrics;
+import org.apache.flink.connector.kafka.source.reader.KafkaPartitionSplitReader;
+import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.WakeupException;
+import org.apache.kafka.common.requests.ListOffsetsRequest;
+import org.apache.kafka.common.utils.Utils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The stock fetcher, which also tells how far each partition has been read. The last record's offset does not: behind
@@ -34,49 +34,65 @@ final class PositionedFetches extends KafkaPartitionSplitReader {
 
     private static final long LATEST_OFFSET = ListOffsetsRequest.LATEST_TIMESTAMP;
 
-private final KafkaConsumer<?, ?> consumer;
-private final long newGroupStart;
+    private final KafkaConsumer<?, ?> consumer;
+    private final long newGroupStart;
     private final Map<TopicPartition, Reached> reached;
 
     /** The map is written on the task's thread. */
-    PositionedFetches(Map<String, String> clientProperties, SourceReaderContext context, KafkaSourceReaderMetrics metrics, Map<TopicPartition, Reached> reached) {
+    PositionedFetches(
+            Map<String, String> clientProperties,
+            SourceReaderContext context,
+            KafkaSourceReaderMetrics metrics,
+            Map<TopicPartition, Reached> reached) {
         super(Utils.mkProperties(KafkaOptions.forConsumer(clientProperties)), context, metrics);
-this.newGroupStart = "latest".equalsIgnoreCase(clientProperties.get(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG)) ? LATEST_OFFSET : KafkaPartitionSplit.EARLIEST_OFFSET;
+        this.newGroupStart = "latest".equalsIgnoreCase(clientProperties.get(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG))
+                ? LATEST_OFFSET
+                : KafkaPartitionSplit.EARLIEST_OFFSET;
         this.reached = reached;
         try {
-            this.consumer = (KafkaConsumer<?, ?>) FieldUtils.getDeclaredField(KafkaPartitionSplitReader.class, "consumer", true).get(this);
+            this.consumer =
+                    (KafkaConsumer<?, ?>) FieldUtils.getDeclaredField(KafkaPartitionSplitReader.class, "consumer", true)
+                            .get(this);
         } catch (IllegalAccessException e) {
             throw new IllegalStateException(e);
         }
     }
 
     /** The stock reader leaves a new group's start to the consumer's reset policy, which ours does not have. */
-@Override
-public void handleSplitsChanges(SplitsChange<KafkaPartitionSplit> change) {
-super.handleSplitsChanges(new SplitsAddition<>(change.splits().stream().map(this::withStart).toList()));
-}
+    @Override
+    public void handleSplitsChanges(SplitsChange<KafkaPartitionSplit> change) {
+        super.handleSplitsChanges(new SplitsAddition<>(
+                change.splits().stream().map(this::withStart).toList()));
+    }
 
-private KafkaPartitionSplit withStart(KafkaPartitionSplit split) {
-if (split.getStartingOffset() != KafkaPartitionSplit.COMMITTED_OFFSET) {
-return split;
-}
-TopicPartition partition = split.getTopicPartition();
-OffsetAndMetadata committed;
-try {
-committed = consumer.committed(Set.of(partition)).get(partition);
-} catch (WakeupException meantForAPoll) {
-return withStart(split);
-}
-return new KafkaPartitionSplit(partition, committed == null ? newGroupStart : committed.offset(), split.getStoppingOffset().orElse(KafkaPartitionSplit.NO_STOPPING_OFFSET));
-}
+    private KafkaPartitionSplit withStart(KafkaPartitionSplit split) {
+        if (split.getStartingOffset() != KafkaPartitionSplit.COMMITTED_OFFSET) {
+            return split;
+        }
+        TopicPartition partition = split.getTopicPartition();
+        OffsetAndMetadata committed;
+        try {
+            committed = consumer.committed(Set.of(partition)).get(partition);
+        } catch (WakeupException meantForAPoll) {
+            return withStart(split);
+        }
+        return new KafkaPartitionSplit(
+                partition,
+                committed == null ? newGroupStart : committed.offset(),
+                split.getStoppingOffset().orElse(KafkaPartitionSplit.NO_STOPPING_OFFSET));
+    }
 
-@Override
-public RecordsWithSplitIds<ConsumerRecord<byte[], byte[]>> fetch() throws IOException {
+    @Override
+    public RecordsWithSplitIds<ConsumerRecord<byte[], byte[]>> fetch() throws IOException {
         RecordsWithSplitIds<ConsumerRecord<byte[], byte[]>> records = super.fetch();
         Map<TopicPartition, Reached> positions = new HashMap<>();
         for (TopicPartition partition : consumer.assignment()) {
             try {
-                positions.put(partition, new Reached(consumer.position(partition, Duration.ZERO), consumer.currentLag(partition).orElse(1) <= 0));
+                positions.put(
+                        partition,
+                        new Reached(
+                                consumer.position(partition, Duration.ZERO),
+                                consumer.currentLag(partition).orElse(1) <= 0));
             } catch (TimeoutException | WakeupException notKnownYet) {
                 // The next fetch tells.
             }

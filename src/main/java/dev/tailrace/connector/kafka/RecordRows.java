@@ -1,24 +1,25 @@
 package dev.tailrace.connector.kafka;
-import org.apache.flink.table.types.logical.RowType;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.flink.table.data.GenericMapData;
-import java.util.HashMap;
-import org.jspecify.annotations.Nullable;
-import org.apache.flink.api.common.functions.util.ListCollector;
-import java.io.Serializable;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.types.RowKind;
-import java.util.List;
-import java.util.stream.IntStream;
-import java.util.ArrayList;
-import org.apache.flink.table.data.GenericRowData;
+
 import dev.tailrace.connector.json.MessageReader;
 import dev.tailrace.connector.json.UnreadableMessage;
 import java.io.IOException;
-import org.apache.flink.api.common.serialization.DeserializationSchema;
-import org.apache.flink.table.data.TimestampData;
-import org.apache.flink.table.data.StringData;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.flink.api.common.functions.util.ListCollector;
+import org.apache.flink.api.common.serialization.DeserializationSchema;
+import org.apache.flink.table.data.GenericMapData;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.RowKind;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns a Kafka record into rows: its key's and value's columns, then the format's metadata, then the record's.
@@ -27,7 +28,13 @@ import java.util.Map;
  * @param key null if no column comes from the key
  * @param tombstoneKey the table's key if a record with no value is a delete, else null
  */
-record RecordRows(int valueCount, @Nullable Side key, Side value, List<String> metadata, boolean upsert, @Nullable TombstoneKey tombstoneKey)
+record RecordRows(
+        int valueCount,
+        @Nullable Side key,
+        Side value,
+        List<String> metadata,
+        boolean upsert,
+        @Nullable TombstoneKey tombstoneKey)
         implements Serializable {
     /** A record's key or value, and where its fields go in the row. */
     record Side(DeserializationSchema<RowData> decoder, List<Integer> columns) implements Serializable {
@@ -64,7 +71,8 @@ record RecordRows(int valueCount, @Nullable Side key, Side value, List<String> m
             reader = reader == null ? new MessageReader(type, false, List.of()) : reader;
             try {
                 GenericRowData values = (GenericRowData) reader.key(key).get(0);
-                IntStream.range(0, columns.size()).forEach(field -> row.setField(columns.get(field), values.getField(field)));
+                IntStream.range(0, columns.size())
+                        .forEach(field -> row.setField(columns.get(field), values.getField(field)));
                 return true;
             } catch (IOException otherKey) {
                 return false;
@@ -90,7 +98,8 @@ record RecordRows(int valueCount, @Nullable Side key, Side value, List<String> m
         }
         if (record.value() == null) {
             GenericRowData deleted = newRow(RowKind.DELETE, keys, record);
-            boolean known = upsert || (tombstoneKey != null && record.key() != null && tombstoneKey.readInto(record.key(), deleted));
+            boolean known = upsert
+                    || (tombstoneKey != null && record.key() != null && tombstoneKey.readInto(record.key(), deleted));
             return known ? List.of(deleted) : List.of();
         }
         List<RowData> rows = new ArrayList<>(values.size());
@@ -120,7 +129,8 @@ record RecordRows(int valueCount, @Nullable Side key, Side value, List<String> m
             case "offset" -> record.offset();
             case "leader-epoch" -> record.leaderEpoch().orElse(null);
             case "timestamp" -> TimestampData.fromEpochMillis(record.timestamp());
-            case "timestamp-type" -> StringData.fromString(record.timestampType().toString());
+            case "timestamp-type" ->
+                StringData.fromString(record.timestampType().toString());
             case "headers" -> {
                 Map<StringData, byte[]> headers = new HashMap<>();
                 record.headers().forEach(header -> headers.put(StringData.fromString(header.key()), header.value()));

@@ -1,20 +1,22 @@
 package dev.tailrace.connector.kafka;
-import org.apache.kafka.common.header.Header;
-import org.apache.kafka.common.config.TopicConfig;
-import org.apache.kafka.clients.producer.ProducerConfig;
-import java.util.HashMap;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.atomic.AtomicReference;
-import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
-import org.apache.flink.metrics.MetricGroup;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import java.util.concurrent.Future;
-import java.time.Duration;
-import java.util.Map;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
 
 /** Sends what cannot be used to a topic of its own, at least once. It connects only when there is something to send. */
 public final class RejectedRecords implements AutoCloseable {
@@ -38,7 +40,12 @@ public final class RejectedRecords implements AutoCloseable {
         return name.replaceAll("[^a-zA-Z0-9._-]", "_") + ".rejected";
     }
 
-    public void send(String topic, byte @Nullable [] key, byte @Nullable [] value, Iterable<Header> headers, Map<String, String> notes) {
+    public void send(
+            String topic,
+            byte @Nullable [] key,
+            byte @Nullable [] value,
+            Iterable<Header> headers,
+            Map<String, String> notes) {
         Counter counter = counters.computeIfAbsent(topic, this::create);
         ProducerRecord<byte[], byte[]> record = new ProducerRecord<>(topic, null, key, value, headers);
         notes.forEach((name, text) -> record.headers().add("tailrace." + name, text.getBytes(UTF_8)));
@@ -69,7 +76,8 @@ public final class RejectedRecords implements AutoCloseable {
 
     private Counter create(String topic) {
         try (KafkaAdmin admin = new KafkaAdmin(properties)) {
-            admin.createIfMissing(topic, Map.of(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, String.valueOf(KafkaOptions.LARGEST_MESSAGE)));
+            admin.createIfMissing(
+                    topic, Map.of(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, String.valueOf(KafkaOptions.LARGEST_MESSAGE)));
         }
         return metrics.counter(topic);
     }

@@ -1,23 +1,25 @@
 package dev.tailrace.connector.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Ascii;
 import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Fixes;
 import dev.tailrace.problem.ProblemException;
-import org.apache.kafka.common.config.TopicConfig;
-import org.apache.flink.table.types.DataType;
+import java.io.Serializable;
 import java.util.Properties;
 import org.apache.flink.api.common.serialization.SerializationSchema;
-import org.apache.kafka.clients.producer.ProducerConfig;
-import dev.tailrace.problem.Fixes;
-import org.jspecify.annotations.Nullable;
-import org.apache.flink.table.connector.sink.DynamicTableSink;
-import org.apache.kafka.common.compress.Compression;
-import org.apache.kafka.common.record.MemoryRecords;
-import java.io.Serializable;
-import org.apache.kafka.common.record.SimpleRecord;
-import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.format.EncodingFormat;
-import com.google.common.base.Ascii;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.DataType;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.compress.Compression;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.record.MemoryRecords;
+import org.apache.kafka.common.record.SimpleRecord;
+import org.jspecify.annotations.Nullable;
 
 /** Stops at a message that its topic will refuse, while it is still known which row that is. */
 final class SizeGuard implements Serializable {
@@ -35,7 +37,8 @@ final class SizeGuard implements Serializable {
     }
 
     /** The stock sink encodes a row's key first, and then its value. */
-    EncodingFormat<SerializationSchema<RowData>> watching(EncodingFormat<SerializationSchema<RowData>> format, boolean isKey) {
+    EncodingFormat<SerializationSchema<RowData>> watching(
+            EncodingFormat<SerializationSchema<RowData>> format, boolean isKey) {
         return new EncodingFormat<>() {
             @Override
             public SerializationSchema<RowData> createRuntimeEncoder(DynamicTableSink.Context context, DataType type) {
@@ -52,29 +55,41 @@ final class SizeGuard implements Serializable {
     private void check(byte[] value) {
         if (topicLimit == 0) {
             try (KafkaAdmin admin = new KafkaAdmin(properties)) {
-                topicLimit = Integer.parseInt(admin.topicSettings(topic).getOrDefault(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, String.valueOf(Integer.MAX_VALUE)));
+                topicLimit = Integer.parseInt(admin.topicSettings(topic)
+                        .getOrDefault(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, String.valueOf(Integer.MAX_VALUE)));
             }
         }
         if (value.length > KafkaOptions.LARGEST_MESSAGE) {
-            throw tooLarge(value, "Tailrace sends at most " + KafkaOptions.LARGEST_MESSAGE, "shorten the row and " + Fixes.REPAIR);
+            throw tooLarge(
+                    value,
+                    "Tailrace sends at most " + KafkaOptions.LARGEST_MESSAGE,
+                    "shorten the row and " + Fixes.REPAIR);
         }
         // The broker's limit is on the compressed batch.
         if (value.length > topicLimit / 2) {
-            Compression compression = Compression.of(properties.getProperty(ProducerConfig.COMPRESSION_TYPE_CONFIG)).build();
-            int stored = MemoryRecords.withRecords(compression, new SimpleRecord(key, value)).sizeInBytes();
+            Compression compression = Compression.of(properties.getProperty(ProducerConfig.COMPRESSION_TYPE_CONFIG))
+                    .build();
+            int stored = MemoryRecords.withRecords(compression, new SimpleRecord(key, value))
+                    .sizeInBytes();
             if (stored > topicLimit) {
-                throw tooLarge(value, "%d when compressed, and the topic takes %d".formatted(stored, topicLimit),
-                        "run kafka-configs --alter --topic %s --add-config max.message.bytes=%d, then resume".formatted(topic, 2L * value.length));
+                throw tooLarge(
+                        value,
+                        "%d when compressed, and the topic takes %d".formatted(stored, topicLimit),
+                        "run kafka-configs --alter --topic %s --add-config max.message.bytes=%d, then resume"
+                                .formatted(topic, 2L * value.length));
             }
         }
     }
 
     private ProblemException tooLarge(byte[] value, String limit, String fix) {
-        String shown = key == null ? "no key" : "the key " + Ascii.truncate(new String(key, UTF_8), LONGEST_KEY_SHOWN, "...");
-        return ErrorCode.MESSAGE_TOO_LARGE.failure("the message for %s with %s has %d bytes; %s".formatted(topic, shown, value.length, limit), fix);
+        String shown =
+                key == null ? "no key" : "the key " + Ascii.truncate(new String(key, UTF_8), LONGEST_KEY_SHOWN, "...");
+        return ErrorCode.MESSAGE_TOO_LARGE.failure(
+                "the message for %s with %s has %d bytes; %s".formatted(topic, shown, value.length, limit), fix);
     }
 
-    private record Watched(SerializationSchema<RowData> encoder, SizeGuard guard, boolean isKey) implements SerializationSchema<RowData> {
+    private record Watched(SerializationSchema<RowData> encoder, SizeGuard guard, boolean isKey)
+            implements SerializationSchema<RowData> {
         @Override
         public void open(InitializationContext context) throws Exception {
             encoder.open(context);

@@ -1,16 +1,17 @@
 package dev.tailrace.connector.kafka;
+
 import dev.tailrace.connector.json.JsonOptions;
-import org.apache.kafka.common.TopicPartition;
-import java.util.HashMap;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
+import dev.tailrace.connector.json.MessageFormat;
 import java.io.Serializable;
-import java.util.Optional;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.common.config.TopicConfig;
-import org.apache.kafka.clients.consumer.ConsumerConfig;
-import dev.tailrace.connector.json.MessageFormat;
+import java.util.Optional;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.TopicConfig;
 
 /**
  * A topic that holds each row of the captured table as it is, under its key.
@@ -18,15 +19,24 @@ import org.apache.flink.table.types.logical.RowType;
  * @param type the messages' columns; in table mode, where the source decides them, unused
  * @param sourceColumns for each of those, its place among the captured table's declared columns
  */
-public record TopicCopy(String topic, Map<String, String> clientProperties, MessageFormat format, JsonOptions json, RowType type, List<Integer> key, List<Integer> sourceColumns)
+public record TopicCopy(
+        String topic,
+        Map<String, String> clientProperties,
+        MessageFormat format,
+        JsonOptions json,
+        RowType type,
+        List<Integer> key,
+        List<Integer> sourceColumns)
         implements Serializable {
     /** Why its messages no longer add up to the table, if so. */
     public Optional<String> whyIncomplete() {
         try (KafkaAdmin admin = new KafkaAdmin(clientProperties)) {
             boolean trimmed = admin.topics().contains(topic)
-                    && !TopicConfig.CLEANUP_POLICY_COMPACT.equals(admin.topicSettings(topic).get(TopicConfig.CLEANUP_POLICY_CONFIG))
+                    && !TopicConfig.CLEANUP_POLICY_COMPACT.equals(
+                            admin.topicSettings(topic).get(TopicConfig.CLEANUP_POLICY_CONFIG))
                     && admin.firstOffsets(topic) > 0;
-            return Optional.of("retention has removed old messages from the topic " + topic).filter(reason -> trimmed);
+            return Optional.of("retention has removed old messages from the topic " + topic)
+                    .filter(reason -> trimmed);
         }
     }
 
@@ -36,7 +46,9 @@ public record TopicCopy(String topic, Map<String, String> clientProperties, Mess
         properties.remove("group.id");
         properties.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 50);
         KafkaConsumer<byte[], byte[]> consumer = new KafkaConsumer<>(properties);
-        consumer.assign(consumer.partitionsFor(topic).stream().map(partition -> new TopicPartition(topic, partition.partition())).toList());
+        consumer.assign(consumer.partitionsFor(topic).stream()
+                .map(partition -> new TopicPartition(topic, partition.partition()))
+                .toList());
         consumer.seekToBeginning(consumer.assignment());
         return consumer;
     }

@@ -1,24 +1,26 @@
 package dev.tailrace.connector.kafka;
-import dev.tailrace.problem.ErrorCode;
-import org.apache.kafka.common.config.TopicConfig;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.flink.api.connector.source.SourceOutput;
-import java.util.HashMap;
-import dev.tailrace.problem.Fixes;
-import org.apache.flink.connector.base.source.reader.RecordEmitter;
-import org.apache.flink.metrics.MetricGroup;
-import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
-import org.apache.flink.table.data.RowData;
-import java.util.List;
-import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplitState;
-import org.apache.kafka.common.TopicPartition;
+
 import com.google.common.collect.ImmutableMap;
 import dev.tailrace.connector.json.UnreadableMessage;
+import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Fixes;
 import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import org.apache.flink.api.connector.source.SourceOutput;
+import org.apache.flink.connector.base.source.reader.RecordEmitter;
+import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
+import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplitState;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.table.data.RowData;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.TopicConfig;
 
 /** Decides what becomes of each record: rows, a rejection, or a stop. */
-final class TopicEmitter implements RecordEmitter<ConsumerRecord<byte[], byte[]>, RowData, KafkaPartitionSplitState>, AutoCloseable {
+final class TopicEmitter
+        implements RecordEmitter<ConsumerRecord<byte[], byte[]>, RowData, KafkaPartitionSplitState>, AutoCloseable {
     private final TopicSource.Spec spec;
     private final RejectedRecords rejected;
     private final ChangePairs pairs;
@@ -36,7 +38,8 @@ final class TopicEmitter implements RecordEmitter<ConsumerRecord<byte[], byte[]>
     }
 
     @Override
-    public void emitRecord(ConsumerRecord<byte[], byte[]> record, SourceOutput<RowData> output, KafkaPartitionSplitState split) {
+    public void emitRecord(
+            ConsumerRecord<byte[], byte[]> record, SourceOutput<RowData> output, KafkaPartitionSplitState split) {
         if (spec.changelog() && spec.key().isEmpty()) {
             refuseIfCompacted(record);
         }
@@ -45,10 +48,16 @@ final class TopicEmitter implements RecordEmitter<ConsumerRecord<byte[], byte[]>
     }
 
     void releaseAtEnd(boolean allEnded, SourceOutput<RowData> output) {
-        pairs.release(partition -> {
-            PositionedFetches.Reached position = reached.get(partition);
-            return allEnded || (position != null && position.atEnd() && position.offset() > pairs.heldOffset(partition).orElseThrow());
-        }, output);
+        pairs.release(
+                partition -> {
+                    PositionedFetches.Reached position = reached.get(partition);
+                    return allEnded
+                            || (position != null
+                                    && position.atEnd()
+                                    && position.offset()
+                                            > pairs.heldOffset(partition).orElseThrow());
+                },
+                output);
     }
 
     /** The split for a checkpoint. */
@@ -56,8 +65,13 @@ final class TopicEmitter implements RecordEmitter<ConsumerRecord<byte[], byte[]>
         rejected.flush();
         TopicPartition partition = split.getTopicPartition();
         PositionedFetches.Reached position = reached.get(partition);
-        long offset = pairs.heldOffset(partition).orElse(position == null ? split.getStartingOffset() : Math.max(split.getStartingOffset(), position.offset()));
-        return new KafkaPartitionSplit(partition, offset, split.getStoppingOffset().orElse(KafkaPartitionSplit.NO_STOPPING_OFFSET));
+        long offset = pairs.heldOffset(partition)
+                .orElse(
+                        position == null
+                                ? split.getStartingOffset()
+                                : Math.max(split.getStartingOffset(), position.offset()));
+        return new KafkaPartitionSplit(
+                partition, offset, split.getStoppingOffset().orElse(KafkaPartitionSplit.NO_STOPPING_OFFSET));
     }
 
     void flush() {
@@ -74,15 +88,29 @@ final class TopicEmitter implements RecordEmitter<ConsumerRecord<byte[], byte[]>
             return spec.rows().read(record);
         } catch (IOException | RuntimeException e) {
             // Other formats quote the message in their errors.
-            String reason = e instanceof UnreadableMessage ? String.valueOf(e.getMessage()) : "it is not " + spec.format();
+            String reason =
+                    e instanceof UnreadableMessage ? String.valueOf(e.getMessage()) : "it is not " + spec.format();
             if (!spec.rejectsUnreadable()) {
                 throw ErrorCode.RECORD_UNREADABLE.failure(
-                        "the message in topic %s, partition %d, at offset %d cannot be read: %s".formatted(record.topic(), record.partition(), record.offset(), reason),
+                        "the message in topic %s, partition %d, at offset %d cannot be read: %s"
+                                .formatted(record.topic(), record.partition(), record.offset(), reason),
                         "correct the table's format or columns; or add '%s.ignore-parse-errors' = 'true', which moves such messages to %s"
                                 .formatted(spec.formatOptions(), RejectedRecords.topicFor(record.topic())));
             }
-            rejected.send(RejectedRecords.topicFor(record.topic()), record.key(), record.value(), record.headers(), ImmutableMap.of(
-                    "reason", reason, "topic", record.topic(), "partition", String.valueOf(record.partition()), "offset", String.valueOf(record.offset())));
+            rejected.send(
+                    RejectedRecords.topicFor(record.topic()),
+                    record.key(),
+                    record.value(),
+                    record.headers(),
+                    ImmutableMap.of(
+                            "reason",
+                            reason,
+                            "topic",
+                            record.topic(),
+                            "partition",
+                            String.valueOf(record.partition()),
+                            "offset",
+                            String.valueOf(record.offset())));
             return List.of();
         }
     }
@@ -92,14 +120,16 @@ final class TopicEmitter implements RecordEmitter<ConsumerRecord<byte[], byte[]>
         long lag = compactionLags.computeIfAbsent(record.topic(), topic -> {
             try (KafkaAdmin admin = new KafkaAdmin(spec.clientProperties())) {
                 Map<String, String> settings = admin.topicSettings(topic);
-                return settings.getOrDefault(TopicConfig.CLEANUP_POLICY_CONFIG, "").contains(TopicConfig.CLEANUP_POLICY_COMPACT)
+                return settings.getOrDefault(TopicConfig.CLEANUP_POLICY_CONFIG, "")
+                                .contains(TopicConfig.CLEANUP_POLICY_COMPACT)
                         ? Long.parseLong(settings.get(TopicConfig.MIN_COMPACTION_LAG_MS_CONFIG))
                         : Long.MAX_VALUE;
             }
         });
         if (System.currentTimeMillis() - record.timestamp() > lag) {
             throw ErrorCode.TOPIC_GAP.failure(
-                    "the topic %s is compacted, so changes may be missing from it, and its table declares no key to rebuild them by".formatted(record.topic()),
+                    "the topic %s is compacted, so changes may be missing from it, and its table declares no key to rebuild them by"
+                            .formatted(record.topic()),
                     "add PRIMARY KEY (...) NOT ENFORCED to the table, and " + Fixes.START_AGAIN);
         }
     }

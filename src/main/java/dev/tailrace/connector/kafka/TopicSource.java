@@ -1,42 +1,50 @@
 package dev.tailrace.connector.kafka;
-import org.apache.flink.connector.kafka.source.enumerator.KafkaSourceEnumState;
-import org.apache.flink.util.UserCodeClassLoader;
-import org.apache.flink.connector.base.source.reader.synchronization.FutureCompletingBlockingQueue;
+
 import dev.tailrace.connector.RowKey;
-import org.apache.flink.core.io.InputStatus;
-import org.apache.flink.configuration.Configuration;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
+import java.io.IOException;
 import java.io.Serializable;
-import org.apache.flink.api.connector.source.SourceReader;
-import org.apache.flink.metrics.MetricGroup;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.api.common.serialization.DeserializationSchema;
+import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.ReaderOutput;
-import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.api.connector.source.SplitEnumerator;
-import org.apache.flink.table.data.RowData;
-import java.util.List;
-import org.apache.flink.core.io.SimpleVersionedSerializer;
-import org.apache.flink.connector.kafka.source.KafkaSource;
-import org.apache.flink.connector.kafka.source.metrics.KafkaSourceReaderMetrics;
-import org.apache.flink.connector.base.source.reader.RecordsWithSplitIds;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
-import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.connector.base.source.reader.RecordsWithSplitIds;
+import org.apache.flink.connector.base.source.reader.synchronization.FutureCompletingBlockingQueue;
+import org.apache.flink.connector.kafka.source.KafkaSource;
+import org.apache.flink.connector.kafka.source.enumerator.KafkaSourceEnumState;
+import org.apache.flink.connector.kafka.source.metrics.KafkaSourceReaderMetrics;
 import org.apache.flink.connector.kafka.source.reader.KafkaSourceReader;
-import java.io.IOException;
-import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.connector.kafka.source.reader.fetcher.KafkaSourceFetcherManager;
-import java.util.Map;
-import org.apache.kafka.common.utils.Utils;
-import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
+import org.apache.flink.core.io.InputStatus;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.util.UserCodeClassLoader;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** The stock source's enumerator, splits and reader, with our handling of each record. */
-public record TopicSource(KafkaSource<RowData> stock, Spec spec) implements Source<RowData, KafkaPartitionSplit, KafkaSourceEnumState> {
+public record TopicSource(KafkaSource<RowData> stock, Spec spec)
+        implements Source<RowData, KafkaPartitionSplit, KafkaSourceEnumState> {
     /**
      * How records become rows.
      *
      * @param formatOptions what the format's options start with
      */
-    record Spec(Map<String, String> clientProperties, RecordRows rows, RowKey key, boolean changelog, String format, String formatOptions, boolean rejectsUnreadable)
+    record Spec(
+            Map<String, String> clientProperties,
+            RecordRows rows,
+            RowKey key,
+            boolean changelog,
+            String format,
+            String formatOptions,
+            boolean rejectsUnreadable)
             implements Serializable {}
 
     @Override
@@ -52,13 +60,22 @@ public record TopicSource(KafkaSource<RowData> stock, Spec spec) implements Sour
                 return context.getUserCodeClassLoader();
             }
         });
-        
+
         KafkaSourceReaderMetrics metrics = new KafkaSourceReaderMetrics(context.metricGroup());
         TopicEmitter emitter = new TopicEmitter(spec, context.metricGroup());
-        FutureCompletingBlockingQueue<RecordsWithSplitIds<ConsumerRecord<byte[], byte[]>>> queue = new FutureCompletingBlockingQueue<>();
+        FutureCompletingBlockingQueue<RecordsWithSplitIds<ConsumerRecord<byte[], byte[]>>> queue =
+                new FutureCompletingBlockingQueue<>();
         KafkaSourceFetcherManager fetcher = new KafkaSourceFetcherManager(
-                queue, () -> new PositionedFetches(spec.clientProperties(), context, metrics, emitter.reached()), finished -> {});
-        return new KafkaSourceReader<>(queue, fetcher, emitter, Configuration.fromMap(KafkaOptions.forConsumer(spec.clientProperties())), context, metrics) {
+                queue,
+                () -> new PositionedFetches(spec.clientProperties(), context, metrics, emitter.reached()),
+                finished -> {});
+        return new KafkaSourceReader<>(
+                queue,
+                fetcher,
+                emitter,
+                Configuration.fromMap(KafkaOptions.forConsumer(spec.clientProperties())),
+                context,
+                metrics) {
             @Override
             public InputStatus pollNext(ReaderOutput<RowData> output) throws Exception {
                 int splits = getNumberOfCurrentlyAssignedSplits();
@@ -74,7 +91,9 @@ public record TopicSource(KafkaSource<RowData> stock, Spec spec) implements Sour
 
             @Override
             public List<KafkaPartitionSplit> snapshotState(long checkpointId) {
-                return super.snapshotState(checkpointId).stream().map(emitter::settle).toList();
+                return super.snapshotState(checkpointId).stream()
+                        .map(emitter::settle)
+                        .toList();
             }
 
             @Override
@@ -92,12 +111,14 @@ public record TopicSource(KafkaSource<RowData> stock, Spec spec) implements Sour
     }
 
     @Override
-    public SplitEnumerator<KafkaPartitionSplit, KafkaSourceEnumState> createEnumerator(SplitEnumeratorContext<KafkaPartitionSplit> context) {
+    public SplitEnumerator<KafkaPartitionSplit, KafkaSourceEnumState> createEnumerator(
+            SplitEnumeratorContext<KafkaPartitionSplit> context) {
         return stock.createEnumerator(context);
     }
 
     @Override
-    public SplitEnumerator<KafkaPartitionSplit, KafkaSourceEnumState> restoreEnumerator(SplitEnumeratorContext<KafkaPartitionSplit> context, KafkaSourceEnumState state) throws IOException {
+    public SplitEnumerator<KafkaPartitionSplit, KafkaSourceEnumState> restoreEnumerator(
+            SplitEnumeratorContext<KafkaPartitionSplit> context, KafkaSourceEnumState state) throws IOException {
         return stock.restoreEnumerator(context, state);
     }
 

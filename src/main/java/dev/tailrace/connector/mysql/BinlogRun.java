@@ -1,37 +1,39 @@
 package dev.tailrace.connector.mysql;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Iterators;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Streams;
+import com.google.common.primitives.Ints;
+import dev.tailrace.connector.mysql.binlog.BinlogStream;
+import dev.tailrace.connector.mysql.binlog.Bookmark;
+import dev.tailrace.connector.mysql.binlog.LoggedRows;
+import dev.tailrace.connector.mysql.binlog.Position;
+import dev.tailrace.connector.mysql.binlog.RowChange;
+import dev.tailrace.connector.mysql.binlog.StartupSearch;
+import dev.tailrace.connector.mysql.schema.TableSchema;
+import dev.tailrace.connector.mysql.snapshot.HandOver;
+import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Fixes;
+import dev.tailrace.problem.ProblemException;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
-import com.google.common.primitives.Ints;
-import com.google.common.collect.Iterators;
-import org.apache.flink.core.io.InputStatus;
-import dev.tailrace.connector.mysql.binlog.Position;
-import dev.tailrace.connector.mysql.snapshot.HandOver;
-import dev.tailrace.connector.mysql.binlog.StartupSearch;
-import org.apache.flink.table.data.RowData;
-import com.google.common.collect.Streams;
-import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
 import java.util.List;
-import org.apache.flink.api.connector.source.SourceOutput;
-import dev.tailrace.connector.mysql.binlog.RowChange;
-import org.apache.flink.cdc.connectors.mysql.source.split.MySqlBinlogSplit;
 import java.util.concurrent.CompletableFuture;
+import org.apache.flink.api.connector.source.SourceOutput;
+import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlBinlogSplit;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplit;
-import dev.tailrace.connector.mysql.binlog.BinlogStream;
-import dev.tailrace.problem.Fixes;
-import dev.tailrace.problem.ErrorCode;
-import java.util.ArrayList;
-import dev.tailrace.connector.mysql.schema.TableSchema;
+import org.apache.flink.core.io.InputStatus;
+import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
-import dev.tailrace.connector.mysql.binlog.Bookmark;
-import com.google.common.collect.Lists;
-import dev.tailrace.connector.mysql.binlog.LoggedRows;
-import dev.tailrace.problem.ProblemException;
-import static java.util.Objects.requireNonNull;
 
 /** Emits the binlog's changes, and keeps the bookmark exactly behind the last one that was emitted. */
 final class BinlogRun implements SplitRun {
     private static final int ROWS_PER_STEP = 500;
-private static final int BYTES_PER_STEP = 1 << 20;
+    private static final int BYTES_PER_STEP = 1 << 20;
 
     /** A change that waits for MySQL to say whether the snapshot holds it. */
     private record Held(RowChange change, LoggedRows event) {}
@@ -39,7 +41,7 @@ private static final int BYTES_PER_STEP = 1 << 20;
     private final Capture capture;
     private final MySqlBinlogSplit split;
     private final HandOver handOver;
-private final Throttle throttle;
+    private final Throttle throttle;
     private final List<Held> held = new ArrayList<>();
     private final CheckpointWatch checkpoints = new CheckpointWatch();
     private @Nullable BinlogStream stream;
@@ -49,14 +51,14 @@ private final Throttle throttle;
     private long rowsSeen = -1;
 
     private @Nullable LoggedRows event;
-private Iterator<RowChange> changes = Collections.emptyIterator();
-private boolean throttled;
-private @Nullable ProblemException fault;
+    private Iterator<RowChange> changes = Collections.emptyIterator();
+    private boolean throttled;
+    private @Nullable ProblemException fault;
 
     BinlogRun(Capture capture, MySqlBinlogSplit split) {
         this.capture = capture;
         this.split = split;
-this.throttle = new Throttle((double) capture.spec().directives().rowsPerSecond());
+        this.throttle = new Throttle((double) capture.spec().directives().rowsPerSecond());
         this.handOver = new HandOver(split, capture.binlog().session());
         this.bookmark = Bookmark.isIn(split.getStartingOffset()) ? Bookmark.of(split.getStartingOffset()) : null;
     }
@@ -71,11 +73,11 @@ this.throttle = new Throttle((double) capture.spec().directives().rowsPerSecond(
             return InputStatus.NOTHING_AVAILABLE;
         }
         if (stream == null) {
-if (bookmark != null && capture.finishReconciling(bookmark, output)) {
-return InputStatus.MORE_AVAILABLE;
-}
-capture.stopReconciling();
-return connect() ? InputStatus.MORE_AVAILABLE : InputStatus.NOTHING_AVAILABLE;
+            if (bookmark != null && capture.finishReconciling(bookmark, output)) {
+                return InputStatus.MORE_AVAILABLE;
+            }
+            capture.stopReconciling();
+            return connect() ? InputStatus.MORE_AVAILABLE : InputStatus.NOTHING_AVAILABLE;
         }
         try {
             InputStatus status = drain(stream, output);
@@ -106,7 +108,8 @@ return connect() ? InputStatus.MORE_AVAILABLE : InputStatus.NOTHING_AVAILABLE;
         if (stream != null) {
             checkpoints.taken(checkpointId);
         }
-        capture.metrics().at(bookmark.position().toString(), bookmark.table().drift().name());
+        capture.metrics()
+                .at(bookmark.position().toString(), bookmark.table().drift().name());
         return handOver.splitAt(bookmark);
     }
 
@@ -129,87 +132,102 @@ return connect() ? InputStatus.MORE_AVAILABLE : InputStatus.NOTHING_AVAILABLE;
 
     private boolean connect() {
         if (bookmark == null) {
-            bookmark = new StartupSearch(capture.binlog()).find(split.getStartingOffset()).orElse(null);
+            bookmark = new StartupSearch(capture.binlog())
+                    .find(split.getStartingOffset())
+                    .orElse(null);
         }
         if (bookmark != null) {
             capture.view().close();
             BinlogOffset end = split.getEndingOffset();
-            stream = new BinlogStream(capture.binlog(), capture.spec().replicaId(), bookmark, Bookmark.isIn(end) ? Bookmark.of(end).position() : null);
+            stream = new BinlogStream(
+                    capture.binlog(),
+                    capture.spec().replicaId(),
+                    bookmark,
+                    Bookmark.isIn(end) ? Bookmark.of(end).position() : null);
             capture.metrics().awaitCheckpoint(true);
         }
         return stream != null;
     }
 
     private InputStatus drain(BinlogStream from, SourceOutput<RowData> output) {
-int allowed = throttle.allow(ROWS_PER_STEP);
-int bytes = 0;
-throttled = false;
-for (int left = allowed; left > 0 && bytes < BYTES_PER_STEP; ) {
-if (changes.hasNext()) {
-int rows = emit(requireNonNull(event), left, output);
-throttle.spend(rows);
-left -= rows;
-continue;
-}
-BinlogStream.Step step = from.poll();
-if (step instanceof BinlogStream.Rows next) {
-take(next.rows(), output);
-bytes += next.rows().bytes();
-} else if (step instanceof BinlogStream.Reached reached) {
-reach(reached, output);
-} else if (step instanceof BinlogStream.Broke broke) {
-release(output);
-throw broke.failure();
-} else {
-return step == null ? InputStatus.NOTHING_AVAILABLE : InputStatus.END_OF_INPUT;
-}
-}
-throttled = allowed < ROWS_PER_STEP;
-return throttled ? InputStatus.NOTHING_AVAILABLE : InputStatus.MORE_AVAILABLE;
-}
+        int allowed = throttle.allow(ROWS_PER_STEP);
+        int bytes = 0;
+        throttled = false;
+        for (int left = allowed; left > 0 && bytes < BYTES_PER_STEP; ) {
+            if (changes.hasNext()) {
+                int rows = emit(requireNonNull(event), left, output);
+                throttle.spend(rows);
+                left -= rows;
+                continue;
+            }
+            BinlogStream.Step step = from.poll();
+            if (step instanceof BinlogStream.Rows next) {
+                take(next.rows(), output);
+                bytes += next.rows().bytes();
+            } else if (step instanceof BinlogStream.Reached reached) {
+                reach(reached, output);
+            } else if (step instanceof BinlogStream.Broke broke) {
+                release(output);
+                throw broke.failure();
+            } else {
+                return step == null ? InputStatus.NOTHING_AVAILABLE : InputStatus.END_OF_INPUT;
+            }
+        }
+        throttled = allowed < ROWS_PER_STEP;
+        return throttled ? InputStatus.NOTHING_AVAILABLE : InputStatus.MORE_AVAILABLE;
+    }
 
-private void take(LoggedRows next, SourceOutput<RowData> output) {
-Bookmark last = requireNonNull(bookmark);
-if (rowsSeen < 0) {
-if (last.partialGtid() != null && !last.partialGtid().equals(next.origin().gtid())) {
-throw ErrorCode.SERVER_REPLACED.failure("this server has the half-read transaction %s at another place in its log".formatted(last.partialGtid()), Fixes.REPAIR);
-}
-rowsSeen = 0;
-passChunks(next.before().position(), output);
-}
-event = next;
-changes = next.decode(capture.emitter(next.schema()).wanted()).iterator();
-rowsSeen += Iterators.advance(changes, Ints.saturatedCast(Math.max(0, last.rowsDone() - rowsSeen)));
-}
+    private void take(LoggedRows next, SourceOutput<RowData> output) {
+        Bookmark last = requireNonNull(bookmark);
+        if (rowsSeen < 0) {
+            if (last.partialGtid() != null
+                    && !last.partialGtid().equals(next.origin().gtid())) {
+                throw ErrorCode.SERVER_REPLACED.failure(
+                        "this server has the half-read transaction %s at another place in its log"
+                                .formatted(last.partialGtid()),
+                        Fixes.REPAIR);
+            }
+            rowsSeen = 0;
+            passChunks(next.before().position(), output);
+        }
+        event = next;
+        changes = next.decode(capture.emitter(next.schema()).wanted()).iterator();
+        rowsSeen += Iterators.advance(changes, Ints.saturatedCast(Math.max(0, last.rowsDone() - rowsSeen)));
+    }
 
-/** Returns how many changes of the event it emitted. */
-private int emit(LoggedRows from, int most, SourceOutput<RowData> output) {
-Emitter emitter = capture.emitter(from.schema());
-int rows = 0;
-try {
-for (; rows < most && changes.hasNext(); rows++) {
-emitOrHold(emitter, changes.next(), from, output);
-}
-} finally {
-rowsSeen += rows;
-bookmark = new Bookmark(from.before().position(), from.before().table(), rowsSeen, rowsSeen == 0 ? null : from.origin().gtid());
-}
-return rows;
-}
+    /** Returns how many changes of the event it emitted. */
+    private int emit(LoggedRows from, int most, SourceOutput<RowData> output) {
+        Emitter emitter = capture.emitter(from.schema());
+        int rows = 0;
+        try {
+            for (; rows < most && changes.hasNext(); rows++) {
+                emitOrHold(emitter, changes.next(), from, output);
+            }
+        } finally {
+            rowsSeen += rows;
+            bookmark = new Bookmark(
+                    from.before().position(),
+                    from.before().table(),
+                    rowsSeen,
+                    rowsSeen == 0 ? null : from.origin().gtid());
+        }
+        return rows;
+    }
 
-private void reach(BinlogStream.Reached reached, SourceOutput<RowData> output) {
+    private void reach(BinlogStream.Reached reached, SourceOutput<RowData> output) {
         Bookmark last = requireNonNull(bookmark);
         Bookmark next = reached.bookmark();
         passChunks(next.position(), output);
         // What is done of a transaction stays noted until that transaction has come.
-        bookmark = rowsSeen < 0 ? new Bookmark(next.position(), next.table(), last.rowsDone(), last.partialGtid()) : next;
+        bookmark =
+                rowsSeen < 0 ? new Bookmark(next.position(), next.table(), last.rowsDone(), last.partialGtid()) : next;
         rowsSeen = -1;
         capture.metrics().readUpTo(reached.localMillis());
     }
 
     private void emitOrHold(Emitter emitter, RowChange change, LoggedRows from, SourceOutput<RowData> output) {
-if (handOver.isOver()) {
-emitter.emit(change.before(), change.after(), from.origin(), output);
+        if (handOver.isOver()) {
+            emitter.emit(change.before(), change.after(), from.origin(), output);
             return;
         }
         if (!held.isEmpty() && !emitter.isFor(held.get(0).event().schema())) {
@@ -232,7 +250,8 @@ emitter.emit(change.before(), change.after(), from.origin(), output);
             Streams.forEachPair(
                     handOver.filter(Lists.transform(held, Held::change), schema.keyPositions()).stream(),
                     held.stream(),
-                    (change, from) -> emitter.emit(change.before(), change.after(), from.event().origin(), output));
+                    (change, from) -> emitter.emit(
+                            change.before(), change.after(), from.event().origin(), output));
             held.clear();
         }
     }

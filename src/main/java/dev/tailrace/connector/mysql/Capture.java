@@ -1,21 +1,23 @@
 package dev.tailrace.connector.mysql;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Suppliers;
+import dev.tailrace.connector.Origin;
+import dev.tailrace.connector.SourceMetrics;
+import dev.tailrace.connector.mysql.binlog.Binlog;
+import dev.tailrace.connector.mysql.binlog.Bookmark;
+import dev.tailrace.connector.mysql.binlog.Position;
+import dev.tailrace.connector.mysql.schema.TableSchema;
+import dev.tailrace.connector.mysql.server.Session;
+import dev.tailrace.connector.mysql.value.Conversions;
 import dev.tailrace.connector.mysql.value.Labels;
 import java.nio.file.Path;
 import java.util.function.Supplier;
-import dev.tailrace.connector.mysql.binlog.Position;
-import org.jspecify.annotations.Nullable;
+import org.apache.flink.api.connector.source.SourceOutput;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.table.data.RowData;
-import dev.tailrace.connector.mysql.server.Session;
-import org.apache.flink.api.connector.source.SourceOutput;
-import dev.tailrace.connector.mysql.schema.TableSchema;
-import dev.tailrace.connector.mysql.binlog.Bookmark;
-import dev.tailrace.connector.SourceMetrics;
-import dev.tailrace.connector.Origin;
-import dev.tailrace.connector.mysql.value.Conversions;
-import com.google.common.base.Suppliers;
-import dev.tailrace.connector.mysql.binlog.Binlog;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
 /** What the splits of one reader share: its connections, the emitter for the schema at hand, and a reconciliation. */
 final class Capture implements AutoCloseable {
@@ -38,7 +40,12 @@ final class Capture implements AutoCloseable {
         this.view = new Session(spec.server());
         this.binlog = Suppliers.memoize(() -> {
             metrics.retention(Long.parseLong(session.value("SELECT @@binlog_expire_logs_seconds")));
-            return Binlog.of(spec.server(), session, spec.table().resolve(session), spec.format().declaredColumns(), directory);
+            return Binlog.of(
+                    spec.server(),
+                    session,
+                    spec.table().resolve(session),
+                    spec.format().declaredColumns(),
+                    directory);
         });
     }
 
@@ -65,19 +72,33 @@ final class Capture implements AutoCloseable {
 
     Emitter emitter(TableSchema schema) {
         if (emitter == null || !emitter.isFor(schema)) {
-            RowFormat.Writer writer = reconciliation == null ? spec.format().writer(schema) : reconciliation.writer(schema);
-            emitter = new Emitter(schema, spec.format(), writer, new Conversions(spec.zone(), new Labels(session, binlog().table())), metrics);
+            RowFormat.Writer writer =
+                    reconciliation == null ? spec.format().writer(schema) : reconciliation.writer(schema);
+            emitter = new Emitter(
+                    schema,
+                    spec.format(),
+                    writer,
+                    new Conversions(spec.zone(), new Labels(session, binlog().table())),
+                    metrics);
         }
         return emitter;
     }
 
     Origin snapshotOrigin(Position watermark) {
-        return new Origin(binlog().table().database(), binlog().table().table(), true, watermark.millis(), watermark.file(), watermark.offset(), null);
+        return new Origin(
+                binlog().table().database(),
+                binlog().table().table(),
+                true,
+                watermark.millis(),
+                watermark.file(),
+                watermark.offset(),
+                null);
     }
 
     /** From here on the snapshot's rows are compared with the topic, and not emitted. */
     Reconciliation reconcile(boolean awaitsOpenTransactions, Reconciliation.Listener listener) {
-        reconciliation = new Reconciliation(spec.format(), requireNonNull(spec.copy()), directory, awaitsOpenTransactions, listener);
+        reconciliation = new Reconciliation(
+                spec.format(), requireNonNull(spec.copy()), directory, awaitsOpenTransactions, listener);
         return reconciliation;
     }
 
@@ -92,7 +113,9 @@ final class Capture implements AutoCloseable {
 
     /** One step of what is left when the snapshot has ended. Returns whether there are more. */
     boolean finishReconciling(Bookmark earliest, SourceOutput<RowData> output) {
-        return reconciliation != null && reconciliation.passOnLeftovers(requireNonNull(earliest.table().schema()), snapshotOrigin(earliest.position()), output);
+        return reconciliation != null
+                && reconciliation.passOnLeftovers(
+                        requireNonNull(earliest.table().schema()), snapshotOrigin(earliest.position()), output);
     }
 
     void stopReconciling() {

@@ -1,29 +1,31 @@
 package dev.tailrace.connector.mysql;
+
+import static java.util.Objects.requireNonNull;
+
 import dev.tailrace.connector.Placement;
-import dev.tailrace.connector.kafka.TopicCopy;
-import org.jspecify.annotations.Nullable;
-import org.apache.flink.cdc.connectors.mysql.source.config.MySqlSourceOptions;
-import java.util.regex.Pattern;
-import java.util.Locale;
-import org.apache.flink.configuration.Configuration;
-import dev.tailrace.connector.json.MessageFormat;
-import java.util.Map;
-import org.apache.flink.configuration.ConfigOption;
-import java.time.ZoneId;
-import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
 import dev.tailrace.connector.TableContexts;
-import java.util.List;
-import org.apache.flink.cdc.connectors.mysql.source.config.ServerIdRange;
-import java.util.Optional;
-import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffsetKind;
+import dev.tailrace.connector.json.MessageFormat;
+import dev.tailrace.connector.kafka.TopicCopy;
 import dev.tailrace.connector.mysql.server.MySqlServer;
 import dev.tailrace.connector.mysql.server.TableName;
+import java.time.ZoneId;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.apache.flink.cdc.connectors.mysql.source.config.MySqlSourceOptions;
+import org.apache.flink.cdc.connectors.mysql.source.config.ServerIdRange;
+import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
+import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffsetKind;
+import org.apache.flink.cdc.connectors.mysql.table.MySqlTableSourceFactory;
+import org.apache.flink.cdc.connectors.mysql.table.StartupOptions;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.factories.DynamicTableFactory;
-import org.apache.flink.cdc.connectors.mysql.table.MySqlTableSourceFactory;
-import java.util.HashMap;
-import org.apache.flink.cdc.connectors.mysql.table.StartupOptions;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
 /** The options of a {@code mysql-cdc} table. They are Flink CDC's, and its factory checks them. */
 public final class CaptureOptions {
@@ -32,10 +34,14 @@ public final class CaptureOptions {
     /** Table mode sets this to its format, and gets finished messages in place of rows. */
     public static final String MESSAGES = "tailrace.messages";
 
+    /** Larger than the stock default, since no page is held in memory. */
+    private static final int MOST_PAGE_ROWS = 30_000;
+
     private static final long LARGEST_SERVER_ID = 0xFFFF_FFFFL;
 
     /** Debezium's options are accepted and unused. Ignoring these would publish what the user asked to hide. */
-    private static final Pattern FILTERS = Pattern.compile("debezium\\.(column\\..*|skipped\\.operations|snapshot\\.select\\.statement.*|gtid\\.source\\..*cludes)");
+    private static final Pattern FILTERS = Pattern.compile(
+            "debezium\\.(column\\..*|skipped\\.operations|snapshot\\.select\\.statement.*|gtid\\.source\\..*cludes)");
 
     private final Map<String, String> written;
     private final Configuration options;
@@ -46,7 +52,8 @@ public final class CaptureOptions {
     }
 
     public static List<String> keys() {
-        return new MySqlTableSourceFactory().optionalOptions().stream().map(ConfigOption::key).toList();
+        return new MySqlTableSourceFactory()
+                .optionalOptions().stream().map(ConfigOption::key).toList();
     }
 
     void validate(DynamicTableFactory.Context context) {
@@ -63,7 +70,8 @@ public final class CaptureOptions {
         new MySqlTableSourceFactory().createDynamicTableSource(TableContexts.withOptions(context, stock));
         written.forEach((key, value) -> {
             if (FILTERS.matcher(key).matches() && !value.equalsIgnoreCase("none")) {
-                throw new ValidationException("'%s' is not supported; leave out or mask columns and rows in the query".formatted(key));
+                throw new ValidationException(
+                        "'%s' is not supported; leave out or mask columns and rows in the query".formatted(key));
             }
         });
     }
@@ -85,12 +93,16 @@ public final class CaptureOptions {
                 MySqlServer.of(written),
                 table(),
                 startup(),
-                options.get(MySqlSourceOptions.SCAN_INCREMENTAL_SNAPSHOT_CHUNK_SIZE),
+                options.get(MySqlSourceOptions.SCAN_INCREMENTAL_SNAPSHOT_CHUNK_SIZE, MOST_PAGE_ROWS),
                 replicaId(job.id()),
-                options.getOptional(MySqlSourceOptions.SERVER_TIME_ZONE).map(ZoneId::of).orElse(sessionZone),
+                options.getOptional(MySqlSourceOptions.SERVER_TIME_ZONE)
+                        .map(ZoneId::of)
+                        .orElse(sessionZone),
                 options.get(MySqlSourceOptions.SCAN_INCREMENTAL_CLOSE_IDLE_READER_ENABLED),
-                format, job.directives(), copy);
-}
+                format,
+                job.directives(),
+                copy);
+    }
 
     /** One is enough at any parallelism: the snapshot's short looks at the binlog need none. */
     private long replicaId(long pipelineId) {
@@ -113,14 +125,15 @@ public final class CaptureOptions {
                         .setBinlogFilePosition("", millis % 1000)
                         .build());
             }
-            case "specific-offset" -> StartupOptions.specificOffset(BinlogOffset.builder()
-                    .setBinlogFilePosition(
-                            options.get(MySqlSourceOptions.SCAN_STARTUP_SPECIFIC_OFFSET_FILE, ""),
-                            options.get(MySqlSourceOptions.SCAN_STARTUP_SPECIFIC_OFFSET_POS, 0L))
-                    .setGtidSet(options.get(MySqlSourceOptions.SCAN_STARTUP_SPECIFIC_OFFSET_GTID_SET, ""))
-                    .setSkipEvents(options.get(MySqlSourceOptions.SCAN_STARTUP_SPECIFIC_OFFSET_SKIP_EVENTS, 0L))
-                    .setSkipRows(options.get(MySqlSourceOptions.SCAN_STARTUP_SPECIFIC_OFFSET_SKIP_ROWS, 0L))
-                    .build());
+            case "specific-offset" ->
+                StartupOptions.specificOffset(BinlogOffset.builder()
+                        .setBinlogFilePosition(
+                                options.get(MySqlSourceOptions.SCAN_STARTUP_SPECIFIC_OFFSET_FILE, ""),
+                                options.get(MySqlSourceOptions.SCAN_STARTUP_SPECIFIC_OFFSET_POS, 0L))
+                        .setGtidSet(options.get(MySqlSourceOptions.SCAN_STARTUP_SPECIFIC_OFFSET_GTID_SET, ""))
+                        .setSkipEvents(options.get(MySqlSourceOptions.SCAN_STARTUP_SPECIFIC_OFFSET_SKIP_EVENTS, 0L))
+                        .setSkipRows(options.get(MySqlSourceOptions.SCAN_STARTUP_SPECIFIC_OFFSET_SKIP_ROWS, 0L))
+                        .build());
             default -> StartupOptions.initial();
         };
     }

@@ -1,28 +1,29 @@
 package dev.tailrace.connector.mysql;
+
+import com.google.common.collect.Maps;
+import dev.tailrace.connector.Origin;
 import dev.tailrace.connector.StateJson;
 import dev.tailrace.connector.TemporaryFiles;
-import dev.tailrace.connector.Origin;
-import org.apache.flink.core.io.InputStatus;
-import org.apache.flink.api.connector.source.SourceEvent;
-import org.apache.flink.cdc.connectors.mysql.source.events.FinishedSnapshotSplitsAckEvent;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSnapshotSplit;
-import org.apache.flink.api.connector.source.SourceReader;
-import org.apache.flink.api.connector.source.ReaderOutput;
-import java.util.Map;
-import java.util.List;
-import com.google.common.collect.Maps;
-import java.util.concurrent.CompletableFuture;
-import org.apache.flink.cdc.connectors.mysql.source.events.FinishedSnapshotSplitsReportEvent;
-import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplit;
-import java.util.Deque;
-import org.apache.flink.api.connector.source.SourceReaderContext;
-import org.apache.flink.cdc.connectors.mysql.source.events.FinishedSnapshotSplitsRequestEvent;
-import java.util.ArrayList;
-import org.apache.flink.cdc.connectors.mysql.source.events.BinlogSplitAssignedEvent;
 import java.util.ArrayDeque;
-import org.jspecify.annotations.Nullable;
+import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.apache.flink.api.connector.source.ReaderOutput;
+import org.apache.flink.api.connector.source.SourceEvent;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.cdc.connectors.mysql.source.events.BinlogSplitAssignedEvent;
+import org.apache.flink.cdc.connectors.mysql.source.events.FinishedSnapshotSplitsAckEvent;
+import org.apache.flink.cdc.connectors.mysql.source.events.FinishedSnapshotSplitsReportEvent;
+import org.apache.flink.cdc.connectors.mysql.source.events.FinishedSnapshotSplitsRequestEvent;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSnapshotSplit;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplit;
+import org.apache.flink.core.io.InputStatus;
+import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
 
 /** The reader's side of Flink CDC's protocol: ask for a split, read it, and report a chunk until it is acknowledged. */
 final class CaptureReader implements SourceReader<RowData, MySqlSplit> {
@@ -36,25 +37,29 @@ final class CaptureReader implements SourceReader<RowData, MySqlSplit> {
 
     CaptureReader(CaptureSpec spec, SourceReaderContext context) {
         this.context = context;
-        this.capture = new Capture(spec, context.metricGroup(), TemporaryFiles.directory(context.getConfiguration()), spec.snapshotReaders(context.currentParallelism()));
+        this.capture = new Capture(
+                spec,
+                context.metricGroup(),
+                TemporaryFiles.directory(context.getConfiguration()),
+                spec.snapshotReaders(context.currentParallelism()));
     }
 
     @Override
     public void start() {
-if (capture.spec().directives().repair()) {
-// What was restored is the position that the repair replaces.
-waiting.clear();
-unacknowledged.clear();
-if (context.getIndexOfSubtask() > 0) {
-noMoreSplits = capture.spec().startup().isSnapshotOnly();
-return;
-}
-Repair repair = new Repair();
-capture.reconcile(true, repair);
-capture.metrics().repaired(() -> StateJson.write(repair.result()));
-}
-reportAndAsk();
-}
+        if (capture.spec().directives().repair()) {
+            // What was restored is the position that the repair replaces.
+            waiting.clear();
+            unacknowledged.clear();
+            if (context.getIndexOfSubtask() > 0) {
+                noMoreSplits = capture.spec().startup().isSnapshotOnly();
+                return;
+            }
+            Repair repair = new Repair();
+            capture.reconcile(true, repair);
+            capture.metrics().repaired(() -> StateJson.write(repair.result()));
+        }
+        reportAndAsk();
+    }
 
     @Override
     public void addSplits(List<MySqlSplit> splits) {
@@ -139,9 +144,9 @@ reportAndAsk();
     private @Nullable SplitRun begin() {
         MySqlSplit split = waiting.poll();
         if (split == null) {
-return null;
-}
-if (split.isSnapshotSplit()) {
+            return null;
+        }
+        if (split.isSnapshotSplit()) {
             current = new ChunkRun(capture, split.asSnapshotSplit());
         } else {
             context.sendSourceEventToCoordinator(new BinlogSplitAssignedEvent());

@@ -1,12 +1,13 @@
 package dev.tailrace.connector.mysql;
-import org.jspecify.annotations.Nullable;
+
 import dev.tailrace.connector.Directives;
 import dev.tailrace.connector.kafka.TopicCopy;
+import dev.tailrace.connector.mysql.server.MySqlServer;
+import dev.tailrace.connector.mysql.server.TableName;
 import java.io.Serializable;
 import java.time.ZoneId;
-import dev.tailrace.connector.mysql.server.MySqlServer;
 import org.apache.flink.cdc.connectors.mysql.table.StartupOptions;
-import dev.tailrace.connector.mysql.server.TableName;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The parsed options of a captured table.
@@ -16,10 +17,20 @@ import dev.tailrace.connector.mysql.server.TableName;
  * @param replicaId the server id under which the binlog is read
  * @param copy the topic that copies the table, if one does
  */
-record CaptureSpec(MySqlServer server, TableName table, StartupOptions startup, int pageRows, long replicaId, ZoneId zone, boolean closeIdleReaders, RowFormat format, Directives directives, @Nullable TopicCopy copy)
+record CaptureSpec(
+        MySqlServer server,
+        TableName table,
+        StartupOptions startup,
+        int pageRows,
+        long replicaId,
+        ZoneId zone,
+        boolean closeIdleReaders,
+        RowFormat format,
+        Directives directives,
+        @Nullable TopicCopy copy)
         implements Serializable {
-/** A repair has one reader, the one that holds the folded topic. */
-int snapshotReaders(int parallelism) {
-return directives.repair() ? 1 : parallelism;
-}
+    /** A repair has one reader, the one that holds the folded topic. */
+    int snapshotReaders(int parallelism) {
+        return directives.repair() ? 1 : parallelism;
+    }
 }

@@ -1,14 +1,15 @@
 package dev.tailrace.connector.mysql;
-import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplit;
-import dev.tailrace.connector.Origin;
-import org.apache.flink.api.connector.source.SourceOutput;
+
 import com.google.common.primitives.Longs;
-import java.time.Duration;
-import org.apache.flink.table.data.RowData;
+import dev.tailrace.connector.Origin;
 import dev.tailrace.connector.mysql.snapshot.ChunkReader;
+import java.time.Duration;
+import org.apache.flink.api.connector.source.SourceOutput;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSnapshotSplit;
-import org.jspecify.annotations.Nullable;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplit;
 import org.apache.flink.core.io.InputStatus;
+import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
 
 /** Emits one chunk, a page for each step. */
 final class ChunkRun implements SplitRun {
@@ -32,7 +33,8 @@ final class ChunkRun implements SplitRun {
             if (capture.foldMore()) {
                 return InputStatus.MORE_AVAILABLE;
             }
-            reader = ChunkReader.open(capture.view(), capture.binlog(), chunk, capture::labelled).orElse(null);
+            reader = ChunkReader.open(capture.view(), capture.binlog(), chunk, capture::labelled)
+                    .orElse(null);
             return reader == null ? InputStatus.NOTHING_AVAILABLE : InputStatus.MORE_AVAILABLE;
         }
         int rows = capture.snapshotThrottle().allow(pageRows);
@@ -46,8 +48,13 @@ final class ChunkRun implements SplitRun {
         boolean finished = reader.readPage(rows, emitter.wanted(), row -> emitter.emit(null, row, origin, output));
         // Going by time suits wide rows and a slow sink alike.
         int wanted = pageRows;
-        pageRows = (int) Longs.constrainToRange(rows * PAGE_NANOS / (System.nanoTime() - started + 1), 1, capture.spec().pageRows());
-        return finished ? InputStatus.END_OF_INPUT : rows < wanted ? InputStatus.NOTHING_AVAILABLE : InputStatus.MORE_AVAILABLE;
+        pageRows = (int) Longs.constrainToRange(
+                rows * PAGE_NANOS / (System.nanoTime() - started + 1),
+                1,
+                capture.spec().pageRows());
+        return finished
+                ? InputStatus.END_OF_INPUT
+                : rows < wanted ? InputStatus.NOTHING_AVAILABLE : InputStatus.MORE_AVAILABLE;
     }
 
     @Override

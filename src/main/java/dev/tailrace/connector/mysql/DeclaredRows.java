@@ -1,35 +1,37 @@
 package dev.tailrace.connector.mysql;
-import dev.tailrace.connector.json.JsonOptions;
-import java.util.Locale;
-import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.connector.kafka.TopicCopy;
+
 import com.google.common.primitives.Ints;
-import dev.tailrace.connector.json.MessageWriter;
-import org.apache.flink.api.connector.source.SourceOutput;
-import org.apache.flink.table.data.utils.ProjectedRowData;
+import dev.tailrace.connector.Origin;
+import dev.tailrace.connector.json.JsonOptions;
 import dev.tailrace.connector.json.MessageReader;
+import dev.tailrace.connector.json.MessageWriter;
+import dev.tailrace.connector.kafka.TopicCopy;
+import dev.tailrace.connector.mysql.schema.TableSchema;
+import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Fixes;
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.IntStream;
-import org.apache.flink.types.RowKind;
-import dev.tailrace.connector.mysql.schema.TableSchema;
-import dev.tailrace.connector.Origin;
-import org.apache.flink.table.data.TimestampData;
-import org.apache.flink.table.data.GenericRowData;
-import org.apache.flink.table.data.StringData;
-import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.data.utils.JoinedRowData;
-import org.apache.flink.cdc.connectors.mysql.table.MySqlReadableMetadata;
-import org.apache.flink.table.data.RowData;
 import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
+import org.apache.flink.api.connector.source.SourceOutput;
+import org.apache.flink.cdc.connectors.mysql.table.MySqlReadableMetadata;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.data.utils.JoinedRowData;
+import org.apache.flink.table.data.utils.ProjectedRowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Rows of the columns that a script declares, with the metadata columns behind them.
  *
  * @param appendOnly whether every change is sent as an insert
  */
-record DeclaredRows(RowType type, List<String> declaredKey, List<MySqlReadableMetadata> metadata, boolean appendOnly) implements RowFormat {
+record DeclaredRows(RowType type, List<String> declaredKey, List<MySqlReadableMetadata> metadata, boolean appendOnly)
+        implements RowFormat {
     @Override
     public List<String> declaredColumns() {
         return type.getFieldNames();
@@ -53,41 +55,68 @@ record DeclaredRows(RowType type, List<String> declaredKey, List<MySqlReadableMe
     }
 
     @Override
-public Copy copy(TableSchema schema, TopicCopy topic) {
-List<String> messageKey = topic.key().stream().map(column -> type.getFieldNames().get(topic.sourceColumns().get(column)).toLowerCase(Locale.ROOT)).toList();
-List<String> rowKey = declaredKey.isEmpty() ? schema.keyColumns() : declaredKey;
-if (!rowKey.stream().allMatch(column -> messageKey.contains(column.toLowerCase(Locale.ROOT)))) {
-throw ErrorCode.NOT_COMPARABLE.failure("the key of the topic %s does not tell the table's rows apart".formatted(topic.topic()), "give the topic the table's key, and " + Fixes.START_AGAIN);
-}
-ProjectedRowData asPublished = ProjectedRowData.from(Ints.toArray(topic.sourceColumns()));
-MessageWriter keys = new MessageWriter(topic.type(), Ints.toArray(topic.key()), JsonOptions.DEFAULT);
-MessageWriter rows = new MessageWriter(topic.type(), topic.json());
-MessageReader reader = new MessageReader(topic.type(), false, List.of());
-Writer changes = writer(schema);
-return new Copy() {
-@Override
-public byte[] key(GenericRowData row) throws IOException {
-return keys.plain(asPublished.replaceRow(row));
-}
+    public Copy copy(TableSchema schema, TopicCopy topic) {
+        List<String> messageKey = topic.key().stream()
+                .map(column -> type.getFieldNames()
+                        .get(topic.sourceColumns().get(column))
+                        .toLowerCase(Locale.ROOT))
+                .toList();
+        List<String> rowKey = declaredKey.isEmpty() ? schema.keyColumns() : declaredKey;
+        if (!rowKey.stream().allMatch(column -> messageKey.contains(column.toLowerCase(Locale.ROOT)))) {
+            throw ErrorCode.NOT_COMPARABLE.failure(
+                    "the key of the topic %s does not tell the table's rows apart".formatted(topic.topic()),
+                    "give the topic the table's key, and " + Fixes.START_AGAIN);
+        }
+        ProjectedRowData asPublished = ProjectedRowData.from(Ints.toArray(topic.sourceColumns()));
+        MessageWriter keys = new MessageWriter(topic.type(), Ints.toArray(topic.key()), JsonOptions.DEFAULT);
+        MessageWriter rows = new MessageWriter(topic.type(), topic.json());
+        MessageReader reader = new MessageReader(topic.type(), false, List.of());
+        Writer changes = writer(schema);
+        return new Copy() {
+            @Override
+            public byte[] key(GenericRowData row) throws IOException {
+                return keys.plain(asPublished.replaceRow(row));
+            }
 
-@Override
-public byte[] json(GenericRowData row) throws IOException {
-return rows.plain(asPublished.replaceRow(row));
-}
+            @Override
+            public byte[] json(GenericRowData row) throws IOException {
+                return rows.plain(asPublished.replaceRow(row));
+            }
 
-@Override
-public void mend(byte[] key, byte @Nullable [] published, @Nullable GenericRowData current, Origin origin, SourceOutput<RowData> output) throws IOException {
-changes.write(published == null ? null : declared((GenericRowData) reader.plain(published).get(0), topic), current, origin, output);
-}
-};
-}
+            @Override
+            public void mend(
+                    byte[] key,
+                    byte @Nullable [] published,
+                    @Nullable GenericRowData current,
+                    Origin origin,
+                    SourceOutput<RowData> output)
+                    throws IOException {
+                changes.write(
+                        published == null
+                                ? null
+                                : declared(
+                                        (GenericRowData) reader.plain(published).get(0), topic),
+                        current,
+                        origin,
+                        output);
+            }
+        };
+    }
 
-private GenericRowData declared(GenericRowData published, TopicCopy topic) {
-return GenericRowData.of(IntStream.range(0, type.getFieldCount()).mapToObj(column -> published.getField(topic.sourceColumns().indexOf(column))).toArray());
-}
+    private GenericRowData declared(GenericRowData published, TopicCopy topic) {
+        return GenericRowData.of(IntStream.range(0, type.getFieldCount())
+                .mapToObj(column -> published.getField(topic.sourceColumns().indexOf(column)))
+                .toArray());
+    }
 
-private RowData finish(GenericRowData values, RowKind kind, Origin origin) {
-        RowData row = metadata.isEmpty() ? values : new JoinedRowData(values, GenericRowData.of(metadata.stream().map(column -> read(column, kind, origin)).toArray()));
+    private RowData finish(GenericRowData values, RowKind kind, Origin origin) {
+        RowData row = metadata.isEmpty()
+                ? values
+                : new JoinedRowData(
+                        values,
+                        GenericRowData.of(metadata.stream()
+                                .map(column -> read(column, kind, origin))
+                                .toArray()));
         row.setRowKind(appendOnly ? RowKind.INSERT : kind);
         return row;
     }

@@ -1,22 +1,23 @@
 package dev.tailrace.connector.mysql;
-import dev.tailrace.connector.SourceMetrics;
+
+import dev.tailrace.connector.Op;
 import dev.tailrace.connector.Origin;
+import dev.tailrace.connector.SourceMetrics;
+import dev.tailrace.connector.mysql.schema.TableSchema;
+import dev.tailrace.connector.mysql.value.Conversions;
+import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Fixes;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.apache.flink.api.connector.source.SourceOutput;
+import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
-import java.util.Objects;
-import java.util.List;
-import org.apache.flink.api.connector.source.SourceOutput;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import dev.tailrace.connector.mysql.value.Conversions;
-import java.util.BitSet;
-import dev.tailrace.problem.Fixes;
-import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.connector.mysql.schema.TableSchema;
 import org.jspecify.annotations.Nullable;
-import dev.tailrace.connector.Op;
-import org.apache.flink.table.data.GenericRowData;
-import java.io.UncheckedIOException;
 
 /** Converts the changes of rows under one schema, and sends them into the job. */
 final class Emitter {
@@ -38,7 +39,8 @@ final class Emitter {
         this.key = format.declaredKey().isEmpty() ? schema.keyPositions() : positions(format.declaredKey(), schema);
         this.writer = writer;
         this.metrics = metrics;
-        IntStream.concat(IntStream.of(columns), IntStream.of(schema.keyPositions())).forEach(wanted::set);
+        IntStream.concat(IntStream.of(columns), IntStream.of(schema.keyPositions()))
+                .forEach(wanted::set);
     }
 
     @SuppressWarnings("ReferenceEquality") // Equal ones are nearly always the same, and this runs for every event.
@@ -63,7 +65,11 @@ final class Emitter {
         }
     }
 
-    private void write(@Nullable GenericRowData before, @Nullable GenericRowData after, Origin origin, SourceOutput<RowData> output) {
+    private void write(
+            @Nullable GenericRowData before,
+            @Nullable GenericRowData after,
+            Origin origin,
+            SourceOutput<RowData> output) {
         metrics.count(Op.of(before != null, after != null, origin.snapshot()));
         Origin.setCurrent(origin);
         try {
@@ -96,7 +102,8 @@ final class Emitter {
                 .mapToInt(name -> {
                     if (schema.indexOf(name) < 0) {
                         throw ErrorCode.TABLE_CHANGED.failure(
-                                "the script reads column `%s`, which the table's rows do not have at this place in the binlog".formatted(name),
+                                "the script reads column `%s`, which the table's rows do not have at this place in the binlog"
+                                        .formatted(name),
                                 "remove it from the script, or " + Fixes.REPAIR);
                     }
                     return schema.indexOf(name);

@@ -1,25 +1,27 @@
 package dev.tailrace.connector.mysql;
-import dev.tailrace.connector.Origin;
-import dev.tailrace.connector.kafka.TopicCopy;
-import org.apache.flink.api.connector.source.SourceOutput;
-import java.io.IOException;
-import dev.tailrace.connector.json.PublishedRow;
-import org.jspecify.annotations.Nullable;
-import org.apache.flink.table.data.RowData;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
-import org.apache.flink.types.RowKind;
-import dev.tailrace.connector.mysql.schema.TableSchema;
-import java.util.stream.IntStream;
+
+import dev.tailrace.connector.Origin;
 import dev.tailrace.connector.json.JsonOptions;
-import dev.tailrace.connector.mysql.value.Conversions;
-import org.apache.flink.table.data.utils.ProjectedRowData;
 import dev.tailrace.connector.json.MessageFormat;
-import org.apache.flink.table.data.GenericRowData;
-import org.apache.flink.table.types.logical.RowType;
-import java.util.List;
 import dev.tailrace.connector.json.MessageWriter;
+import dev.tailrace.connector.json.PublishedRow;
+import dev.tailrace.connector.kafka.TopicCopy;
+import dev.tailrace.connector.mysql.schema.TableSchema;
+import dev.tailrace.connector.mysql.value.Conversions;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.flink.api.connector.source.SourceOutput;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.utils.ProjectedRowData;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
 
 /** Table mode's rows: a Kafka message's key and value. A SQL row type is fixed, and these can follow the table. */
 record EncodedMessages(MessageFormat format) implements RowFormat {
@@ -36,71 +38,103 @@ record EncodedMessages(MessageFormat format) implements RowFormat {
     @Override
     public RowType rowType(TableSchema schema) {
         return new RowType(schema.columns().stream()
-                .map(column -> new RowType.RowField(column.name(), Conversions.naturalType(column.type())
-                        .copy(schema.key().stream().map(TableSchema.KeyPart::column).noneMatch(column::isNamed))))
+                .map(column -> new RowType.RowField(
+                        column.name(),
+                        Conversions.naturalType(column.type())
+                                .copy(schema.key().stream()
+                                        .map(TableSchema.KeyPart::column)
+                                        .noneMatch(column::isNamed))))
                 .toList());
     }
 
     @Override
-public Writer writer(TableSchema schema) {
-return new Encoder(schema, rowType(schema), format);
-}
+    public Writer writer(TableSchema schema) {
+        return new Encoder(schema, rowType(schema), format);
+    }
 
-@Override
-public Copy copy(TableSchema schema, TopicCopy topic) {
-return new Encoder(schema, rowType(schema), format);
-}
+    @Override
+    public Copy copy(TableSchema schema, TopicCopy topic) {
+        return new Encoder(schema, rowType(schema), format);
+    }
 
-private static final class Encoder implements Writer, Copy {
-private final MessageFormat format;
-private final MessageWriter values;
-private final MessageWriter keys;
-private final ProjectedRowData keyColumns;
+    private static final class Encoder implements Writer, Copy {
+        private final MessageFormat format;
+        private final MessageWriter values;
+        private final MessageWriter keys;
+        private final ProjectedRowData keyColumns;
 
-Encoder(TableSchema schema, RowType type, MessageFormat format) {
-int[] key = schema.keyPositions();
-this.format = format;
-this.values = new MessageWriter(type, JsonOptions.DEFAULT);
-this.keys = new MessageWriter(
-RowType.of(IntStream.of(key).mapToObj(type::getTypeAt).toArray(LogicalType[]::new), schema.key().stream().map(TableSchema.KeyPart::label).toArray(String[]::new)),
-JsonOptions.DEFAULT);
-this.keyColumns = ProjectedRowData.from(key);
-}
+        Encoder(TableSchema schema, RowType type, MessageFormat format) {
+            int[] key = schema.keyPositions();
+            this.format = format;
+            this.values = new MessageWriter(type, JsonOptions.DEFAULT);
+            this.keys = new MessageWriter(
+                    RowType.of(
+                            IntStream.of(key).mapToObj(type::getTypeAt).toArray(LogicalType[]::new),
+                            schema.key().stream()
+                                    .map(TableSchema.KeyPart::label)
+                                    .toArray(String[]::new)),
+                    JsonOptions.DEFAULT);
+            this.keyColumns = ProjectedRowData.from(key);
+        }
 
-@Override
-public byte[] key(GenericRowData row) throws IOException {
-return keys.plain(keyColumns.replaceRow(row));
-}
+        @Override
+        public byte[] key(GenericRowData row) throws IOException {
+            return keys.plain(keyColumns.replaceRow(row));
+        }
 
-@Override
-public byte[] json(GenericRowData row) throws IOException {
-return values.plain(row);
-}
+        @Override
+        public byte[] json(GenericRowData row) throws IOException {
+            return values.plain(row);
+        }
 
-@Override
-public void write(@Nullable GenericRowData before, @Nullable GenericRowData after, Origin origin, SourceOutput<RowData> output) throws IOException {
-send(key(requireNonNullElse(after, before)), before, after, origin, output);
-}
+        @Override
+        public void write(
+                @Nullable GenericRowData before,
+                @Nullable GenericRowData after,
+                Origin origin,
+                SourceOutput<RowData> output)
+                throws IOException {
+            send(key(requireNonNullElse(after, before)), before, after, origin, output);
+        }
 
-/** The old side is the very JSON that was published, whatever columns the table had then. */
-@Override
-public void mend(byte[] key, byte @Nullable [] published, @Nullable GenericRowData current, Origin origin, SourceOutput<RowData> output) throws IOException {
-send(key, published == null ? null : new PublishedRow(new String(published, UTF_8)), current, origin, output);
-}
+        /** The old side is the very JSON that was published, whatever columns the table had then. */
+        @Override
+        public void mend(
+                byte[] key,
+                byte @Nullable [] published,
+                @Nullable GenericRowData current,
+                Origin origin,
+                SourceOutput<RowData> output)
+                throws IOException {
+            send(
+                    key,
+                    published == null ? null : new PublishedRow(new String(published, UTF_8)),
+                    current,
+                    origin,
+                    output);
+        }
 
-private void send(byte[] key, @Nullable Object before, @Nullable RowData after, Origin origin, SourceOutput<RowData> output) throws IOException {
-switch (format) {
-case DEBEZIUM_JSON -> output.collect(GenericRowData.of(key, values.envelope(before, after, origin)));
-case UPSERT -> output.collect(GenericRowData.of(key, after == null ? null : values.plain(after)));
-case CHANGELOG_JSON -> {
-if (before != null) {
-output.collect(GenericRowData.of(key, values.changelog(before, after == null ? RowKind.DELETE : RowKind.UPDATE_BEFORE)));
-}
-if (after != null) {
-output.collect(GenericRowData.of(key, values.changelog(after, before == null ? RowKind.INSERT : RowKind.UPDATE_AFTER)));
-}
-}
-}
-}
-}
+        private void send(
+                byte[] key,
+                @Nullable Object before,
+                @Nullable RowData after,
+                Origin origin,
+                SourceOutput<RowData> output)
+                throws IOException {
+            switch (format) {
+                case DEBEZIUM_JSON -> output.collect(GenericRowData.of(key, values.envelope(before, after, origin)));
+                case UPSERT -> output.collect(GenericRowData.of(key, after == null ? null : values.plain(after)));
+                case CHANGELOG_JSON -> {
+                    if (before != null) {
+                        output.collect(GenericRowData.of(
+                                key, values.changelog(before, after == null ? RowKind.DELETE : RowKind.UPDATE_BEFORE)));
+                    }
+                    if (after != null) {
+                        output.collect(GenericRowData.of(
+                                key, values.changelog(after, before == null ? RowKind.INSERT : RowKind.UPDATE_AFTER)));
+                    }
+                }
+            }
+        }
+    }
 }

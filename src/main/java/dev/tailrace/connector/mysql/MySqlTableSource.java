@@ -1,24 +1,25 @@
 package dev.tailrace.connector.mysql;
-import dev.tailrace.connector.kafka.TopicCopy;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
-import dev.tailrace.connector.Placement;
-import java.util.Locale;
+
 import com.google.common.collect.ImmutableMap;
-import java.util.Map;
-import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.connector.ChangelogMode;
+import dev.tailrace.connector.Placement;
 import dev.tailrace.connector.TableContexts;
+import dev.tailrace.connector.kafka.TopicCopy;
 import java.util.List;
-import org.apache.flink.table.connector.source.ScanTableSource;
-import org.apache.flink.table.types.DataType;
+import java.util.Locale;
+import java.util.Map;
 import java.util.stream.IntStream;
-import org.apache.flink.table.connector.source.SourceProvider;
-import org.apache.flink.table.factories.DynamicTableFactory;
-import org.apache.flink.table.connector.source.abilities.SupportsReadingMetadata;
-import org.apache.flink.table.connector.source.DynamicTableSource;
+import java.util.stream.Stream;
 import org.apache.flink.cdc.connectors.mysql.table.MySqlReadableMetadata;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.connector.source.ScanTableSource;
+import org.apache.flink.table.connector.source.SourceProvider;
+import org.apache.flink.table.connector.source.abilities.SupportsReadingMetadata;
+import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.planner.utils.TableConfigUtils;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 
 /** A {@code mysql-cdc} table. */
 public final class MySqlTableSource implements ScanTableSource, SupportsReadingMetadata, Placement.Aware {
@@ -26,7 +27,7 @@ public final class MySqlTableSource implements ScanTableSource, SupportsReadingM
     private final CaptureOptions options;
     private List<MySqlReadableMetadata> metadata = List.of();
     private Placement placement = Placement.NONE;
-private @Nullable TopicCopy copiedTo;
+    private @Nullable TopicCopy copiedTo;
 
     public MySqlTableSource(DynamicTableFactory.Context table) {
         this.table = table;
@@ -41,52 +42,62 @@ private @Nullable TopicCopy copiedTo;
 
     @Override
     public ChangelogMode getChangelogMode() {
-        return options.messages().isPresent() || options.isAppendOnly() ? ChangelogMode.insertOnly() : ChangelogMode.all();
+        return options.messages().isPresent() || options.isAppendOnly()
+                ? ChangelogMode.insertOnly()
+                : ChangelogMode.all();
     }
 
     @Override
     public Map<String, DataType> listReadableMetadata() {
         return Stream.of(MySqlReadableMetadata.values())
-                .collect(ImmutableMap.toImmutableMap(MySqlReadableMetadata::getKey, MySqlReadableMetadata::getDataType));
+                .collect(
+                        ImmutableMap.toImmutableMap(MySqlReadableMetadata::getKey, MySqlReadableMetadata::getDataType));
     }
 
     @Override
     public void applyReadableMetadata(List<String> keys, DataType producedType) {
-        metadata = keys.stream().map(key -> MySqlReadableMetadata.valueOf(key.toUpperCase(Locale.ROOT))).toList();
+        metadata = keys.stream()
+                .map(key -> MySqlReadableMetadata.valueOf(key.toUpperCase(Locale.ROOT)))
+                .toList();
     }
 
     /** Whether its rows are the table's changes and no more, so that published ones can be turned back into them. */
-public boolean hasOnlyTableColumns() {
-return metadata.isEmpty() && !options.isAppendOnly();
-}
+    public boolean hasOnlyTableColumns() {
+        return metadata.isEmpty() && !options.isAppendOnly();
+    }
 
-public boolean startsWithSnapshot() {
-return !options.startup().isStreamOnly();
-}
+    public boolean startsWithSnapshot() {
+        return !options.startup().isStreamOnly();
+    }
 
-/** Tells it of the topic that copies the table, after it has been placed. */
-public Verification copiedTo(TopicCopy topic) {
-copiedTo = topic;
-return new Verification(spec());
-}
+    /** Tells it of the topic that copies the table, after it has been placed. */
+    public Verification copiedTo(TopicCopy topic) {
+        copiedTo = topic;
+        return new Verification(spec());
+    }
 
-@Override
-public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
-return SourceProvider.of(new CaptureSource(spec()));
-}
+    @Override
+    public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
+        return SourceProvider.of(new CaptureSource(spec()));
+    }
 
-private CaptureSpec spec() {
-RowType type = (RowType) table.getPhysicalRowDataType().getLogicalType();
-List<String> key = IntStream.of(table.getPrimaryKeyIndexes()).mapToObj(type.getFieldNames()::get).toList();
-RowFormat format = options.messages().<RowFormat>map(EncodedMessages::new).orElseGet(() -> new DeclaredRows(type, key, metadata, options.isAppendOnly()));
-return options.spec(format, placement.job(), TableConfigUtils.getLocalTimeZone(table.getConfiguration()), copiedTo);
-}
+    private CaptureSpec spec() {
+        RowType type = (RowType) table.getPhysicalRowDataType().getLogicalType();
+        List<String> key = IntStream.of(table.getPrimaryKeyIndexes())
+                .mapToObj(type.getFieldNames()::get)
+                .toList();
+        RowFormat format = options.messages()
+                .<RowFormat>map(EncodedMessages::new)
+                .orElseGet(() -> new DeclaredRows(type, key, metadata, options.isAppendOnly()));
+        return options.spec(
+                format, placement.job(), TableConfigUtils.getLocalTimeZone(table.getConfiguration()), copiedTo);
+    }
 
-@Override
+    @Override
     public DynamicTableSource copy() {
         MySqlTableSource copy = new MySqlTableSource(table);
         copy.placement = placement;
-copy.copiedTo = copiedTo;
+        copy.copiedTo = copiedTo;
         copy.metadata = metadata;
         return copy;
     }

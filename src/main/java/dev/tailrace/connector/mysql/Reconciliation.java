@@ -1,20 +1,22 @@
 package dev.tailrace.connector.mysql;
-import java.nio.file.Path;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tailrace.connector.Origin;
+import dev.tailrace.connector.compare.DiskMap;
 import dev.tailrace.connector.compare.JsonRows;
-import java.io.IOException;
 import dev.tailrace.connector.compare.TopicRows;
 import dev.tailrace.connector.kafka.TopicCopy;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import org.apache.flink.table.data.RowData;
-import java.io.UncheckedIOException;
-import org.apache.flink.api.connector.source.SourceOutput;
 import dev.tailrace.connector.mysql.schema.TableSchema;
-import org.apache.flink.table.data.GenericRowData;
-import dev.tailrace.connector.compare.DiskMap;
-import dev.tailrace.connector.Origin;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.IntStream;
-import static java.util.Objects.requireNonNull;
+import org.apache.flink.api.connector.source.SourceOutput;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
 
 /** Holds a snapshot's rows against the folded topic, and passes on only what differs. */
 final class Reconciliation implements AutoCloseable {
@@ -22,7 +24,14 @@ final class Reconciliation implements AutoCloseable {
 
     /** Takes a row that the two sides disagree on. At least one of them has it. */
     interface Listener {
-        void differs(RowFormat.Copy copy, byte[] key, byte @Nullable [] published, @Nullable GenericRowData current, Origin origin, SourceOutput<RowData> output) throws IOException;
+        void differs(
+                RowFormat.Copy copy,
+                byte[] key,
+                byte @Nullable [] published,
+                @Nullable GenericRowData current,
+                Origin origin,
+                SourceOutput<RowData> output)
+                throws IOException;
     }
 
     private final RowFormat format;
@@ -33,7 +42,8 @@ final class Reconciliation implements AutoCloseable {
     private byte @Nullable [] newestKey;
     private byte @Nullable [] nextLeftover = new byte[0];
 
-    Reconciliation(RowFormat format, TopicCopy topic, Path directory, boolean awaitsOpenTransactions, Listener listener) {
+    Reconciliation(
+            RowFormat format, TopicCopy topic, Path directory, boolean awaitsOpenTransactions, Listener listener) {
         this.format = format;
         this.topic = topic;
         this.listener = listener;
@@ -57,10 +67,19 @@ final class Reconciliation implements AutoCloseable {
     /** Message keys keep the names that their columns had before a rename, and only the topic still knows those. */
     TableSchema labelled(TableSchema schema) {
         List<String> labels = newestKey == null ? List.of() : JsonRows.fieldNames(newestKey);
-        boolean renamed = labels.size() == schema.key().size() && IntStream.range(0, labels.size())
-                .allMatch(index -> schema.indexOf(labels.get(index)) < 0 || schema.indexOf(labels.get(index)) == schema.keyPositions()[index]);
-        return !renamed ? schema : new TableSchema(schema.columns(), schema.keyIndex(),
-                IntStream.range(0, labels.size()).mapToObj(index -> new TableSchema.KeyPart(schema.key().get(index).column(), labels.get(index))).toList());
+        boolean renamed = labels.size() == schema.key().size()
+                && IntStream.range(0, labels.size())
+                        .allMatch(index -> schema.indexOf(labels.get(index)) < 0
+                                || schema.indexOf(labels.get(index)) == schema.keyPositions()[index]);
+        return !renamed
+                ? schema
+                : new TableSchema(
+                        schema.columns(),
+                        schema.keyIndex(),
+                        IntStream.range(0, labels.size())
+                                .mapToObj(index -> new TableSchema.KeyPart(
+                                        schema.key().get(index).column(), labels.get(index)))
+                                .toList());
     }
 
     /** Stands in for the format's writer during the snapshot. */

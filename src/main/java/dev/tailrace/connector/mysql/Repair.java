@@ -1,20 +1,29 @@
 package dev.tailrace.connector.mysql;
+
 import dev.tailrace.connector.Origin;
-import org.apache.flink.api.connector.source.SourceOutput;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import org.apache.flink.table.data.GenericRowData;
 import dev.tailrace.connector.compare.Comparison;
+import java.io.IOException;
+import org.apache.flink.api.connector.source.SourceOutput;
+import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
 
 /** A reconciliation inside the job, whose differences go out as inserts, updates and deletes. */
 final class Repair implements Reconciliation.Listener {
     private volatile Comparison mended = Comparison.SAME;
 
     @Override
-@SuppressWarnings("NonAtomicVolatileUpdate") // Only the task's thread writes it.
-public void differs(RowFormat.Copy copy, byte[] key, byte @Nullable [] published, @Nullable GenericRowData current, Origin origin, SourceOutput<RowData> output) throws IOException {
-        Origin change = new Origin(origin.database(), origin.table(), false, origin.epochMillis(), origin.file(), origin.position(), null);
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only the task's thread writes it.
+    public void differs(
+            RowFormat.Copy copy,
+            byte[] key,
+            byte @Nullable [] published,
+            @Nullable GenericRowData current,
+            Origin origin,
+            SourceOutput<RowData> output)
+            throws IOException {
+        Origin change = new Origin(
+                origin.database(), origin.table(), false, origin.epochMillis(), origin.file(), origin.position(), null);
         Origin.setCurrent(change);
         copy.mend(key, published, current, change, output);
         mended = mended.plus(key, published != null, current != null);

@@ -1,9 +1,10 @@
 package dev.tailrace.connector.mysql;
-import org.apache.flink.api.connector.source.SourceOutput;
-import java.util.concurrent.TimeUnit;
+
 import java.util.concurrent.CompletableFuture;
-import org.apache.flink.core.io.InputStatus;
+import java.util.concurrent.TimeUnit;
+import org.apache.flink.api.connector.source.SourceOutput;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplit;
+import org.apache.flink.core.io.InputStatus;
 import org.apache.flink.table.data.RowData;
 
 /** The reading of one split, done in short steps on the task's thread so that checkpoints get their turn. */

@@ -1,26 +1,28 @@
 package dev.tailrace.connector.mysql;
-import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplit;
-import java.nio.file.Path;
-import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
-import dev.tailrace.connector.compare.JsonRows;
-import java.util.Map;
-import org.apache.flink.cdc.connectors.mysql.source.split.MySqlBinlogSplit;
-import dev.tailrace.connector.mysql.binlog.Position;
-import org.jspecify.annotations.Nullable;
-import org.apache.flink.table.data.RowData;
-import java.util.Arrays;
-import java.util.function.Predicate;
-import org.apache.flink.api.connector.source.SourceOutput;
-import org.apache.flink.core.io.InputStatus;
-import dev.tailrace.connector.compare.DiskMap;
-import dev.tailrace.connector.mysql.binlog.Bookmark;
-import dev.tailrace.connector.compare.Comparison;
-import java.util.function.Consumer;
-import java.util.concurrent.atomic.AtomicReference;
-import dev.tailrace.connector.mysql.snapshot.ChunkAssigner;
+
 import static java.util.Objects.requireNonNull;
-import org.apache.flink.api.common.eventtime.Watermark;
+
 import com.google.common.primitives.Bytes;
+import dev.tailrace.connector.compare.Comparison;
+import dev.tailrace.connector.compare.DiskMap;
+import dev.tailrace.connector.compare.JsonRows;
+import dev.tailrace.connector.mysql.binlog.Bookmark;
+import dev.tailrace.connector.mysql.binlog.Position;
+import dev.tailrace.connector.mysql.snapshot.ChunkAssigner;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.apache.flink.api.common.eventtime.Watermark;
+import org.apache.flink.api.connector.source.SourceOutput;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlBinlogSplit;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplit;
+import org.apache.flink.core.io.InputStatus;
+import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
+import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Compares the table with its topic beside the running job, and publishes nothing.
@@ -45,9 +47,17 @@ public final class Verification {
     public Comparison run(Path directory, Consumer<Predicate<String>> awaitCommitted) {
         try (DiskMap suspects = new DiskMap(directory);
                 Capture capture = new Capture(spec, new UnregisteredMetricsGroup(), directory, 1);
-                ChunkAssigner chunks = new ChunkAssigner(new ChunkAssigner.Task(spec.server(), spec.table(), spec.pageRows(), 1, true), null, new UnregisteredMetricsGroup())) {
-            Reconciliation sides = capture.reconcile(false, (copy, key, published, current, origin, output) -> suspects.set(
-                    key, Bytes.concat(new byte[] {published == null ? 0 : IN_TOPIC}, current == null ? new byte[0] : copy.json(current))));
+                ChunkAssigner chunks = new ChunkAssigner(
+                        new ChunkAssigner.Task(spec.server(), spec.table(), spec.pageRows(), 1, true),
+                        null,
+                        new UnregisteredMetricsGroup())) {
+            Reconciliation sides = capture.reconcile(
+                    false,
+                    (copy, key, published, current, origin, output) -> suspects.set(
+                            key,
+                            Bytes.concat(
+                                    new byte[] {published == null ? 0 : IN_TOPIC},
+                                    current == null ? new byte[0] : copy.json(current))));
             MySqlBinlogSplit end = readTable(capture, chunks);
             Bookmark first = Bookmark.of(end.getStartingOffset());
             while (capture.finishReconciling(first, NoOutput.INSTANCE)) {}
@@ -63,7 +73,11 @@ public final class Verification {
             })) {}
 
             AtomicReference<Comparison> found = new AtomicReference<>(Comparison.SAME);
-            suspects.scan(new byte[0], Long.MAX_VALUE, (key, suspect) -> found.updateAndGet(sum -> sum.plus(key, suspect[0] == IN_TOPIC, inTable(suspect) != null)));
+            suspects.scan(
+                    new byte[0],
+                    Long.MAX_VALUE,
+                    (key, suspect) ->
+                            found.updateAndGet(sum -> sum.plus(key, suspect[0] == IN_TOPIC, inTable(suspect) != null)));
             return requireNonNull(found.get());
         }
     }
@@ -73,12 +87,16 @@ public final class Verification {
         MySqlSplit split = chunks.getNext().orElseThrow();
         for (; split.isSnapshotSplit(); split = chunks.getNext().orElseThrow()) {
             ChunkRun run = new ChunkRun(capture, split.asSnapshotSplit());
-            for (InputStatus status = run.step(NoOutput.INSTANCE); status != InputStatus.END_OF_INPUT; status = run.step(NoOutput.INSTANCE)) {
+            for (InputStatus status = run.step(NoOutput.INSTANCE);
+                    status != InputStatus.END_OF_INPUT;
+                    status = run.step(NoOutput.INSTANCE)) {
                 if (status == InputStatus.NOTHING_AVAILABLE) {
                     run.available().join();
                 }
             }
-            chunks.onFinishedSplits(Map.of(split.splitId(), requireNonNull(run.state(0).asSnapshotSplit().getHighWatermark())));
+            chunks.onFinishedSplits(Map.of(
+                    split.splitId(),
+                    requireNonNull(run.state(0).asSnapshotSplit().getHighWatermark())));
         }
         return split.asBinlogSplit();
     }

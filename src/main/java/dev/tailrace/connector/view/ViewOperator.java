@@ -1,29 +1,31 @@
 package dev.tailrace.connector.view;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
-import com.google.common.collect.Iterables;
-import org.apache.flink.runtime.state.StateInitializationContext;
-import org.apache.flink.table.types.logical.RowType;
-import java.util.NavigableMap;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import com.google.common.collect.LinkedListMultimap;
-import org.jspecify.annotations.Nullable;
-import org.apache.flink.api.java.tuple.Tuple2;
-import org.apache.flink.api.common.state.OperatorStateStore;
-import org.apache.flink.table.data.util.RowDataUtil;
-import dev.tailrace.connector.json.MessageWriter;
-import org.apache.flink.table.data.RowData;
-import com.google.common.collect.ListMultimap;
-import java.util.List;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.apache.flink.api.common.state.ListStateDescriptor;
-import org.apache.flink.api.common.state.ListState;
-import org.apache.flink.runtime.state.StateSnapshotContext;
-import java.io.IOException;
-import java.util.TreeMap;
-import dev.tailrace.connector.json.JsonOptions;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.LinkedListMultimap;
+import com.google.common.collect.ListMultimap;
+import dev.tailrace.connector.json.JsonOptions;
+import dev.tailrace.connector.json.MessageWriter;
+import java.io.IOException;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.state.OperatorStateStore;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.java.tuple.Tuple2;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.util.RowDataUtil;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 
 /** Folds a changelog into a view's rows, keeps them in checkpoints, and shows those of the newest complete one. */
 final class ViewOperator extends AbstractStreamOperator<RowData> implements OneInputStreamOperator<RowData, RowData> {
@@ -82,8 +84,7 @@ final class ViewOperator extends AbstractStreamOperator<RowData> implements OneI
         private long characters;
 
         Running(OperatorStateStore store) throws Exception {
-            savedRows = store.getListState(new ListStateDescriptor<>("rows", Types.TUPLE(
-                    Types.STRING, Types.STRING)));
+            savedRows = store.getListState(new ListStateDescriptor<>("rows", Types.TUPLE(Types.STRING, Types.STRING)));
             savedOverflow = store.getListState(new ListStateDescriptor<>("overflowed", Boolean.class));
             savedRows.get().forEach(row -> add(row.f0, row.f1));
             overflowed = Iterables.contains(savedOverflow.get(), true);
@@ -113,7 +114,9 @@ final class ViewOperator extends AbstractStreamOperator<RowData> implements OneI
         void save(long checkpointId) throws Exception {
             if (changed) {
                 changed = false;
-                savedRows.update(rows.entries().stream().map(row -> Tuple2.of(row.getKey(), row.getValue())).toList());
+                savedRows.update(rows.entries().stream()
+                        .map(row -> Tuple2.of(row.getKey(), row.getValue()))
+                        .toList());
                 savedOverflow.update(List.of(overflowed));
                 awaitingCheckpoint.put(checkpointId, current());
             }

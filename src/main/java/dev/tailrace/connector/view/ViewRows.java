@@ -1,4 +1,5 @@
 package dev.tailrace.connector.view;
+
 import java.util.List;
 
 /**

@@ -1,11 +1,12 @@
 package dev.tailrace.connector.view;
+
 import com.google.common.primitives.Ints;
 import dev.tailrace.connector.Placement;
 import dev.tailrace.connector.SingleOperatorSink;
-import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.ChangelogMode;
-import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.factories.DynamicTableFactory;
+import org.apache.flink.table.types.logical.RowType;
 
 /** The sink behind a top-level SELECT. */
 public final class ViewSink implements DynamicTableSink, Placement.Aware {
@@ -31,7 +32,10 @@ public final class ViewSink implements DynamicTableSink, Placement.Aware {
     @Override
     public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
         RowType type = (RowType) table.getPhysicalRowDataType().getLogicalType();
-        return new SingleOperatorSink("Keep view", new ViewOperator(table.getObjectIdentifier().getObjectName(), type, Ints.toArray(placement.derivedKey())));
+        return new SingleOperatorSink(
+                "Keep view",
+                new ViewOperator(
+                        table.getObjectIdentifier().getObjectName(), type, Ints.toArray(placement.derivedKey())));
     }
 
     @Override

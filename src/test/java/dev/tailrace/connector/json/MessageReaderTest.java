@@ -1,22 +1,25 @@
 package dev.tailrace.connector.json;
-import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
-import com.google.common.collect.Iterables;
-import org.junit.jupiter.api.Test;
-import org.apache.flink.table.types.logical.RowType;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Random;
-import org.apache.flink.types.RowKind;
-import org.junit.jupiter.params.provider.EnumSource;
-import java.io.IOException;
-import org.apache.flink.table.data.RowData;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.Iterables;
+import java.io.IOException;
+import java.util.List;
+import java.util.Random;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
+import org.apache.flink.types.RowKind;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 final class MessageReaderTest {
-    private static final RowType TYPE = type("n BIGINT, d DECIMAL(12,2), f FLOAT, s STRING, b BYTES, dt DATE, t TIME(3), ts TIMESTAMP(6), tz TIMESTAMP_LTZ(3), a ARRAY<INT>, m MAP<STRING, BOOLEAN>");
+    private static final RowType TYPE = type(
+            "n BIGINT, d DECIMAL(12,2), f FLOAT, s STRING, b BYTES, dt DATE, t TIME(3), ts TIMESTAMP(6), tz TIMESTAMP_LTZ(3), a ARRAY<INT>, m MAP<STRING, BOOLEAN>");
     private static final String MESSAGE = """
             {"data":{"n":9007199254740993,"d":300.00,"f":7.654321,"s":"\\"å\\n😀","b":"AP8=","dt":"0001-01-01","t":"01:02:03.004",\
             "ts":"1969-12-31 23:59:59.000004","tz":"2026-01-31 10:00:00.25Z","a":[1,null],"m":{"k":true}},"op":"%s"}""";
@@ -29,7 +32,8 @@ final class MessageReaderTest {
         RowData row = Iterables.getOnlyElement(reader(TYPE).changelog(message.getBytes(UTF_8)));
 
         assertThat(row.getRowKind()).isEqualTo(kind);
-        assertThat(new String(new MessageWriter(TYPE, JsonOptions.DEFAULT).changelog(row, kind), UTF_8)).isEqualTo(message);
+        assertThat(new String(new MessageWriter(TYPE, JsonOptions.DEFAULT).changelog(row, kind), UTF_8))
+                .isEqualTo(message);
     }
 
     @ParameterizedTest
@@ -44,7 +48,10 @@ final class MessageReaderTest {
             """)
     void takesValuesAsProducersWriteThem(String type, String written, String read) throws IOException {
         RowType row = type("v " + type);
-        assertThat(json(row, reader(row).plain(("\uFEFF{\"other\": [{}], \"v\": " + written + "}\r\n").getBytes(UTF_8)))).isEqualTo("{\"v\":" + read + "}");
+        assertThat(json(
+                        row,
+                        reader(row).plain(("\uFEFF{\"other\": [{}], \"v\": " + written + "}\r\n").getBytes(UTF_8))))
+                .isEqualTo("{\"v\":" + read + "}");
     }
 
     @ParameterizedTest
@@ -64,7 +71,9 @@ final class MessageReaderTest {
             INT          | "secret"
             """)
     void usesAMessageWholeOrNotAtAll(String type, String message) {
-        assertThatThrownBy(() -> reader(type("v " + type)).plain(message.getBytes(UTF_8))).isInstanceOf(UnreadableMessage.class).hasMessageNotContaining("secret");
+        assertThatThrownBy(() -> reader(type("v " + type)).plain(message.getBytes(UTF_8)))
+                .isInstanceOf(UnreadableMessage.class)
+                .hasMessageNotContaining("secret");
     }
 
     @Test
@@ -76,7 +85,8 @@ final class MessageReaderTest {
                   {"field":"ts","name":"io.debezium.time.Timestamp"}]}]},
                  "payload":{"before":null,"after":{"d":"dTA=","ts":1500},"op":"r"}}""";
 
-        assertThat(json(row, reader(row).debezium(message.getBytes(UTF_8)))).isEqualTo("{\"d\":300.0000,\"ts\":\"1970-01-01 00:00:01.5\"}");
+        assertThat(json(row, reader(row).debezium(message.getBytes(UTF_8))))
+                .isEqualTo("{\"d\":300.0000,\"ts\":\"1970-01-01 00:00:01.5\"}");
     }
 
     @Test

@@ -1,16 +1,18 @@
 package dev.tailrace.connector.mysql.binlog;
-import java.util.concurrent.atomic.AtomicReference;
-import dev.tailrace.connector.mysql.schema.StatementEffects;
-import com.google.common.util.concurrent.Uninterruptibles;
-import java.nio.file.Path;
-import dev.tailrace.connector.mysql.server.Session;
-import dev.tailrace.connector.mysql.schema.Effect;
-import java.util.List;
-import java.time.Duration;
-import dev.tailrace.connector.mysql.value.Charsets;
-import dev.tailrace.connector.mysql.server.MySqlServer;
-import dev.tailrace.connector.mysql.server.TableName;
+
 import static java.util.Objects.requireNonNull;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.tailrace.connector.mysql.schema.Effect;
+import dev.tailrace.connector.mysql.schema.StatementEffects;
+import dev.tailrace.connector.mysql.server.MySqlServer;
+import dev.tailrace.connector.mysql.server.Session;
+import dev.tailrace.connector.mysql.server.TableName;
+import dev.tailrace.connector.mysql.value.Charsets;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 
 /**
  * A server's binlog, as the reader of one table uses it.
@@ -18,12 +20,27 @@ import static java.util.Objects.requireNonNull;
  * @param table in lower case if the server folds names
  * @param declared a script's columns; empty in table mode
  */
-public record Binlog(MySqlServer server, Session session, Charsets charsets, TableName table, boolean foldsNames, List<String> declared, Path spoolDirectory) {
+public record Binlog(
+        MySqlServer server,
+        Session session,
+        Charsets charsets,
+        TableName table,
+        boolean foldsNames,
+        List<String> declared,
+        Path spoolDirectory) {
     private static final int MOST_TRIES = 200;
 
-    public static Binlog of(MySqlServer server, Session session, TableName table, List<String> declared, Path spoolDirectory) {
+    public static Binlog of(
+            MySqlServer server, Session session, TableName table, List<String> declared, Path spoolDirectory) {
         boolean foldsNames = !session.value("SELECT @@lower_case_table_names").equals("0");
-        return new Binlog(server, session, new Charsets(session), foldsNames ? table.inLowerCase() : table, foldsNames, declared, spoolDirectory);
+        return new Binlog(
+                server,
+                session,
+                new Charsets(session),
+                foldsNames ? table.inLowerCase() : table,
+                foldsNames,
+                declared,
+                spoolDirectory);
     }
 
     public BinlogFiles files() {

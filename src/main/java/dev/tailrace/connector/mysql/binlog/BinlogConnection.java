@@ -1,30 +1,32 @@
 package dev.tailrace.connector.mysql.binlog;
-import dev.tailrace.connector.jdbc.MySqlErrors;
-import java.io.EOFException;
-import java.io.BufferedInputStream;
-import java.net.Socket;
-import com.github.shyiko.mysql.binlog.event.deserialization.RotateEventDataDeserializer;
-import com.github.shyiko.mysql.binlog.network.ServerException;
-import com.github.shyiko.mysql.binlog.event.deserialization.ChecksumType;
-import java.io.IOException;
-import com.github.shyiko.mysql.binlog.event.EventHeaderV4;
-import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer;
-import dev.tailrace.problem.Fixes;
-import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.connector.mysql.server.MySqlServer;
-import java.io.InputStream;
-import dev.tailrace.problem.Causes;
-import com.github.shyiko.mysql.binlog.BinaryLogClient;
-import java.sql.SQLException;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
-import dev.tailrace.problem.ProblemException;
+
 import static java.util.Objects.requireNonNull;
-import com.mysql.cj.conf.PropertySet;
-import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+
+import com.github.shyiko.mysql.binlog.BinaryLogClient;
+import com.github.shyiko.mysql.binlog.event.EventHeaderV4;
 import com.github.shyiko.mysql.binlog.event.EventType;
+import com.github.shyiko.mysql.binlog.event.deserialization.ChecksumType;
+import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer;
+import com.github.shyiko.mysql.binlog.event.deserialization.RotateEventDataDeserializer;
+import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+import com.github.shyiko.mysql.binlog.network.ServerException;
 import com.mysql.cj.conf.PropertyKey;
+import com.mysql.cj.conf.PropertySet;
+import dev.tailrace.connector.jdbc.MySqlErrors;
+import dev.tailrace.connector.mysql.server.MySqlServer;
+import dev.tailrace.problem.Causes;
+import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Fixes;
+import dev.tailrace.problem.ProblemException;
+import java.io.BufferedInputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.Socket;
+import java.sql.SQLException;
+import java.util.function.Predicate;
 import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One replication connection. The binlog client does the talking. Its own decoding, position keeping and reconnecting
@@ -52,7 +54,9 @@ final class BinlogConnection implements AutoCloseable {
         client.setKeepAlive(false);
         client.setHeartbeatInterval(HEARTBEAT_MILLIS);
         client.setNetWriteTimeout(BLOCKED_READER_SECONDS);
-        client.setConnectTimeout(Math.max(timeoutMillis, settings.getIntegerProperty(PropertyKey.connectTimeout).getValue()));
+        client.setConnectTimeout(Math.max(
+                timeoutMillis,
+                settings.getIntegerProperty(PropertyKey.connectTimeout).getValue()));
         client.setSocketFactory(() -> {
             socket.setSoTimeout(timeoutMillis);
             socket.setTcpNoDelay(true);
@@ -117,7 +121,8 @@ final class BinlogConnection implements AutoCloseable {
                 try {
                     Event event = requireNonNull(events.read(in));
                     if (event.type() == EventType.ROTATE) {
-                        events.moveTo(event.decode(new RotateEventDataDeserializer()).getBinlogPosition());
+                        events.moveTo(
+                                event.decode(new RotateEventDataDeserializer()).getBinlogPosition());
                     }
                     done = !listener.test(event);
                 } catch (IOException | RuntimeException e) {
@@ -139,22 +144,26 @@ final class BinlogConnection implements AutoCloseable {
         String said = Causes.rootMessage(failure);
         if (failure instanceof ServerException refusal) {
             if (refusal.getErrorCode() != FATAL_ERROR_READING_BINLOG) {
-                return MySqlErrors.explain(new SQLException(said, refusal.getSqlState(), refusal.getErrorCode())).toException();
+                return MySqlErrors.explain(new SQLException(said, refusal.getSqlState(), refusal.getErrorCode()))
+                        .toException();
             }
             if (said.contains("same server_uuid/server_id")) {
                 return ErrorCode.MYSQL_UNREACHABLE.failure(
-                        "another reader of the binlog has taken this one's server id", "remove the 'server-id' option, or give each pipeline its own; this is retried");
+                        "another reader of the binlog has taken this one's server id",
+                        "remove the 'server-id' option, or give each pipeline its own; this is retried");
             }
             // The server gives this code for everything, a reader that it could not write to included.
             if (!said.matches("(?i).*(net_write|net_flush|unknown error).*")) {
-                return ErrorCode.BINLOG_GONE.failure("MySQL cannot send its binlog from %s: %s".formatted(from, said), Fixes.REPAIR);
+                return ErrorCode.BINLOG_GONE.failure(
+                        "MySQL cannot send its binlog from %s: %s".formatted(from, said), Fixes.REPAIR);
             }
         }
         return lost(said);
     }
 
     static ProblemException lost(String reason) {
-        return ErrorCode.MYSQL_UNREACHABLE.failure("the binlog connection broke: " + reason, "check the server and the network; this is retried");
+        return ErrorCode.MYSQL_UNREACHABLE.failure(
+                "the binlog connection broke: " + reason, "check the server and the network; this is retried");
     }
 
     private static com.github.shyiko.mysql.binlog.event.Event nothing() {

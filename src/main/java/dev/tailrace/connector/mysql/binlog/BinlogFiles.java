@@ -1,13 +1,14 @@
 package dev.tailrace.connector.mysql.binlog;
-import java.util.Optional;
-import java.time.Duration;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.tailrace.connector.mysql.server.Session;
+import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Fixes;
 import dev.tailrace.problem.ProblemException;
-import dev.tailrace.problem.ErrorCode;
-import com.google.common.util.concurrent.Uninterruptibles;
-import com.google.common.base.CharMatcher;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 
 /** What a server says of its binlog over JDBC. */
 public final class BinlogFiles {
@@ -24,14 +25,19 @@ public final class BinlogFiles {
 
     /** File, offset, and the databases that the log is limited to and those that it leaves out. */
     public List<String> status() {
-        boolean renamed = session.call(connection -> connection.getMetaData().getDatabaseMajorVersion() * 100 + connection.getMetaData().getDatabaseMinorVersion() >= 802);
+        boolean renamed = session.call(connection -> connection.getMetaData().getDatabaseMajorVersion() * 100
+                        + connection.getMetaData().getDatabaseMinorVersion()
+                >= 802);
         return session.rows(renamed ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS").stream()
                 .findFirst()
-                .orElseThrow(() -> ErrorCode.MYSQL_UNSUITABLE.failure("MySQL keeps no binary log", "remove skip-log-bin from its configuration, and restart it"));
+                .orElseThrow(() -> ErrorCode.MYSQL_UNSUITABLE.failure(
+                        "MySQL keeps no binary log", "remove skip-log-bin from its configuration, and restart it"));
     }
 
     List<File> list() {
-        return session.rows("SHOW BINARY LOGS").stream().map(row -> new File(row.get(0), Long.parseLong(row.get(1)))).toList();
+        return session.rows("SHOW BINARY LOGS").stream()
+                .map(row -> new File(row.get(0), Long.parseLong(row.get(1))))
+                .toList();
     }
 
     String serverId() {
@@ -46,7 +52,9 @@ public final class BinlogFiles {
     public Position end() {
         long millis = serverMillis();
         List<String> status = status();
-        return Position.startOf(serverId(), status.get(0)).at(Long.parseLong(status.get(1))).asOf(millis);
+        return Position.startOf(serverId(), status.get(0))
+                .at(Long.parseLong(status.get(1)))
+                .asOf(millis);
     }
 
     /**
@@ -73,16 +81,23 @@ public final class BinlogFiles {
         String server = serverId();
         List<File> files = list();
         boolean same = server.equals(saved.server());
-        if (same && files.stream().anyMatch(file -> file.name().equals(saved.file()) && file.size() >= saved.offset())) {
+        if (same
+                && files.stream().anyMatch(file -> file.name().equals(saved.file()) && file.size() >= saved.offset())) {
             return saved;
         }
-        if (same && !saved.file().isEmpty() && Position.number(saved.file()) >= Position.number(files.get(0).name())) {
-            throw ErrorCode.BINLOG_GONE.failure("MySQL's binlog no longer reaches %s; it was reset, or restored from a backup".formatted(saved), Fixes.REPAIR);
+        if (same
+                && !saved.file().isEmpty()
+                && Position.number(saved.file()) >= Position.number(files.get(0).name())) {
+            throw ErrorCode.BINLOG_GONE.failure(
+                    "MySQL's binlog no longer reaches %s; it was reset, or restored from a backup".formatted(saved),
+                    Fixes.REPAIR);
         }
         Gtids read = saved.gtids();
         Optional<Gtids> executed = executed();
         if (read == null || (read.isEmpty() && !saved.file().isEmpty()) || executed.isEmpty()) {
-            throw same ? purged(saved, files) : replaced("without GTIDs there is no telling where %s is in its log".formatted(saved));
+            throw same
+                    ? purged(saved, files)
+                    : replaced("without GTIDs there is no telling where %s is in its log".formatted(saved));
         }
         if (!read.isWithin(executed.get())) {
             throw replaced("it lacks transactions that were already read");
@@ -95,31 +110,40 @@ public final class BinlogFiles {
 
     /** Empty unless every transaction gets a GTID. */
     private Optional<Gtids> executed() {
-        List<String> row = session.rows("SELECT @@global.gtid_mode, @@global.gtid_executed").get(0);
+        List<String> row = session.rows("SELECT @@global.gtid_mode, @@global.gtid_executed")
+                .get(0);
         return row.get(0).equals("ON") ? Optional.of(Gtids.parse(row.get(1))) : Optional.empty();
     }
 
     /** A transaction owns its GTID, or counts as anonymous, from before it is logged until it is visible. */
     private long underWay() {
         return CharMatcher.is('#').countIn(session.value("SELECT @@global.gtid_owned"))
-                + Long.parseLong(session.rows("SHOW GLOBAL STATUS LIKE 'Ongoing_anonymous_transaction_count'").get(0).get(1));
+                + Long.parseLong(session.rows("SHOW GLOBAL STATUS LIKE 'Ongoing_anonymous_transaction_count'")
+                        .get(0)
+                        .get(1));
     }
 
     private long transactionsBehind(Position position) {
-        return session.rows("SHOW BINLOG EVENTS IN ? FROM %d LIMIT %d".formatted(position.offset(), MOST_EVENTS_COUNTED), position.file()).stream()
+        return session
+                .rows(
+                        "SHOW BINLOG EVENTS IN ? FROM %d LIMIT %d".formatted(position.offset(), MOST_EVENTS_COUNTED),
+                        position.file())
+                .stream()
                 .filter(event -> event.get(2).contains("Gtid"))
                 .count();
     }
 
     private static ProblemException purged(Position saved, List<File> files) {
         return ErrorCode.BINLOG_GONE.failure(
-                "MySQL has purged the binlog at %s; its oldest file is %s".formatted(saved, files.get(0).name()),
+                "MySQL has purged the binlog at %s; its oldest file is %s"
+                        .formatted(saved, files.get(0).name()),
                 Fixes.REPAIR + "; raise binlog_expire_logs_seconds to survive longer pauses");
     }
 
     private static ProblemException replaced(String why) {
         return ErrorCode.SERVER_REPLACED.failure(
                 "this is not the MySQL server that was read before, and " + why,
-                "point the host name at the old server or a replica that has caught up, and resume; or " + Fixes.REPAIR);
+                "point the host name at the old server or a replica that has caught up, and resume; or "
+                        + Fixes.REPAIR);
     }
 }

@@ -1,12 +1,13 @@
 package dev.tailrace.connector.mysql.binlog;
-import java.util.concurrent.CancellationException;
+
 import dev.tailrace.connector.mysql.schema.TableState;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import java.util.Deque;
-import java.util.ArrayDeque;
-import org.jspecify.annotations.Nullable;
 import dev.tailrace.problem.ProblemException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** Follows the binlog on a thread of its own, a bounded number of bytes ahead of the one that takes its steps. */
 public final class BinlogStream implements AutoCloseable {
@@ -96,7 +97,9 @@ public final class BinlogStream implements AutoCloseable {
         Step last;
         try (TableChanges changes = new Offering(state, until);
                 Transactions transactions = new Transactions(start, changes, binlog.spoolDirectory())) {
-            last = connection.read(start, transactions) ? new Ended() : new Broke(BinlogConnection.lost("the server closed it"));
+            last = connection.read(start, transactions)
+                    ? new Ended()
+                    : new Broke(BinlogConnection.lost("the server closed it"));
         } catch (RuntimeException e) {
             last = new Broke(e);
         } catch (Error e) {

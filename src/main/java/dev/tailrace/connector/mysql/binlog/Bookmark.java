@@ -1,11 +1,13 @@
 package dev.tailrace.connector.mysql.binlog;
-import dev.tailrace.connector.mysql.schema.TableState;
+
+import static java.util.Objects.requireNonNull;
+
 import dev.tailrace.connector.StateJson;
-import org.jspecify.annotations.Nullable;
+import dev.tailrace.connector.mysql.schema.TableState;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that is needed to go on reading the binlog. It is stored as Flink CDC's offset, under its keys where it has one.
@@ -13,7 +15,11 @@ import static java.util.Objects.requireNonNull;
  * @param rowsDone how many changes of the next transaction on the table have been emitted
  * @param partialGtid that transaction's GTID, if it has one and some of it is done
  */
-public record Bookmark(Position position, TableState table, long rowsDone, @Nullable String partialGtid) {
+public record Bookmark(
+        Position position,
+        TableState table,
+        long rowsDone,
+        @Nullable String partialGtid) {
     private static final String SERVER = "server_uuid";
     private static final String FILE_CREATED = "file_created";
     private static final String MILLIS = "ts_ms";

@@ -1,14 +1,15 @@
 package dev.tailrace.connector.mysql.binlog;
-import java.util.LinkedHashMap;
-import java.util.Set;
-import java.util.Arrays;
-import com.google.common.collect.Iterables;
-import java.util.BitSet;
-import java.util.List;
-import dev.tailrace.connector.mysql.server.Session;
-import java.util.Map;
-import dev.tailrace.connector.mysql.server.TableName;
+
 import com.github.shyiko.mysql.binlog.event.EventType;
+import com.google.common.collect.Iterables;
+import dev.tailrace.connector.mysql.server.Session;
+import dev.tailrace.connector.mysql.server.TableName;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
 /** The tables whose changes reach the captured one through foreign keys. MySQL logs only the first table's rows. */
 public final class Cascades {
@@ -50,8 +51,11 @@ public final class Cascades {
         if (EventType.isDelete(rows.type())) {
             return parent.onDelete;
         }
-        return parent.onUpdate && (!layout.isWhole(rows) || layout.columnCount() != parent.columns.size()
-                || layout.decode(rows, parent.referenced).stream().anyMatch(change -> !Arrays.deepEquals(change.before(), change.after())));
+        return parent.onUpdate
+                && (!layout.isWhole(rows)
+                        || layout.columnCount() != parent.columns.size()
+                        || layout.decode(rows, parent.referenced).stream()
+                                .anyMatch(change -> !Arrays.deepEquals(change.before(), change.after())));
     }
 
     private void addParentsOf(TableName child, Session session) {
@@ -59,8 +63,11 @@ public final class Cascades {
             if (acts(key.get(3)) || acts(key.get(4))) {
                 TableName name = new TableName(key.get(0), key.get(1));
                 boolean isNew = !parents.containsKey(name);
-                Parent parent = parents.computeIfAbsent(name, same -> new Parent(
-                        session.rows(COLUMNS, name.database(), name.table()).stream().map(row -> row.get(0)).toList()));
+                Parent parent = parents.computeIfAbsent(
+                        name,
+                        same -> new Parent(session.rows(COLUMNS, name.database(), name.table()).stream()
+                                .map(row -> row.get(0))
+                                .toList()));
                 parent.onDelete |= acts(key.get(3));
                 parent.onUpdate |= acts(key.get(4));
                 parent.referenced.set(Math.max(0, Iterables.indexOf(parent.columns, key.get(2)::equalsIgnoreCase)));

@@ -1,15 +1,17 @@
 package dev.tailrace.connector.mysql.binlog;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.github.shyiko.mysql.binlog.event.EventData;
+import com.github.shyiko.mysql.binlog.event.EventType;
+import com.github.shyiko.mysql.binlog.event.deserialization.EventDataDeserializer;
+import dev.tailrace.connector.mysql.server.TableName;
+import dev.tailrace.connector.mysql.value.Bytes;
+import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Fixes;
+import dev.tailrace.problem.ProblemException;
 import java.io.IOException;
 import java.util.Arrays;
-import com.github.shyiko.mysql.binlog.event.deserialization.EventDataDeserializer;
-import dev.tailrace.problem.ProblemException;
-import dev.tailrace.problem.Fixes;
-import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.connector.mysql.value.Bytes;
-import dev.tailrace.connector.mysql.server.TableName;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import com.github.shyiko.mysql.binlog.event.EventType;
 
 /**
  * One binlog event, not yet decoded.
@@ -37,11 +39,13 @@ record Event(EventType type, long millis, long start, long end, byte[] body, int
     TableName tableName() {
         int databaseLength = body[8] & 0xFF;
         int tableAt = 9 + databaseLength + 2;
-        return new TableName(new String(body, 9, databaseLength, UTF_8), new String(body, tableAt, body[tableAt - 1] & 0xFF, UTF_8));
+        return new TableName(
+                new String(body, 9, databaseLength, UTF_8), new String(body, tableAt, body[tableAt - 1] & 0xFF, UTF_8));
     }
 
     com.github.shyiko.mysql.binlog.io.ByteArrayInputStream stream() {
-        return new com.github.shyiko.mysql.binlog.io.ByteArrayInputStream(new java.io.ByteArrayInputStream(body, 0, length));
+        return new com.github.shyiko.mysql.binlog.io.ByteArrayInputStream(
+                new java.io.ByteArrayInputStream(body, 0, length));
     }
 
     <T extends EventData> T decode(EventDataDeserializer<T> decoder) {
@@ -53,6 +57,7 @@ record Event(EventType type, long millis, long start, long end, byte[] body, int
     }
 
     ProblemException unreadable(String reason) {
-        return ErrorCode.BINLOG_UNUSABLE.failure("the binlog's %s event at offset %d cannot be read: %s".formatted(type, start, reason), Fixes.REPAIR);
+        return ErrorCode.BINLOG_UNUSABLE.failure(
+                "the binlog's %s event at offset %d cannot be read: %s".formatted(type, start, reason), Fixes.REPAIR);
     }
 }

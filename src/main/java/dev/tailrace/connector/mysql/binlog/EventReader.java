@@ -1,18 +1,20 @@
 package dev.tailrace.connector.mysql.binlog;
-import java.util.zip.CRC32;
-import com.github.shyiko.mysql.binlog.event.deserialization.ChecksumType;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import com.google.common.io.ByteStreams;
-import java.util.stream.IntStream;
-import java.util.function.Consumer;
-import java.io.BufferedInputStream;
-import dev.tailrace.connector.mysql.value.Bytes;
-import java.io.InputStream;
-import com.github.shyiko.mysql.binlog.event.deserialization.FormatDescriptionEventDataDeserializer;
+
 import static java.util.Objects.requireNonNullElse;
+
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import com.github.shyiko.mysql.binlog.event.EventType;
+import com.github.shyiko.mysql.binlog.event.deserialization.ChecksumType;
+import com.github.shyiko.mysql.binlog.event.deserialization.FormatDescriptionEventDataDeserializer;
+import com.google.common.io.ByteStreams;
+import dev.tailrace.connector.mysql.value.Bytes;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.zip.CRC32;
+import org.jspecify.annotations.Nullable;
 
 /** Cuts events from a stream without decoding them, so that those of other tables cost next to nothing. */
 final class EventReader {
@@ -39,7 +41,8 @@ final class EventReader {
     }
 
     /** Null at the stream's end. */
-    @Nullable Event read(InputStream in) throws IOException {
+    @Nullable
+    Event read(InputStream in) throws IOException {
         int first = ByteStreams.read(in, header, 0, HEADER);
         if (first == 0) {
             return null;
@@ -58,10 +61,16 @@ final class EventReader {
             start = offset - length - HEADER;
         }
         boolean ignorable = type == EventType.UNKNOWN && (header[17] & IGNORABLE_FLAG) != 0;
-        Event event = new Event(ignorable ? EventType.IGNORABLE : type, Bytes.littleEndian(header, 0, 4) * 1000, start, offset, body,
+        Event event = new Event(
+                ignorable ? EventType.IGNORABLE : type,
+                Bytes.littleEndian(header, 0, 4) * 1000,
+                start,
+                offset,
+                body,
                 type == EventType.FORMAT_DESCRIPTION ? length : length - checksumLength);
         if (type == EventType.FORMAT_DESCRIPTION) {
-            expectChecksums(event.decode(new FormatDescriptionEventDataDeserializer()).getChecksumType());
+            expectChecksums(
+                    event.decode(new FormatDescriptionEventDataDeserializer()).getChecksumType());
         } else if (checksumLength > 0 && offset != start) {
             verify(event);
         }
@@ -77,11 +86,20 @@ final class EventReader {
                 byte[] value = fields.read(fields.readPackedInteger());
                 compression = field == PAYLOAD_COMPRESSION_FIELD ? value[0] : compression;
             }
-            InputStream packed = new java.io.ByteArrayInputStream(payload.body(), fields.getPosition(), payload.length() - fields.getPosition());
-            try (InputStream events = compression == ZSTD ? new BufferedInputStream(new ZstdInputStreamNoFinalizer(packed).setLongMax(31)) : packed) {
+            InputStream packed = new java.io.ByteArrayInputStream(
+                    payload.body(), fields.getPosition(), payload.length() - fields.getPosition());
+            try (InputStream events = compression == ZSTD
+                    ? new BufferedInputStream(new ZstdInputStreamNoFinalizer(packed).setLongMax(31))
+                    : packed) {
                 EventReader inner = new EventReader();
                 for (Event event = inner.read(events); event != null; event = inner.read(events)) {
-                    each.accept(new Event(event.type(), event.millis(), payload.start(), payload.end(), event.body(), event.length()));
+                    each.accept(new Event(
+                            event.type(),
+                            event.millis(),
+                            payload.start(),
+                            payload.end(),
+                            event.body(),
+                            event.length()));
                 }
             }
         } catch (IOException e) {

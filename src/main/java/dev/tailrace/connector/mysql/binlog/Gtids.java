@@ -1,10 +1,11 @@
 package dev.tailrace.connector.mysql.binlog;
+
+import com.github.shyiko.mysql.binlog.GtidSet;
 import com.github.shyiko.mysql.binlog.event.MySqlGtid;
-import org.jspecify.annotations.Nullable;
-import java.util.UUID;
 import com.google.common.base.CharMatcher;
 import java.util.Objects;
-import com.github.shyiko.mysql.binlog.GtidSet;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An immutable set of GTIDs. Every transaction makes a new one, so the run of numbers that is growing is kept apart
@@ -27,19 +28,25 @@ public final class Gtids {
 
     boolean contains(MySqlGtid gtid) {
         long number = gtid.getTransactionId();
-        if (runStart != null && isFrom(gtid, runStart.getServerId(), runStart.getTag()) && number >= runStart.getTransactionId() && number <= runEnd) {
+        if (runStart != null
+                && isFrom(gtid, runStart.getServerId(), runStart.getTag())
+                && number >= runStart.getTransactionId()
+                && number <= runEnd) {
             return true;
         }
         for (GtidSet.UUIDSet source : base.getUUIDSets()) {
             if (isFrom(gtid, source.getServerId(), source.getTag())) {
-                return source.getIntervals().stream().anyMatch(interval -> number >= interval.getStart() && number <= interval.getEnd());
+                return source.getIntervals().stream()
+                        .anyMatch(interval -> number >= interval.getStart() && number <= interval.getEnd());
             }
         }
         return false;
     }
 
     Gtids with(MySqlGtid gtid) {
-        boolean extendsRun = runStart != null && isFrom(gtid, runStart.getServerId(), runStart.getTag()) && gtid.getTransactionId() == runEnd + 1;
+        boolean extendsRun = runStart != null
+                && isFrom(gtid, runStart.getServerId(), runStart.getTag())
+                && gtid.getTransactionId() == runEnd + 1;
         return extendsRun ? new Gtids(base, runStart, runEnd + 1) : new Gtids(whole(), gtid, gtid.getTransactionId());
     }
 
@@ -56,7 +63,9 @@ public final class Gtids {
     }
 
     private GtidSet whole() {
-        return runStart == null ? base : new GtidSet((base.getUUIDSets().isEmpty() ? "" : base + ",") + runStart + "-" + runEnd);
+        return runStart == null
+                ? base
+                : new GtidSet((base.getUUIDSets().isEmpty() ? "" : base + ",") + runStart + "-" + runEnd);
     }
 
     private static boolean isFrom(MySqlGtid gtid, UUID server, @Nullable String tag) {

@@ -1,7 +1,8 @@
 package dev.tailrace.connector.mysql.binlog;
-import org.jspecify.annotations.Nullable;
-import dev.tailrace.problem.Fixes;
+
 import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Fixes;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A place between two transactions of a server's binlog.
@@ -12,7 +13,13 @@ import dev.tailrace.problem.ErrorCode;
  * @param gtids all transactions before this place; null where they have no GTIDs
  * @param millis when the log had come this far, by the server's clock
  */
-public record Position(String server, String file, long fileCreated, long offset, @Nullable Gtids gtids, long millis) {
+public record Position(
+        String server,
+        String file,
+        long fileCreated,
+        long offset,
+        @Nullable Gtids gtids,
+        long millis) {
     static final long FIRST_EVENT = 4;
 
     static Position startOf(String server, String file) {
@@ -30,16 +37,19 @@ public record Position(String server, String file, long fileCreated, long offset
             }
         }
         throw ErrorCode.SERVER_REPLACED.failure(
-                "the snapshot was read from two servers, and their GTIDs do not say which part came first", Fixes.REPAIR);
+                "the snapshot was read from two servers, and their GTIDs do not say which part came first",
+                Fixes.REPAIR);
     }
 
     /** Whether a position of this server, in the form of {@link #toString}, is this one or a later. */
-public boolean isReachedAt(String shown) {
-int colon = shown.lastIndexOf(':');
-return !startOf(server, shown.substring(0, colon)).at(Long.parseLong(shown.substring(colon + 1))).isBefore(this);
-}
+    public boolean isReachedAt(String shown) {
+        int colon = shown.lastIndexOf(':');
+        return !startOf(server, shown.substring(0, colon))
+                .at(Long.parseLong(shown.substring(colon + 1)))
+                .isBefore(this);
+    }
 
-Position at(long nextOffset) {
+    Position at(long nextOffset) {
         return new Position(server, file, fileCreated, nextOffset, gtids, millis);
     }
 

@@ -1,12 +1,13 @@
 package dev.tailrace.connector.mysql.binlog;
-import java.util.function.Consumer;
+
 import com.google.common.collect.Lists;
-import java.util.function.Predicate;
+import dev.tailrace.connector.mysql.server.TableName;
+import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Fixes;
 import java.util.HashMap;
 import java.util.Map;
-import dev.tailrace.problem.Fixes;
-import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.connector.mysql.server.TableName;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.flink.util.IOUtils;
 
 /** XA transactions, whose rows are logged when they are prepared and count only if a later group commits them. */
@@ -49,7 +50,9 @@ final class PreparedTransactions implements AutoCloseable {
             }
         }
         throw ErrorCode.BINLOG_GONE.failure(
-                "the XA transaction that commits at %s was prepared in a binlog file that MySQL has purged".formatted(until), Fixes.REPAIR);
+                "the XA transaction that commits at %s was prepared in a binlog file that MySQL has purged"
+                        .formatted(until),
+                Fixes.REPAIR);
     }
 
     private Transaction.Listener keeping(String xid) {

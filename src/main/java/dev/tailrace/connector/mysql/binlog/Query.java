@@ -1,10 +1,12 @@
 package dev.tailrace.connector.mysql.binlog;
-import java.util.Arrays;
-import dev.tailrace.connector.mysql.value.Charsets;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.github.shyiko.mysql.binlog.event.EventType;
 import dev.tailrace.connector.mysql.schema.Tokens;
 import dev.tailrace.connector.mysql.value.Bytes;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import com.github.shyiko.mysql.binlog.event.EventType;
+import dev.tailrace.connector.mysql.value.Charsets;
+import java.util.Arrays;
 
 /** A statement in the binlog, with the session's settings that decide how it reads. */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
@@ -35,7 +37,10 @@ record Query(String database, long sqlMode, int collation, byte[] sql) {
             };
         }
         int databaseLength = body[8] & 0xFF;
-        return new Query(new String(body, databaseAt, databaseLength, UTF_8), sqlMode, collation,
+        return new Query(
+                new String(body, databaseAt, databaseLength, UTF_8),
+                sqlMode,
+                collation,
                 Arrays.copyOfRange(body, databaseAt + databaseLength + 1, event.length()));
     }
 
@@ -45,6 +50,9 @@ record Query(String database, long sqlMode, int collation, byte[] sql) {
     }
 
     Tokens tokens(Charsets charsets) {
-        return Tokens.of(new String(Charsets.isAscii(sql) ? sql : charsets.toUtf8(collation).apply(sql), UTF_8), sqlMode);
+        return Tokens.of(
+                new String(
+                        Charsets.isAscii(sql) ? sql : charsets.toUtf8(collation).apply(sql), UTF_8),
+                sqlMode);
     }
 }

@@ -1,4 +1,5 @@
 package dev.tailrace.connector.mysql.binlog;
+
 import org.jspecify.annotations.Nullable;
 
 /** A row before and after a change, with a value for each of the table's columns. At least one side is there. */

@@ -1,20 +1,22 @@
 package dev.tailrace.connector.mysql.binlog;
-import dev.tailrace.connector.mysql.schema.TableSchema;
-import java.util.stream.IntStream;
-import java.util.Arrays;
-import com.github.shyiko.mysql.binlog.event.deserialization.TableMapEventDataDeserializer;
-import com.github.shyiko.mysql.binlog.event.TableMapEventMetadata;
-import java.util.BitSet;
-import com.github.shyiko.mysql.binlog.event.TableMapEventData;
-import java.util.concurrent.atomic.AtomicInteger;
-import dev.tailrace.connector.mysql.value.LoggedValues;
-import dev.tailrace.connector.mysql.value.Charsets;
-import java.util.Map;
-import dev.tailrace.connector.mysql.value.Bytes;
-import java.util.ArrayList;
-import java.util.List;
+
 import static java.util.Objects.requireNonNullElse;
+
 import com.github.shyiko.mysql.binlog.event.EventType;
+import com.github.shyiko.mysql.binlog.event.TableMapEventData;
+import com.github.shyiko.mysql.binlog.event.TableMapEventMetadata;
+import com.github.shyiko.mysql.binlog.event.deserialization.TableMapEventDataDeserializer;
+import dev.tailrace.connector.mysql.schema.TableSchema;
+import dev.tailrace.connector.mysql.value.Bytes;
+import dev.tailrace.connector.mysql.value.Charsets;
+import dev.tailrace.connector.mysql.value.LoggedValues;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 
 /** How a table's rows lie in the events behind one table map. */
 final class RowLayout {
@@ -31,13 +33,23 @@ final class RowLayout {
         AtomicInteger strings = new AtomicInteger();
         cells = new LoggedValues.Cell[map.getColumnTypes().length];
         for (int column = 0; column < cells.length; column++) {
-            cells[column] = LoggedValues.cell(map.getColumnTypes()[column] & 0xFF, map.getColumnMetadata()[column], unsigned.get(column),
-                    () -> collation(metadata, strings.getAndIncrement()), charsets);
+            cells[column] = LoggedValues.cell(
+                    map.getColumnTypes()[column] & 0xFF,
+                    map.getColumnMetadata()[column],
+                    unsigned.get(column),
+                    () -> collation(metadata, strings.getAndIncrement()),
+                    charsets);
         }
     }
 
     boolean isFrom(Event other) {
-        return Arrays.equals(tableMap.body(), TABLE_ID_AND_FLAGS, tableMap.length(), other.body(), TABLE_ID_AND_FLAGS, other.length());
+        return Arrays.equals(
+                tableMap.body(),
+                TABLE_ID_AND_FLAGS,
+                tableMap.length(),
+                other.body(),
+                TABLE_ID_AND_FLAGS,
+                other.length());
     }
 
     int columnCount() {
@@ -46,7 +58,8 @@ final class RowLayout {
 
     boolean fits(TableSchema schema) {
         return schema.columns().size() == cells.length
-                && IntStream.range(0, cells.length).allMatch(column -> schema.columns().get(column).type().isStoredAs(cells[column].type()));
+                && IntStream.range(0, cells.length)
+                        .allMatch(column -> schema.columns().get(column).type().isStoredAs(cells[column].type()));
     }
 
     /** Whether the event has every column of its rows. */
@@ -97,7 +110,9 @@ final class RowLayout {
     }
 
     private int bitmapsAt(Event rows) {
-        boolean firstVersion = rows.type() == EventType.WRITE_ROWS || rows.type() == EventType.UPDATE_ROWS || rows.type() == EventType.DELETE_ROWS;
+        boolean firstVersion = rows.type() == EventType.WRITE_ROWS
+                || rows.type() == EventType.UPDATE_ROWS
+                || rows.type() == EventType.DELETE_ROWS;
         int extra = firstVersion ? 0 : (int) Bytes.littleEndian(rows.body(), TABLE_ID_AND_FLAGS, 2);
         return TABLE_ID_AND_FLAGS + extra + (cells.length < 251 ? 1 : 3);
     }
@@ -113,7 +128,8 @@ final class RowLayout {
     private int collation(TableMapEventMetadata metadata, int string) {
         TableMapEventMetadata.DefaultCharset usual = metadata.getDefaultCharset();
         if (usual != null) {
-            return requireNonNullElse(usual.getCharsetCollations(), Map.<Integer, Integer>of()).getOrDefault(string, usual.getDefaultCharsetCollation());
+            return requireNonNullElse(usual.getCharsetCollations(), Map.<Integer, Integer>of())
+                    .getOrDefault(string, usual.getDefaultCharsetCollation());
         }
         if (metadata.getColumnCharsets() == null) {
             throw tableMap.unreadable("it names no character sets, so a server before MySQL 8 wrote it");

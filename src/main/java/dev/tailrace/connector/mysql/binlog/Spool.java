@@ -1,26 +1,25 @@
 package dev.tailrace.connector.mysql.binlog;
-import dev.tailrace.connector.TemporaryFiles;
-import java.util.function.Consumer;
-import java.io.BufferedInputStream;
-import com.google.common.collect.TreeRangeSet;
-import java.nio.file.StandardOpenOption;
+
+import com.github.shyiko.mysql.binlog.event.EventType;
+import com.google.common.collect.ImmutableRangeSet;
+import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
-import java.nio.file.Path;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
+import com.google.common.collect.TreeRangeSet;
+import dev.tailrace.connector.TemporaryFiles;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
-import java.util.List;
 import java.io.IOException;
-import com.google.common.collect.ImmutableRangeSet;
-import java.util.ArrayList;
-import java.io.BufferedOutputStream;
-import org.jspecify.annotations.Nullable;
-import java.util.UUID;
 import java.io.UncheckedIOException;
-import com.google.common.collect.Range;
-import com.github.shyiko.mysql.binlog.event.EventType;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
 import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
 
 /** A transaction's events, held until the log says whether they count. A large one overflows into a file. */
 final class Spool implements AutoCloseable {
@@ -49,7 +48,7 @@ final class Spool implements AutoCloseable {
         try {
             if (overflow == null) {
                 file = TemporaryFiles.open(directory);
-overflow = new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file), 1 << 16));
+                overflow = new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file), 1 << 16));
             }
             overflow.writeUTF(event.type().name());
             overflow.writeLong(event.start());
@@ -80,7 +79,8 @@ overflow = new DataOutputStream(new BufferedOutputStream(Channels.newOutputStrea
         }
         try {
             overflow.flush();
-            DataInputStream in = new DataInputStream(new BufferedInputStream(Channels.newInputStream(file.position(0)), 1 << 16));
+            DataInputStream in =
+                    new DataInputStream(new BufferedInputStream(Channels.newInputStream(file.position(0)), 1 << 16));
             while (index < count) {
                 EventType type = EventType.valueOf(in.readUTF());
                 long start = in.readLong();

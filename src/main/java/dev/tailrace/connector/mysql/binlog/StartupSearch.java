@@ -1,24 +1,26 @@
 package dev.tailrace.connector.mysql.binlog;
-import java.util.concurrent.atomic.AtomicReference;
-import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
-import java.time.Instant;
-import java.util.List;
-import dev.tailrace.connector.mysql.schema.TableState;
-import java.util.Optional;
-import java.util.BitSet;
-import dev.tailrace.problem.ErrorCode;
-import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffsetKind;
-import java.util.ArrayList;
-import dev.tailrace.connector.mysql.server.TableName;
-import java.util.Collections;
-import dev.tailrace.connector.mysql.schema.TableSchema;
-import com.google.common.collect.Lists;
-import java.util.function.Predicate;
-import dev.tailrace.connector.mysql.schema.TableDefinition;
-import dev.tailrace.problem.ProblemException;
-import java.util.concurrent.atomic.AtomicLong;
+
 import static java.util.Objects.requireNonNull;
+
 import com.github.shyiko.mysql.binlog.event.EventType;
+import com.google.common.collect.Lists;
+import dev.tailrace.connector.mysql.schema.TableDefinition;
+import dev.tailrace.connector.mysql.schema.TableSchema;
+import dev.tailrace.connector.mysql.schema.TableState;
+import dev.tailrace.connector.mysql.server.TableName;
+import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.ProblemException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
+import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
+import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffsetKind;
 
 /** Finds the place that a {@code scan.startup.mode} without a snapshot means. */
 public final class StartupSearch {
@@ -34,15 +36,23 @@ public final class StartupSearch {
     public Optional<Bookmark> find(BinlogOffset wanted) {
         BinlogOffsetKind kind = requireNonNull(wanted.getOffsetKind());
         return switch (kind) {
-            case LATEST -> files.visibleEnd().flatMap(low -> {
-                TableSchema schema = TableDefinition.read(binlog.session(), binlog.table()).schema(binlog.table());
-                return Window.read(binlog, low, files.end(), schema).map(Window::end);
-            });
+            case LATEST ->
+                files.visibleEnd().flatMap(low -> {
+                    TableSchema schema = TableDefinition.read(binlog.session(), binlog.table())
+                            .schema(binlog.table());
+                    return Window.read(binlog, low, files.end(), schema).map(Window::end);
+                });
             case EARLIEST -> Optional.of(new Bookmark(head(files.list().get(0).name()), TableState.UNKNOWN));
-            case TIMESTAMP -> Optional.of(new Bookmark(atTime(wanted.getTimestampSec() * 1000 + wanted.getPosition()), TableState.UNKNOWN));
-            case SPECIFIC, NON_STOPPING -> Optional.of(wanted.getFilename().isEmpty()
-                    ? new Bookmark(new Position(files.serverId(), "", 0, 0, Gtids.parse(wanted.getGtidSet()), 0), TableState.UNKNOWN)
-                    : atOffset(wanted));
+            case TIMESTAMP ->
+                Optional.of(new Bookmark(
+                        atTime(wanted.getTimestampSec() * 1000 + wanted.getPosition()), TableState.UNKNOWN));
+            case SPECIFIC, NON_STOPPING ->
+                Optional.of(
+                        wanted.getFilename().isEmpty()
+                                ? new Bookmark(
+                                        new Position(files.serverId(), "", 0, 0, Gtids.parse(wanted.getGtidSet()), 0),
+                                        TableState.UNKNOWN)
+                                : atOffset(wanted));
         };
     }
 
@@ -60,17 +70,21 @@ public final class StartupSearch {
         }
         List<String> names = files.list().stream().map(BinlogFiles.File::name).toList();
         // A file's time is in whole seconds.
-        int found = Collections.binarySearch(Lists.transform(names, name -> head(name).fileCreated() + 1000), millis);
+        int found = Collections.binarySearch(
+                Lists.transform(names, name -> head(name).fileCreated() + 1000), millis);
         int first = Math.max(0, (found < 0 ? -found - 1 : found) - 1);
         Position start = head(names.get(first));
         if (start.fileCreated() > millis && Position.number(start.file()) > 1) {
-            throw refusal("is before MySQL's oldest binlog file, which starts at " + Instant.ofEpochMilli(start.fileCreated()));
+            throw refusal("is before MySQL's oldest binlog file, which starts at "
+                    + Instant.ofEpochMilli(start.fileCreated()));
         }
-        return firstTransaction(start, end, transaction -> transaction.end().millis() >= millis).position();
+        return firstTransaction(start, end, transaction -> transaction.end().millis() >= millis)
+                .position();
     }
 
     private Bookmark atOffset(BinlogOffset wanted) {
-        Position named = files.locate(Position.startOf(files.serverId(), wanted.getFilename()).at(wanted.getPosition()));
+        Position named = files.locate(
+                Position.startOf(files.serverId(), wanted.getFilename()).at(wanted.getPosition()));
         long offset = behindEvents(named, wanted.getRestartSkipEvents());
         // From the file's start, because the offset may lie inside a transaction, and for the GTIDs before it.
         AtomicLong rowsBefore = new AtomicLong(wanted.getRestartSkipRows());
@@ -88,7 +102,10 @@ public final class StartupSearch {
         if (count == 0) {
             return from.offset();
         }
-        return Long.parseLong(binlog.session().rows("SHOW BINLOG EVENTS IN ? FROM %d LIMIT %d, 1".formatted(from.offset(), count - 1), from.file()).stream()
+        return Long.parseLong(binlog
+                .session()
+                .rows("SHOW BINLOG EVENTS IN ? FROM %d LIMIT %d, 1".formatted(from.offset(), count - 1), from.file())
+                .stream()
                 .findFirst()
                 .orElseThrow(() -> refusal("skips more events than its file has"))
                 .get(4));
@@ -101,7 +118,9 @@ public final class StartupSearch {
             if (event.type() == EventType.TABLE_MAP) {
                 map.set(event);
             } else if (event.holdsRows() && event.start() < beforeOffset) {
-                count.addAndGet(new RowLayout(requireNonNull(map.get()), binlog.charsets()).decode(event, new BitSet()).size());
+                count.addAndGet(new RowLayout(requireNonNull(map.get()), binlog.charsets())
+                        .decode(event, new BitSet())
+                        .size());
             }
         });
         return count.get();
@@ -133,6 +152,7 @@ public final class StartupSearch {
     }
 
     private static ProblemException refusal(String why) {
-        return ErrorCode.SETTING_INVALID.failure("the place to start from " + why, "choose another, or start with a snapshot");
+        return ErrorCode.SETTING_INVALID.failure(
+                "the place to start from " + why, "choose another, or start with a snapshot");
     }
 }

@@ -1,19 +1,21 @@
 package dev.tailrace.connector.mysql.binlog;
-import dev.tailrace.connector.Origin;
-import dev.tailrace.connector.mysql.schema.SchemaChangeRules;
-import java.util.Map;
-import dev.tailrace.connector.mysql.schema.Effect;
-import java.util.List;
-import dev.tailrace.connector.mysql.schema.TableState;
-import dev.tailrace.problem.Fixes;
-import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.connector.mysql.server.TableName;
-import dev.tailrace.connector.mysql.schema.TableSchema;
-import org.jspecify.annotations.Nullable;
-import java.util.HashMap;
-import dev.tailrace.connector.mysql.schema.SchemaHistory;
+
 import static java.util.Objects.requireNonNull;
+
 import com.github.shyiko.mysql.binlog.event.EventType;
+import dev.tailrace.connector.Origin;
+import dev.tailrace.connector.mysql.schema.Effect;
+import dev.tailrace.connector.mysql.schema.SchemaChangeRules;
+import dev.tailrace.connector.mysql.schema.SchemaHistory;
+import dev.tailrace.connector.mysql.schema.TableSchema;
+import dev.tailrace.connector.mysql.schema.TableState;
+import dev.tailrace.connector.mysql.server.TableName;
+import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Fixes;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Picks the captured table's committed changes out of transactions, each with the schema that it was written under. */
 abstract class TableChanges implements Transaction.Listener, AutoCloseable {
@@ -82,8 +84,12 @@ abstract class TableChanges implements Transaction.Listener, AutoCloseable {
     private void map(Event event) {
         TableName table = binlog.folded(event.tableName());
         namesById.put(event.tableId(), table);
-        layoutsById.put(event.tableId(), lastLayouts.compute(table,
-                (same, last) -> last != null && last.isFrom(event) ? last : new RowLayout(event, binlog.charsets())));
+        layoutsById.put(
+                event.tableId(),
+                lastLayouts.compute(
+                        table,
+                        (same, last) ->
+                                last != null && last.isFrom(event) ? last : new RowLayout(event, binlog.charsets())));
     }
 
     @SuppressWarnings("ReferenceEquality") // Both are replaced when they change, and this runs for every event.
@@ -100,7 +106,8 @@ abstract class TableChanges implements Transaction.Listener, AutoCloseable {
         if (!layout.isWhole(event)) {
             throw ErrorCode.BINLOG_UNUSABLE.failure(
                     "the change to %s at %s was logged with only a part of its row".formatted(table, start),
-                    "keep binlog_row_image = 'FULL' and binlog_row_value_options = '' in the sessions that write to it, then " + Fixes.REPAIR);
+                    "keep binlog_row_image = 'FULL' and binlog_row_value_options = '' in the sessions that write to it, then "
+                            + Fixes.REPAIR);
         }
         TableSchema schema = checkedSchema;
         if (schema == null || layout != checkedLayout) {
@@ -108,8 +115,19 @@ abstract class TableChanges implements Transaction.Listener, AutoCloseable {
             checkedSchema = schema;
             checkedLayout = layout;
         }
-        take(new LoggedRows(event, layout, schema, before,
-                new Origin(table.database(), table.table(), false, transaction.end().millis(), start.file(), event.start(), gtid)));
+        take(new LoggedRows(
+                event,
+                layout,
+                schema,
+                before,
+                new Origin(
+                        table.database(),
+                        table.table(),
+                        false,
+                        transaction.end().millis(),
+                        start.file(),
+                        event.start(),
+                        gtid)));
     }
 
     private void statement(List<Effect> effects) {

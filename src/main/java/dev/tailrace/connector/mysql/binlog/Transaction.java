@@ -1,7 +1,8 @@
 package dev.tailrace.connector.mysql.binlog;
+
 import com.github.shyiko.mysql.binlog.event.MySqlGtid;
-import org.jspecify.annotations.Nullable;
 import dev.tailrace.connector.mysql.server.TableName;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One group of events, from a GTID to its end.
@@ -10,7 +11,12 @@ import dev.tailrace.connector.mysql.server.TableName;
  * @param events the statements, and the rows of the watched tables
  */
 record Transaction(Position start, Position end, @Nullable MySqlGtid gtid, Outcome outcome, String xid, Spool events) {
-    enum Outcome { COMMITTED, ROLLED_BACK, XA_PREPARED, XA_COMMITTED }
+    enum Outcome {
+        COMMITTED,
+        ROLLED_BACK,
+        XA_PREPARED,
+        XA_COMMITTED
+    }
 
     /** Takes what a stretch of the binlog holds. */
     interface Listener {

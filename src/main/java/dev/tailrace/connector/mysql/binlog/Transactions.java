@@ -1,26 +1,26 @@
 package dev.tailrace.connector.mysql.binlog;
-import java.util.TreeMap;
-import java.util.Set;
-import java.nio.file.Path;
-import com.github.shyiko.mysql.binlog.event.deserialization.PreviousGtidSetDeserializer;
-import com.github.shyiko.mysql.binlog.event.GtidTaggedEventData;
+
+import com.github.shyiko.mysql.binlog.event.EventType;
 import com.github.shyiko.mysql.binlog.event.GtidEventData;
-import com.github.shyiko.mysql.binlog.event.deserialization.RotateEventDataDeserializer;
-import java.util.Map;
-import com.github.shyiko.mysql.binlog.event.deserialization.XAPrepareEventDataDeserializer;
-import java.util.HashSet;
-import com.github.shyiko.mysql.binlog.event.deserialization.GtidTaggedEventDataDeserializer;
+import com.github.shyiko.mysql.binlog.event.GtidTaggedEventData;
+import com.github.shyiko.mysql.binlog.event.MySqlGtid;
 import com.github.shyiko.mysql.binlog.event.RotateEventData;
 import com.github.shyiko.mysql.binlog.event.deserialization.GtidEventDataDeserializer;
-import dev.tailrace.problem.Fixes;
-import dev.tailrace.problem.ErrorCode;
+import com.github.shyiko.mysql.binlog.event.deserialization.GtidTaggedEventDataDeserializer;
+import com.github.shyiko.mysql.binlog.event.deserialization.PreviousGtidSetDeserializer;
+import com.github.shyiko.mysql.binlog.event.deserialization.RotateEventDataDeserializer;
+import com.github.shyiko.mysql.binlog.event.deserialization.XAPrepareEventDataDeserializer;
 import com.google.common.base.CharMatcher;
-import com.github.shyiko.mysql.binlog.event.MySqlGtid;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
-import com.github.shyiko.mysql.binlog.event.EventType;
-
 import dev.tailrace.connector.mysql.binlog.Transaction.Outcome;
+import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Fixes;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Groups events into transactions and keeps the position. The rows of tables that nobody watches are dropped here. */
 final class Transactions implements Predicate<Event>, AutoCloseable {
@@ -48,7 +48,9 @@ final class Transactions implements Predicate<Event>, AutoCloseable {
     public boolean test(Event event) {
         handle(event);
         // The file's description, which may show it to be another file, always follows a rotation.
-        return events != null || event.type() == EventType.ROTATE || listener.reached(position, event.type() == EventType.HEARTBEAT);
+        return events != null
+                || event.type() == EventType.ROTATE
+                || listener.reached(position, event.type() == EventType.HEARTBEAT);
     }
 
     private void handle(Event event) {
@@ -56,13 +58,17 @@ final class Transactions implements Predicate<Event>, AutoCloseable {
             case ROTATE -> rotate(event.decode(new RotateEventDataDeserializer()));
             case FORMAT_DESCRIPTION -> describeFile(event);
             case PREVIOUS_GTIDS -> {
-                Gtids previous = Gtids.parse(event.decode(new PreviousGtidSetDeserializer()).getGtidSet());
+                Gtids previous = Gtids.parse(
+                        event.decode(new PreviousGtidSetDeserializer()).getGtidSet());
                 Gtids known = position.gtids();
                 position = position.at(event.end()).knowing(known == null ? previous : known.union(previous));
             }
             case GTID, ANONYMOUS_GTID -> {
                 GtidEventData data = event.decode(new GtidEventDataDeserializer());
-                begin(event, event.type() == EventType.GTID ? data.getMySqlGtid() : null, data.getImmediateCommitTimestamp());
+                begin(
+                        event,
+                        event.type() == EventType.GTID ? data.getMySqlGtid() : null,
+                        data.getImmediateCommitTimestamp());
             }
             case GTID_TAGGED -> {
                 GtidTaggedEventData data = event.decode(new GtidTaggedEventDataDeserializer());
@@ -77,7 +83,12 @@ final class Transactions implements Predicate<Event>, AutoCloseable {
                 }
             }
             case XID -> end(event, Outcome.COMMITTED);
-            case XA_PREPARE -> end(event, event.decode(new XAPrepareEventDataDeserializer()).isOnePhase() ? Outcome.COMMITTED : Outcome.XA_PREPARED);
+            case XA_PREPARE ->
+                end(
+                        event,
+                        event.decode(new XAPrepareEventDataDeserializer()).isOnePhase()
+                                ? Outcome.COMMITTED
+                                : Outcome.XA_PREPARED);
             case INCIDENT -> throw event.unreadable("MySQL says there that it failed to log some changes");
             case UNKNOWN -> throw event.unreadable("it is of a kind that this release does not know");
             default -> {
@@ -91,14 +102,23 @@ final class Transactions implements Predicate<Event>, AutoCloseable {
     private void rotate(RotateEventData next) {
         close(); // A crash cut this transaction off.
         long created = next.getBinlogFilename().equals(position.file()) ? position.fileCreated() : 0;
-        position = new Position(position.server(), next.getBinlogFilename(), created, next.getBinlogPosition(), position.gtids(), position.millis());
+        position = new Position(
+                position.server(),
+                next.getBinlogFilename(),
+                created,
+                next.getBinlogPosition(),
+                position.gtids(),
+                position.millis());
     }
 
     private void describeFile(Event event) {
         if (position.fileCreated() != 0 && position.fileCreated() != event.millis()) {
-            throw ErrorCode.BINLOG_GONE.failure("MySQL's %s is not the file that was read before; its binlog was reset".formatted(position.file()), Fixes.REPAIR);
+            throw ErrorCode.BINLOG_GONE.failure(
+                    "MySQL's %s is not the file that was read before; its binlog was reset".formatted(position.file()),
+                    Fixes.REPAIR);
         }
-        position = new Position(position.server(), position.file(), event.millis(), event.end(), position.gtids(), position.millis());
+        position = new Position(
+                position.server(), position.file(), event.millis(), event.end(), position.gtids(), position.millis());
     }
 
     private void begin(Event event, @Nullable MySqlGtid id, long commitMicros) {
@@ -125,7 +145,8 @@ final class Transactions implements Predicate<Event>, AutoCloseable {
                 end(event, sql.startsWith("XA COMMIT") ? Outcome.XA_COMMITTED : Outcome.ROLLED_BACK);
             }
         } else if (sql.startsWith("SAVEPOINT ")) {
-            savepoints.put(savepoint(sql.substring("SAVEPOINT ".length())), open(event).mark());
+            savepoints.put(
+                    savepoint(sql.substring("SAVEPOINT ".length())), open(event).mark());
         } else if (sql.startsWith("ROLLBACK TO ")) {
             // The rows stay in the log when the transaction also wrote to a table that cannot roll back.
             Long mark = savepoints.get(savepoint(sql.substring("ROLLBACK TO ".length())));

@@ -1,10 +1,11 @@
 package dev.tailrace.connector.mysql.binlog;
-import dev.tailrace.connector.mysql.schema.TableState;
-import dev.tailrace.connector.mysql.schema.TableSchema;
-import java.util.Optional;
+
 import dev.tailrace.connector.mysql.schema.Effect;
+import dev.tailrace.connector.mysql.schema.TableSchema;
+import dev.tailrace.connector.mysql.schema.TableState;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * What was logged while a read view was opened. The view may or may not see each of these changes, so for their rows

@@ -1,11 +1,12 @@
 package dev.tailrace.connector.mysql.schema;
-import org.jspecify.annotations.Nullable;
+
 import com.google.common.collect.Iterables;
-import java.util.Optional;
-import java.util.List;
-import java.util.stream.Stream;
-import java.util.ArrayList;
 import dev.tailrace.connector.mysql.server.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An ALTER TABLE, as far as it concerns columns and the key.
@@ -20,7 +21,12 @@ public record Alteration(TableName table, List<Clause> clauses, boolean strict) 
     record Add(Column column, @Nullable String after) implements Clause {}
 
     /** A null type keeps the old one. */
-    record Change(String from, String to, @Nullable ColumnType type, @Nullable String after, boolean generated) implements Clause {}
+    record Change(
+            String from,
+            String to,
+            @Nullable ColumnType type,
+            @Nullable String after,
+            boolean generated) implements Clause {}
 
     record Drop(String column) implements Clause {}
 
@@ -52,20 +58,29 @@ public record Alteration(TableName table, List<Clause> clauses, boolean strict) 
     /** Empty if the statement was not understood, or does not go with these columns. */
     Optional<TableSchema> applyTo(TableSchema old) {
         if (all(Unknown.class).findAny().isPresent()
-                || Stream.concat(all(Change.class).map(Change::from), all(Drop.class).map(Drop::column)).anyMatch(name -> old.indexOf(name) < 0)) {
+                || Stream.concat(
+                                all(Change.class).map(Change::from),
+                                all(Drop.class).map(Drop::column))
+                        .anyMatch(name -> old.indexOf(name) < 0)) {
             return Optional.empty();
         }
         // As in MySQL: clauses name old columns, and only then are columns placed, by their new names.
         List<Column> columns = new ArrayList<>();
         for (Column column : old.columns()) {
-            nameAfter(column.name()).ifPresent(name -> columns.add(new Column(name, changeOf(column.name()).map(Change::type).orElse(column.type()))));
+            nameAfter(column.name())
+                    .ifPresent(name -> columns.add(new Column(
+                            name, changeOf(column.name()).map(Change::type).orElse(column.type()))));
         }
         for (Clause clause : clauses) {
             if (clause instanceof Add add && !place(columns, add.column(), add.after())) {
                 return Optional.empty();
             }
-            if (clause instanceof Change change && change.after() != null
-                    && !place(columns, columns.remove(Iterables.indexOf(columns, column -> column.isNamed(change.to()))), change.after())) {
+            if (clause instanceof Change change
+                    && change.after() != null
+                    && !place(
+                            columns,
+                            columns.remove(Iterables.indexOf(columns, column -> column.isNamed(change.to()))),
+                            change.after())) {
                 return Optional.empty();
             }
         }
@@ -86,22 +101,27 @@ public record Alteration(TableName table, List<Clause> clauses, boolean strict) 
                 return Optional.empty();
             }
         }
-        return new Alteration(table, inverse, strict).applyTo(later)
+        return new Alteration(table, inverse, strict)
+                .applyTo(later)
                 .filter(earlier -> !earlier.key().isEmpty())
                 .map(earlier -> TableSchema.of(earlier.columns(), earlier.keyIndex(), earlier.keyColumns()));
     }
 
     private TableSchema withKey(TableSchema old, List<Column> columns) {
         List<TableSchema.KeyPart> key = old.key().stream()
-                .flatMap(part -> nameAfter(part.column()).map(name -> new TableSchema.KeyPart(name, part.label())).stream())
+                .flatMap(part ->
+                        nameAfter(part.column()).map(name -> new TableSchema.KeyPart(name, part.label())).stream())
                 .toList();
         TableSchema keyed = new TableSchema(columns, TableSchema.PRIMARY, key);
         boolean whole = key.size() == old.key().size();
         if (whole && all(AddPrimaryKey.class).anyMatch(added -> keyed.isKeyedBy(added.columns()))) {
             return keyed;
         }
-        String index = all(RenameIndex.class).filter(rename -> rename.from().equalsIgnoreCase(old.keyIndex()))
-                .map(RenameIndex::to).findFirst().orElse(old.keyIndex());
+        String index = all(RenameIndex.class)
+                .filter(rename -> rename.from().equalsIgnoreCase(old.keyIndex()))
+                .map(RenameIndex::to)
+                .findFirst()
+                .orElse(old.keyIndex());
         boolean dropped = all(DropIndex.class).anyMatch(drop -> drop.name().equalsIgnoreCase(old.keyIndex()));
         return new TableSchema(columns, index, whole && !dropped ? key : List.of());
     }
@@ -113,7 +133,9 @@ public record Alteration(TableName table, List<Clause> clauses, boolean strict) 
     }
 
     private Optional<Change> changeOf(String column) {
-        return all(Change.class).filter(change -> change.from().equalsIgnoreCase(column)).findFirst();
+        return all(Change.class)
+                .filter(change -> change.from().equalsIgnoreCase(column))
+                .findFirst();
     }
 
     private <T> Stream<T> all(Class<T> kind) {

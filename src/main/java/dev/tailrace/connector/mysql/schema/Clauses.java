@@ -1,11 +1,11 @@
 package dev.tailrace.connector.mysql.schema;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.ArrayList;
-import java.util.List;
 
 import dev.tailrace.connector.mysql.schema.Alteration.Clause;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the parts of ALTER TABLE, and those of CREATE TABLE, which are like its ADDs. */
 final class Clauses {
@@ -15,10 +15,38 @@ final class Clauses {
 
     /** These change neither columns nor rows. */
     private static final String[] HARMLESS = {
-        "ALGORITHM", "LOCK", "ALTER", "FORCE", "ENGINE", "AUTO_INCREMENT", "COMMENT", "DEFAULT", "CHARACTER", "CHARSET",
-        "COLLATE", "CONVERT", "ROW_FORMAT", "KEY_BLOCK_SIZE", "COMPRESSION", "ENCRYPTION", "TABLESPACE", "ENABLE",
-        "DISABLE", "WITH", "WITHOUT", "STATS_PERSISTENT", "STATS_AUTO_RECALC", "STATS_SAMPLE_PAGES", "AUTOEXTEND_SIZE",
-        "AVG_ROW_LENGTH", "MAX_ROWS", "MIN_ROWS", "PACK_KEYS", "CHECKSUM", "SECONDARY_ENGINE", "SECONDARY_LOAD",
+        "ALGORITHM",
+        "LOCK",
+        "ALTER",
+        "FORCE",
+        "ENGINE",
+        "AUTO_INCREMENT",
+        "COMMENT",
+        "DEFAULT",
+        "CHARACTER",
+        "CHARSET",
+        "COLLATE",
+        "CONVERT",
+        "ROW_FORMAT",
+        "KEY_BLOCK_SIZE",
+        "COMPRESSION",
+        "ENCRYPTION",
+        "TABLESPACE",
+        "ENABLE",
+        "DISABLE",
+        "WITH",
+        "WITHOUT",
+        "STATS_PERSISTENT",
+        "STATS_AUTO_RECALC",
+        "STATS_SAMPLE_PAGES",
+        "AUTOEXTEND_SIZE",
+        "AVG_ROW_LENGTH",
+        "MAX_ROWS",
+        "MIN_ROWS",
+        "PACK_KEYS",
+        "CHECKSUM",
+        "SECONDARY_ENGINE",
+        "SECONDARY_LOAD",
         "SECONDARY_UNLOAD"
     };
 
@@ -28,7 +56,11 @@ final class Clauses {
         return orUnknown(() -> {
             if (clause.take("ADD")) {
                 clause.skip("COLUMN");
-                return clause.at("(") ? clause.arguments().stream().flatMap(item -> added(item).stream()).toList() : added(clause);
+                return clause.at("(")
+                        ? clause.arguments().stream()
+                                .flatMap(item -> added(item).stream())
+                                .toList()
+                        : added(clause);
             }
             if (clause.take("DROP")) {
                 return dropped(clause);
@@ -39,13 +71,17 @@ final class Clauses {
                 String from = clause.text();
                 String to = renames ? clause.text() : from;
                 ColumnType type = TypeNames.read(clause);
-                return withInlineKey(new Alteration.Change(from, to, type, place(clause), clause.contains("AS")), to, clause);
+                return withInlineKey(
+                        new Alteration.Change(from, to, type, place(clause), clause.contains("AS")), to, clause);
             }
             if (clause.take("RENAME")) {
                 boolean column = clause.text().equalsIgnoreCase("COLUMN");
                 String from = clause.text();
                 clause.take("TO");
-                return List.of(column ? new Alteration.Change(from, clause.text(), null, null, false) : new Alteration.RenameIndex(from, clause.text()));
+                return List.of(
+                        column
+                                ? new Alteration.Change(from, clause.text(), null, null, false)
+                                : new Alteration.RenameIndex(from, clause.text()));
             }
             return !clause.hasMore() || clause.at(HARMLESS) ? List.of() : List.of(new Alteration.Unknown());
         });
@@ -55,7 +91,9 @@ final class Clauses {
     static Optional<TableSchema> ofCreate(List<Tokens> items) {
         List<Column> columns = new ArrayList<>();
         List<String> key = List.of();
-        for (Clause clause : items.stream().flatMap(item -> orUnknown(() -> added(item)).stream()).toList()) {
+        for (Clause clause : items.stream()
+                .flatMap(item -> orUnknown(() -> added(item)).stream())
+                .toList()) {
             if (clause instanceof Alteration.Add add) {
                 columns.add(add.column());
             } else if (clause instanceof Alteration.AddPrimaryKey primary) {
@@ -65,19 +103,24 @@ final class Clauses {
             }
         }
         List<String> spelledAsColumns = key.stream()
-                .flatMap(name -> columns.stream().filter(column -> column.isNamed(name)).map(Column::name))
+                .flatMap(name ->
+                        columns.stream().filter(column -> column.isNamed(name)).map(Column::name))
                 .toList();
-        return key.isEmpty() ? Optional.empty() : Optional.of(TableSchema.of(columns, TableSchema.PRIMARY, spelledAsColumns));
+        return key.isEmpty()
+                ? Optional.empty()
+                : Optional.of(TableSchema.of(columns, TableSchema.PRIMARY, spelledAsColumns));
     }
 
     private static List<Clause> added(Tokens item) {
         if (item.at(NOT_COLUMNS)) {
-            return item.behind("PRIMARY", "KEY").<List<Clause>>map(key -> {
+            return item.behind("PRIMARY", "KEY")
+                    .<List<Clause>>map(key -> {
                         key.skip("USING", "BTREE", "HASH");
                         if (!key.at("(")) {
                             key.text(); // The index's name.
                         }
-                        return List.of(new Alteration.AddPrimaryKey(key.arguments().stream().map(Tokens::text).toList()));
+                        return List.of(new Alteration.AddPrimaryKey(
+                                key.arguments().stream().map(Tokens::text).toList()));
                     })
                     .orElse(List.of());
         }
@@ -97,7 +140,9 @@ final class Clauses {
     }
 
     private static List<Clause> withInlineKey(Clause clause, String column, Tokens attributes) {
-        return attributes.contains("PRIMARY", "KEY") ? List.of(clause, new Alteration.AddPrimaryKey(List.of(column))) : List.of(clause);
+        return attributes.contains("PRIMARY", "KEY")
+                ? List.of(clause, new Alteration.AddPrimaryKey(List.of(column)))
+                : List.of(clause);
     }
 
     private static @Nullable String place(Tokens attributes) {

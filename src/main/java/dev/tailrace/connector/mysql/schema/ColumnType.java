@@ -1,6 +1,7 @@
 package dev.tailrace.connector.mysql.schema;
-import java.util.Locale;
+
 import java.util.List;
+import java.util.Locale;
 
 /**
  * A MySQL type, as far as it shapes values.
@@ -16,7 +17,22 @@ public record ColumnType(Kind kind, long size, int scale, boolean unsigned, bool
 
     /** Types whose values are of one sort. */
     public enum Kind {
-        INTEGER, BIT, YEAR, DECIMAL, FLOAT, DOUBLE, DATE, DATETIME, TIMESTAMP, TIME, TEXT, ENUM, SET, JSON, BYTES, GEOMETRY
+        INTEGER,
+        BIT,
+        YEAR,
+        DECIMAL,
+        FLOAT,
+        DOUBLE,
+        DATE,
+        DATETIME,
+        TIMESTAMP,
+        TIME,
+        TEXT,
+        ENUM,
+        SET,
+        JSON,
+        BYTES,
+        GEOMETRY
     }
 
     public static ColumnType of(Kind kind, long size, int scale, boolean unsigned) {
@@ -25,11 +41,12 @@ public record ColumnType(Kind kind, long size, int scale, boolean unsigned, bool
 
     /** Whether the binlog, which knows no members and counts strings in bytes, would describe both alike. */
     public boolean isStoredAs(ColumnType logged) {
-        return kind == logged.kind && switch (kind) {
-            case INTEGER -> size == logged.size && unsigned == logged.unsigned;
-            case BIT, DECIMAL, DATETIME, TIMESTAMP, TIME -> size == logged.size && scale == logged.scale;
-            default -> true;
-        };
+        return kind == logged.kind
+                && switch (kind) {
+                    case INTEGER -> size == logged.size && unsigned == logged.unsigned;
+                    case BIT, DECIMAL, DATETIME, TIMESTAMP, TIME -> size == logged.size && scale == logged.scale;
+                    default -> true;
+                };
     }
 
     /**
@@ -41,18 +58,24 @@ public record ColumnType(Kind kind, long size, int scale, boolean unsigned, bool
         boolean same = kind == next.kind;
         boolean fits = strict || next.size >= size;
         return switch (kind) {
-            case INTEGER -> (same && (strict || (unsigned == next.unsigned ? fits : unsigned && next.size > size)))
-                    || (next.kind == Kind.DECIMAL && next.size <= 38 && (strict || next.size - next.scale >= 20));
-            case DECIMAL -> same && next.scale >= scale && (size > 38) == (next.size > 38)
-                    && (size <= 38 || next.scale == scale)
-                    && (strict || (next.size - next.scale >= size - scale && (unsigned || !next.unsigned)));
+            case INTEGER ->
+                (same && (strict || (unsigned == next.unsigned ? fits : unsigned && next.size > size)))
+                        || (next.kind == Kind.DECIMAL && next.size <= 38 && (strict || next.size - next.scale >= 20));
+            case DECIMAL ->
+                same
+                        && next.scale >= scale
+                        && (size > 38) == (next.size > 38)
+                        && (size <= 38 || next.scale == scale)
+                        && (strict || (next.size - next.scale >= size - scale && (unsigned || !next.unsigned)));
             case FLOAT -> (same || next.kind == Kind.DOUBLE) && next.scale >= scale;
             case DOUBLE, DATETIME, TIMESTAMP -> same && next.scale >= scale;
             case TIME -> same && next.scale == scale;
             case TEXT -> same && fits && (padded || !next.padded);
             case BYTES -> same && (next.padded ? padded && next.size == size : fits);
-            case ENUM -> same ? next.members.containsAll(members) : next.kind == Kind.TEXT && (strict || next.size >= 255);
-            case SET -> same && next.members.stream().filter(members::contains).toList().equals(members);
+            case ENUM ->
+                same ? next.members.containsAll(members) : next.kind == Kind.TEXT && (strict || next.size >= 255);
+            case SET ->
+                same && next.members.stream().filter(members::contains).toList().equals(members);
             case BIT, YEAR, DATE, JSON, GEOMETRY -> same && fits;
         };
     }

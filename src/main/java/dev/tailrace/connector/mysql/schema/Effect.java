@@ -1,9 +1,11 @@
 package dev.tailrace.connector.mysql.schema;
-import org.jspecify.annotations.Nullable;
+
 import dev.tailrace.connector.mysql.server.TableName;
+import org.jspecify.annotations.Nullable;
 
 /** What a statement in the binlog does to one table. */
-public sealed interface Effect permits Effect.Created, Effect.Renamed, Effect.Emptied, Effect.Dropped, Effect.Written, Alteration {
+public sealed interface Effect
+        permits Effect.Created, Effect.Renamed, Effect.Emptied, Effect.Dropped, Effect.Written, Alteration {
     /** A dropped database has the empty name as its table. */
     TableName table();
 
@@ -12,7 +14,10 @@ public sealed interface Effect permits Effect.Created, Effect.Renamed, Effect.Em
     }
 
     /** With its columns, or like another table, or with neither if the statement was not understood. */
-    record Created(TableName table, @Nullable TableSchema schema, @Nullable TableName like) implements Effect {}
+    record Created(
+            TableName table,
+            @Nullable TableSchema schema,
+            @Nullable TableName like) implements Effect {}
 
     record Renamed(TableName table, TableName to) implements Effect {
         @Override

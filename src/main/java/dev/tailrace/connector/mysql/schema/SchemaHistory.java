@@ -1,13 +1,14 @@
 package dev.tailrace.connector.mysql.schema;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
-import java.util.List;
-import java.util.Map;
-import dev.tailrace.problem.Fixes;
-import dev.tailrace.problem.ErrorCode;
+
 import com.google.common.cache.CacheBuilder;
 import dev.tailrace.connector.mysql.server.TableName;
+import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Fixes;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Follows the captured table through the statements of the binlog. */
 public final class SchemaHistory {
@@ -17,7 +18,11 @@ public final class SchemaHistory {
     private final TableName table;
 
     /** Tables that were created while we watched. An online schema change swaps one of them in. */
-    private final Map<TableName, TableSchema> shadows = CacheBuilder.newBuilder().maximumSize(MOST_SHADOWS).concurrencyLevel(1).<TableName, TableSchema>build().asMap();
+    private final Map<TableName, TableSchema> shadows = CacheBuilder.newBuilder()
+            .maximumSize(MOST_SHADOWS)
+            .concurrencyLevel(1)
+            .<TableName, TableSchema>build()
+            .asMap();
 
     private TableState state;
 
@@ -43,7 +48,8 @@ public final class SchemaHistory {
                 TableSchema moved = schemaOf(renamed.table());
                 shadows.remove(renamed.table());
                 set(renamed.to(), moved);
-                renamedAway = renamed.table().equals(table) || (renamedAway && !renamed.to().equals(table));
+                renamedAway = renamed.table().equals(table)
+                        || (renamedAway && !renamed.to().equals(table));
             } else if (effect instanceof Effect.Created created) {
                 // For a table that is there, this is CREATE TABLE IF NOT EXISTS, which did nothing.
                 if (schemaOf(created.table()) == null && !(created.touches(table) && state.published())) {
@@ -52,7 +58,12 @@ public final class SchemaHistory {
             } else if (effect.touches(table)) {
                 applyToCaptured(effect);
             } else if (effect instanceof Alteration alteration) {
-                shadows.computeIfPresent(effect.table(), (name, old) -> alteration.applyTo(old).filter(next -> !next.key().isEmpty()).orElse(null));
+                shadows.computeIfPresent(
+                        effect.table(),
+                        (name, old) -> alteration
+                                .applyTo(old)
+                                .filter(next -> !next.key().isEmpty())
+                                .orElse(null));
             } else if (effect instanceof Effect.Dropped) {
                 shadows.keySet().removeIf(effect::touches);
             }
@@ -74,7 +85,8 @@ public final class SchemaHistory {
             TableSchema found = lookUp.get();
             if (!fits.test(found)) {
                 throw ErrorCode.SCHEMA_UNKNOWN.failure(
-                        "rows of %s in the binlog have other columns than the table, and no logged statement explains it".formatted(table),
+                        "rows of %s in the binlog have other columns than the table, and no logged statement explains it"
+                                .formatted(table),
                         Fixes.REPAIR);
             }
             schema = replace(found);
@@ -111,7 +123,8 @@ public final class SchemaHistory {
 
     private void lose(String how) {
         if (state.published()) {
-            throw ErrorCode.TABLE_EMPTIED.failure("%s took rows from %s, and MySQL does not log which".formatted(how, table), Fixes.REPAIR);
+            throw ErrorCode.TABLE_EMPTIED.failure(
+                    "%s took rows from %s, and MySQL does not log which".formatted(how, table), Fixes.REPAIR);
         }
         state = TableState.UNKNOWN;
     }
@@ -136,7 +149,8 @@ public final class SchemaHistory {
         TableSchema old = state.schema();
         TableSchema next = found;
         if (old != null && state.published()) {
-            next = new TableSchema(found.columns(), found.keyIndex(), found.isKeyedBy(old.keyColumns()) ? old.key() : List.of());
+            next = new TableSchema(
+                    found.columns(), found.keyIndex(), found.isKeyedBy(old.keyColumns()) ? old.key() : List.of());
             rules.check(old, next, new Alteration(table, List.of(), true));
         }
         state = new TableState(next, true, state.published(), state.drift());

@@ -1,8 +1,9 @@
 package dev.tailrace.connector.mysql.schema;
-import java.util.Optional;
-import java.util.List;
-import java.util.ArrayList;
+
 import dev.tailrace.connector.mysql.server.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 
 /**
  * Finds the tables that a logged statement changes. It reads only as far as it must, so syntax that is newer than this
@@ -79,7 +80,8 @@ public final class StatementEffects {
             for (String what : List.of("PARTITION", "TABLESPACE")) {
                 if (clause.take(verb, what)) {
                     effects.add(new Effect.Emptied(table, verb + " " + what));
-                    clause.behind("WITH", "TABLE").ifPresent(other -> effects.add(new Effect.Emptied(table(other), verb + " " + what)));
+                    clause.behind("WITH", "TABLE")
+                            .ifPresent(other -> effects.add(new Effect.Emptied(table(other), verb + " " + what)));
                     return true;
                 }
             }

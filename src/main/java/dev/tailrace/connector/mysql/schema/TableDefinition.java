@@ -1,17 +1,19 @@
 package dev.tailrace.connector.mysql.schema;
-import java.util.Set;
+
 import static java.util.stream.Collectors.toSet;
-import java.util.LinkedHashMap;
-import java.sql.SQLException;
-import java.sql.Connection;
-import dev.tailrace.problem.ErrorCode;
-import java.util.Optional;
+
 import dev.tailrace.connector.mysql.server.Queries;
-import java.util.List;
 import dev.tailrace.connector.mysql.server.Session;
-import java.util.Map;
-import java.util.ArrayList;
 import dev.tailrace.connector.mysql.server.TableName;
+import dev.tailrace.problem.ErrorCode;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 
 /**
  * What MySQL says of a table now.
@@ -36,14 +38,22 @@ public record TableDefinition(List<Field> fields, Map<String, List<IndexPart>> u
     public record IndexPart(String column, boolean descending) {}
 
     public static TableDefinition read(Connection connection, String quotedName) throws SQLException {
-        Set<String> required = Queries.rows(connection, "SHOW COLUMNS FROM " + quotedName + " WHERE `Null` = 'NO' AND `Default` IS NULL AND Extra NOT REGEXP 'auto_increment|GENERATED'").stream()
-.map(row -> row.get(0)).collect(toSet());
-List<Field> fields = Queries.rows(connection, "SHOW FULL COLUMNS FROM " + quotedName).stream()
-                .map(row -> new Field(row.get(0), row.get(1), row.get(2), row.get(3).equals("YES"), required.contains(row.get(0))))
+        Set<String> required = Queries.rows(
+                        connection,
+                        "SHOW COLUMNS FROM " + quotedName
+                                + " WHERE `Null` = 'NO' AND `Default` IS NULL AND Extra NOT REGEXP 'auto_increment|GENERATED'")
+                .stream()
+                .map(row -> row.get(0))
+                .collect(toSet());
+        List<Field> fields = Queries.rows(connection, "SHOW FULL COLUMNS FROM " + quotedName).stream()
+                .map(row -> new Field(
+                        row.get(0), row.get(1), row.get(2), row.get(3).equals("YES"), required.contains(row.get(0))))
                 .toList();
         Map<String, List<IndexPart>> uniqueKeys = new LinkedHashMap<>();
         for (List<String> part : Queries.rows(connection, "SHOW INDEX FROM " + quotedName + " WHERE Non_unique = 0")) {
-            uniqueKeys.computeIfAbsent(part.get(2), name -> new ArrayList<>()).add(new IndexPart(part.get(4), part.get(5).equals("D")));
+            uniqueKeys
+                    .computeIfAbsent(part.get(2), name -> new ArrayList<>())
+                    .add(new IndexPart(part.get(4), part.get(5).equals("D")));
         }
         return new TableDefinition(fields, uniqueKeys);
     }
@@ -57,22 +67,30 @@ List<Field> fields = Queries.rows(connection, "SHOW FULL COLUMNS FROM " + quoted
     }
 
     public Optional<Field> field(String name) {
-        return fields.stream().filter(field -> field.name().equalsIgnoreCase(name)).findFirst();
+        return fields.stream()
+                .filter(field -> field.name().equalsIgnoreCase(name))
+                .findFirst();
     }
 
     /** The columns of each key that tells all rows apart, which one that allows NULL does not. */
     public Map<String, List<String>> identifyingKeys() {
         Map<String, List<String>> keys = new LinkedHashMap<>();
-        uniqueKeys.forEach((name, parts) -> keys.put(name, parts.stream().map(IndexPart::column).toList()));
-        keys.values().removeIf(key -> key.stream().anyMatch(column -> field(column).map(Field::nullable).orElse(true)));
+        uniqueKeys.forEach((name, parts) ->
+                keys.put(name, parts.stream().map(IndexPart::column).toList()));
+        keys.values()
+                .removeIf(key -> key.stream()
+                        .anyMatch(column -> field(column).map(Field::nullable).orElse(true)));
         return keys;
     }
 
     /** Keyed by the primary key, or else by the first unique key that can stand in for one. */
     public TableSchema schema(TableName table) {
-        Map.Entry<String, List<String>> key = identifyingKeys().entrySet().stream().findFirst().orElseThrow(() -> ErrorCode.TABLE_MISMATCH.failure(
-                table + " has no primary key, and no unique key of NOT NULL columns",
-                "run ALTER TABLE %s ADD COLUMN my_row_id BIGINT UNSIGNED AUTO_INCREMENT INVISIBLE PRIMARY KEY".formatted(table.quoted())));
+        Map.Entry<String, List<String>> key = identifyingKeys().entrySet().stream()
+                .findFirst()
+                .orElseThrow(() -> ErrorCode.TABLE_MISMATCH.failure(
+                        table + " has no primary key, and no unique key of NOT NULL columns",
+                        "run ALTER TABLE %s ADD COLUMN my_row_id BIGINT UNSIGNED AUTO_INCREMENT INVISIBLE PRIMARY KEY"
+                                .formatted(table.quoted())));
         return TableSchema.of(fields.stream().map(Field::column).toList(), key.getKey(), key.getValue());
     }
 }

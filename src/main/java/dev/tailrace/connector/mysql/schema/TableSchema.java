@@ -1,4 +1,5 @@
 package dev.tailrace.connector.mysql.schema;
+
 import com.google.common.collect.Iterables;
 import java.util.List;
 
@@ -15,7 +16,10 @@ public record TableSchema(List<Column> columns, String keyIndex, List<KeyPart> k
     public record KeyPart(String column, String label) {}
 
     static TableSchema of(List<Column> columns, String keyIndex, List<String> key) {
-        return new TableSchema(columns, keyIndex, key.stream().map(name -> new KeyPart(name, name)).toList());
+        return new TableSchema(
+                columns,
+                keyIndex,
+                key.stream().map(name -> new KeyPart(name, name)).toList());
     }
 
     /** Negative if there is no such column. */

@@ -1,6 +1,7 @@
 package dev.tailrace.connector.mysql.schema;
-import org.jspecify.annotations.Nullable;
+
 import com.google.common.collect.Comparators;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What is known of the captured table at one place in the binlog.

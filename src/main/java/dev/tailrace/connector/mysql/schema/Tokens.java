@@ -1,9 +1,10 @@
 package dev.tailrace.connector.mysql.schema;
+
 import dev.tailrace.connector.mysql.server.TableName;
-import java.util.Optional;
-import java.util.stream.Stream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A MySQL statement, or a part of one, read from left to right. */
 public final class Tokens {

@@ -1,11 +1,11 @@
 package dev.tailrace.connector.mysql.schema;
-import java.util.Locale;
-import com.google.common.primitives.Ints;
-import java.util.Optional;
-import com.google.common.base.CharMatcher;
-import java.util.List;
 
+import com.google.common.base.CharMatcher;
+import com.google.common.primitives.Ints;
 import dev.tailrace.connector.mysql.schema.ColumnType.Kind;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
 
 /** Reads a type as SHOW COLUMNS prints it, or as people write it in DDL. */
 final class TypeNames {
@@ -21,12 +21,19 @@ final class TypeNames {
         definition.skip("PRECISION");
         List<Tokens> arguments = definition.arguments();
         boolean unsigned = definition.contains("UNSIGNED") || definition.contains("ZEROFILL");
-        Kind string = definition.contains("CHARACTER", "SET", "binary") || definition.contains("CHARSET", "binary")
-                        || definition.contains("COLLATE", "binary") || definition.contains("BYTE")
+        Kind string = definition.contains("CHARACTER", "SET", "binary")
+                        || definition.contains("CHARSET", "binary")
+                        || definition.contains("COLLATE", "binary")
+                        || definition.contains("BYTE")
                 ? Kind.BYTES
                 : Kind.TEXT;
         if (name.equals("enum") || name.equals("set")) {
-            return new ColumnType(name.equals("enum") ? Kind.ENUM : Kind.SET, 0, 0, false, false,
+            return new ColumnType(
+                    name.equals("enum") ? Kind.ENUM : Kind.SET,
+                    0,
+                    0,
+                    false,
+                    false,
                     arguments.stream().map(TypeNames::member).toList());
         }
         List<Integer> numbers = arguments.stream().map(TypeNames::number).toList();
@@ -38,20 +45,35 @@ final class TypeNames {
             case "bigint", "int8" -> ColumnType.of(Kind.INTEGER, 64, 0, unsigned);
             case "serial" -> ColumnType.of(Kind.INTEGER, 64, 0, true);
             case "bit" -> ColumnType.of(Kind.BIT, at(numbers, 0, 1), 0, true);
-            case "decimal", "dec", "numeric", "fixed" -> ColumnType.of(Kind.DECIMAL, at(numbers, 0, 10), at(numbers, 1, 0), unsigned);
-            case "float", "float4" -> ColumnType.of(
-                    numbers.size() == 1 && numbers.get(0) > 24 ? Kind.DOUBLE : Kind.FLOAT, 0, at(numbers, 1, ColumnType.ANY_SCALE), false);
-            case "double", "real", "float8" -> ColumnType.of(Kind.DOUBLE, 0, at(numbers, 1, ColumnType.ANY_SCALE), false);
+            case "decimal", "dec", "numeric", "fixed" ->
+                ColumnType.of(Kind.DECIMAL, at(numbers, 0, 10), at(numbers, 1, 0), unsigned);
+            case "float", "float4" ->
+                ColumnType.of(
+                        numbers.size() == 1 && numbers.get(0) > 24 ? Kind.DOUBLE : Kind.FLOAT,
+                        0,
+                        at(numbers, 1, ColumnType.ANY_SCALE),
+                        false);
+            case "double", "real", "float8" ->
+                ColumnType.of(Kind.DOUBLE, 0, at(numbers, 1, ColumnType.ANY_SCALE), false);
             case "year", "date", "json" -> ColumnType.of(Kind.valueOf(name.toUpperCase(Locale.ROOT)), 0, 0, false);
-            case "datetime", "timestamp", "time" -> ColumnType.of(Kind.valueOf(name.toUpperCase(Locale.ROOT)), 0, at(numbers, 0, 0), false);
-            case "char", "character", "nchar" -> new ColumnType(string, at(numbers, 0, 1), 0, false, !varying, List.of());
+            case "datetime", "timestamp", "time" ->
+                ColumnType.of(Kind.valueOf(name.toUpperCase(Locale.ROOT)), 0, at(numbers, 0, 0), false);
+            case "char", "character", "nchar" ->
+                new ColumnType(string, at(numbers, 0, 1), 0, false, !varying, List.of());
             case "binary" -> new ColumnType(Kind.BYTES, at(numbers, 0, 1), 0, false, true, List.of());
             case "varchar", "nvarchar" -> ColumnType.of(string, at(numbers, 0, 1), 0, false);
             case "varbinary", "vector" -> ColumnType.of(Kind.BYTES, at(numbers, 0, 2048), 0, false);
             case "tinytext", "text", "mediumtext", "longtext" -> ColumnType.of(string, capacity(name), 0, false);
             case "tinyblob", "blob", "mediumblob", "longblob" -> ColumnType.of(Kind.BYTES, capacity(name), 0, false);
-            case "geometry", "point", "linestring", "polygon", "multipoint", "multilinestring", "multipolygon",
-                    "geomcollection", "geometrycollection" -> ColumnType.of(Kind.GEOMETRY, 0, 0, false);
+            case "geometry",
+                    "point",
+                    "linestring",
+                    "polygon",
+                    "multipoint",
+                    "multilinestring",
+                    "multipolygon",
+                    "geomcollection",
+                    "geometrycollection" -> ColumnType.of(Kind.GEOMETRY, 0, 0, false);
             default -> throw new Tokens.Unreadable();
         };
     }
@@ -69,6 +91,8 @@ final class TypeNames {
     }
 
     private static long capacity(String name) {
-        return name.startsWith("tiny") ? 0xFF : name.startsWith("medium") ? 0xFF_FFFF : name.startsWith("long") ? LONGEST : 0xFFFF;
+        return name.startsWith("tiny")
+                ? 0xFF
+                : name.startsWith("medium") ? 0xFF_FFFF : name.startsWith("long") ? LONGEST : 0xFFFF;
     }
 }

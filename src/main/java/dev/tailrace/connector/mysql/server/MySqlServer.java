@@ -1,20 +1,21 @@
 package dev.tailrace.connector.mysql.server;
+
 import com.google.common.net.HostAndPort;
-import java.util.Properties;
-import java.sql.SQLException;
+import com.mysql.cj.conf.DefaultPropertySet;
+import com.mysql.cj.conf.PropertyKey;
+import com.mysql.cj.conf.PropertySet;
 import java.io.Serializable;
 import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Properties;
+import java.util.stream.Stream;
+import org.apache.flink.cdc.connectors.mysql.source.config.MySqlSourceOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ReadableConfig;
-import org.apache.flink.cdc.connectors.mysql.source.config.MySqlSourceOptions;
-import java.util.HashMap;
-import java.time.Duration;
-import java.util.Map;
-import java.util.stream.Stream;
-import java.sql.DriverManager;
-import com.mysql.cj.conf.DefaultPropertySet;
-import com.mysql.cj.conf.PropertySet;
-import com.mysql.cj.conf.PropertyKey;
 
 /** A MySQL server and the account to read it with. */
 public record MySqlServer(String host, int port, String user, String password, Map<String, String> driverProperties)
@@ -32,7 +33,10 @@ public record MySqlServer(String host, int port, String user, String password, M
     public static MySqlServer of(Map<String, String> options) {
         ReadableConfig config = Configuration.fromMap(options);
         Map<String, String> driver = new HashMap<>(Map.of(
-                "connectTimeout", String.valueOf(config.getOptional(MySqlSourceOptions.CONNECT_TIMEOUT).orElse(Duration.ofSeconds(5)).toMillis()),
+                "connectTimeout",
+                        String.valueOf(config.getOptional(MySqlSourceOptions.CONNECT_TIMEOUT)
+                                .orElse(Duration.ofSeconds(5))
+                                .toMillis()),
                 "socketTimeout", "20000",
                 "allowPublicKeyRetrieval", "true"));
         options.forEach((key, value) -> {
@@ -40,8 +44,10 @@ public record MySqlServer(String host, int port, String user, String password, M
                 driver.put(driverName(key.substring(DRIVER_PROPERTIES.length())), value);
             }
         });
-        DEBEZIUM_TLS.forEach((option, property) -> driver.compute(property, (name, set) -> options.getOrDefault(option, set)));
-        driver.replaceAll((name, value) -> name.endsWith("KeyStoreUrl") && !value.contains(":") ? "file:" + value : value);
+        DEBEZIUM_TLS.forEach(
+                (option, property) -> driver.compute(property, (name, set) -> options.getOrDefault(option, set)));
+        driver.replaceAll(
+                (name, value) -> name.endsWith("KeyStoreUrl") && !value.contains(":") ? "file:" + value : value);
         return new MySqlServer(
                 config.get(MySqlSourceOptions.HOSTNAME),
                 config.get(MySqlSourceOptions.PORT),

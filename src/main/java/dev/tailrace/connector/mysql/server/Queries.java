@@ -1,13 +1,13 @@
 package dev.tailrace.connector.mysql.server;
-import dev.tailrace.connector.jdbc.JdbcOptions;
-import java.sql.Statement;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tailrace.connector.jdbc.JdbcOptions;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -36,13 +36,13 @@ public final class Queries {
     }
 
     public static boolean execute(Connection connection, String sql) throws SQLException {
-try (Statement statement = connection.createStatement()) {
-statement.setEscapeProcessing(false);
-return statement.execute(sql);
-}
-}
+        try (Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            return statement.execute(sql);
+        }
+    }
 
-public static String quote(String name) {
+    public static String quote(String name) {
         return JdbcOptions.quote(name);
     }
 }

@@ -1,9 +1,10 @@
 package dev.tailrace.connector.mysql.server;
-import java.sql.SQLException;
-import java.sql.Connection;
-import org.jspecify.annotations.Nullable;
+
 import dev.tailrace.connector.jdbc.MySqlErrors;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A connection that opens when it is first needed, and behaves the same whatever the server's defaults are. */
 public final class Session implements AutoCloseable {

@@ -1,11 +1,12 @@
 package dev.tailrace.connector.mysql.server;
-import java.io.Serializable;
-import java.util.regex.Pattern;
-import java.util.Locale;
-import java.util.regex.PatternSyntaxException;
+
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Suggestions;
+import java.io.Serializable;
 import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
 
 /** A MySQL table's name. */
 public record TableName(String database, String table) implements Serializable {
@@ -25,22 +26,32 @@ public record TableName(String database, String table) implements Serializable {
             return found.get(0);
         }
         List<TableName> all = names(session.rows(list));
-        found = all.stream().filter(name -> matches(database, name.database) && matches(table, name.table)).toList();
+        found = all.stream()
+                .filter(name -> matches(database, name.database) && matches(table, name.table))
+                .toList();
         if (found.size() > 1) {
             throw ErrorCode.TABLE_MISMATCH.failure(
-                    "%s matches %d tables, among them %s and %s".formatted(this, found.size(), found.get(0), found.get(1)),
+                    "%s matches %d tables, among them %s and %s"
+                            .formatted(this, found.size(), found.get(0), found.get(1)),
                     "a service captures one table: run one service for each");
         }
-        return found.stream().findFirst().orElseThrow(() -> ErrorCode.TABLE_NOT_FOUND.failure(
-                "MySQL has no table %s that this user may see".formatted(this),
-                Suggestions.nearMiss(toString(), all.stream().map(TableName::toString).toList())
-                        .map(near -> "did you mean %s?".formatted(near))
-                        .orElse("correct the name, or run GRANT SELECT ON %s TO the user".formatted(quoted()))));
+        return found.stream()
+                .findFirst()
+                .orElseThrow(() -> ErrorCode.TABLE_NOT_FOUND.failure(
+                        "MySQL has no table %s that this user may see".formatted(this),
+                        Suggestions.nearMiss(
+                                        toString(),
+                                        all.stream().map(TableName::toString).toList())
+                                .map(near -> "did you mean %s?".formatted(near))
+                                .orElse("correct the name, or run GRANT SELECT ON %s TO the user"
+                                        .formatted(quoted()))));
     }
 
     private static boolean matches(String pattern, String name) {
         try {
-            return Pattern.compile(pattern, Pattern.CASE_INSENSITIVE).matcher(name).matches();
+            return Pattern.compile(pattern, Pattern.CASE_INSENSITIVE)
+                    .matcher(name)
+                    .matches();
         } catch (PatternSyntaxException notAPattern) {
             return pattern.equalsIgnoreCase(name);
         }

@@ -1,38 +1,40 @@
 package dev.tailrace.connector.mysql.snapshot;
-import org.apache.flink.cdc.connectors.mysql.source.assigners.AssignerStatus;
-import dev.tailrace.connector.SourceMetrics;
-import org.apache.flink.cdc.connectors.mysql.source.assigners.state.SnapshotPendingSplitsState;
-import java.util.Comparator;
-import dev.tailrace.connector.mysql.binlog.Position;
+
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.primitives.Longs;
-import org.apache.flink.cdc.connectors.mysql.source.assigners.MySqlBinlogSplitAssigner;
-import java.util.LinkedHashMap;
-import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSnapshotSplit;
-import java.util.Collection;
-import dev.tailrace.connector.mysql.server.Session;
-import java.util.Map;
-import org.apache.flink.cdc.connectors.mysql.source.assigners.MySqlSplitAssigner;
-import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
-import java.util.List;
-import org.apache.flink.cdc.connectors.mysql.source.split.FinishedSnapshotSplitInfo;
-import org.apache.flink.cdc.connectors.mysql.source.assigners.state.PendingSplitsState;
-import org.apache.flink.cdc.connectors.mysql.source.split.MySqlBinlogSplit;
-import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplit;
-import java.util.Optional;
-import java.util.Deque;
+import dev.tailrace.connector.SourceMetrics;
+import dev.tailrace.connector.mysql.binlog.Bookmark;
+import dev.tailrace.connector.mysql.binlog.Position;
+import dev.tailrace.connector.mysql.schema.TableDefinition;
 import dev.tailrace.connector.mysql.server.MySqlServer;
+import dev.tailrace.connector.mysql.server.Session;
 import dev.tailrace.connector.mysql.server.TableName;
 import java.util.ArrayDeque;
+import java.util.Collection;
 import java.util.Collections;
-import org.jspecify.annotations.Nullable;
-import dev.tailrace.connector.mysql.binlog.Bookmark;
-import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSchemalessSnapshotSplit;
+import java.util.Comparator;
+import java.util.Deque;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.cdc.connectors.mysql.source.assigners.AssignerStatus;
+import org.apache.flink.cdc.connectors.mysql.source.assigners.MySqlBinlogSplitAssigner;
+import org.apache.flink.cdc.connectors.mysql.source.assigners.MySqlSplitAssigner;
 import org.apache.flink.cdc.connectors.mysql.source.assigners.state.ChunkSplitterState;
-import dev.tailrace.connector.mysql.schema.TableDefinition;
-import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.cdc.connectors.mysql.source.assigners.state.HybridPendingSplitsState;
-import static java.util.Objects.requireNonNull;
+import org.apache.flink.cdc.connectors.mysql.source.assigners.state.PendingSplitsState;
+import org.apache.flink.cdc.connectors.mysql.source.assigners.state.SnapshotPendingSplitsState;
+import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
+import org.apache.flink.cdc.connectors.mysql.source.split.FinishedSnapshotSplitInfo;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlBinlogSplit;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSchemalessSnapshotSplit;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSnapshotSplit;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplit;
+import org.apache.flink.metrics.MetricGroup;
+import org.jspecify.annotations.Nullable;
 
 /** Hands Flink CDC's enumerator the table in ranges of its key, and then the binlog from the earliest watermark. */
 public final class ChunkAssigner implements MySqlSplitAssigner {
@@ -69,7 +71,12 @@ public final class ChunkAssigner implements MySqlSplitAssigner {
             chunks.getSplitFinishedOffsets().forEach(this::noteWatermark);
             binlogAssigned = restored.isBinlogSplitAssigned();
         }
-        SourceMetrics.registerSnapshot(metrics, () -> progress, () -> Optional.ofNullable(earliest).map(first -> first.position().millis()).orElse(0L),
+        SourceMetrics.registerSnapshot(
+                metrics,
+                () -> progress,
+                () -> Optional.ofNullable(earliest)
+                        .map(first -> first.position().millis())
+                        .orElse(0L),
                 () -> progress == 1 && !binlogAssigned);
     }
 
@@ -77,8 +84,11 @@ public final class ChunkAssigner implements MySqlSplitAssigner {
     public void open() {
         if (!binlogAssigned) {
             table = task.table().resolve(session);
-            estimatedRows = Long.parseLong(session.value("SELECT COALESCE(TABLE_ROWS, 0) FROM information_schema.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?", table.database(), table.table()));
-if (remaining.isEmpty() && assigned.isEmpty()) {
+            estimatedRows = Long.parseLong(session.value(
+                    "SELECT COALESCE(TABLE_ROWS, 0) FROM information_schema.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?",
+                    table.database(),
+                    table.table()));
+            if (remaining.isEmpty() && assigned.isEmpty()) {
                 TableDefinition definition = TableDefinition.read(session, table);
                 remaining.add(Splits.chunk(nextId(), KeyOrder.of(definition, definition.schema(table)), KeyRange.ALL));
             }
@@ -94,8 +104,13 @@ if (remaining.isEmpty() && assigned.isEmpty()) {
             KeyRange range = Splits.rangeOf(chunk);
             // A single reader needs no bounds: it says how far it came.
             if (task.parallelism() > 1 && range.end().isEmpty()) {
-                long rows = Longs.constrainToRange(estimatedRows / (4L * task.parallelism()), task.pageRows(), (long) task.pageRows() * ChunkReader.MOST_PAGES);
-                Splits.orderOf(chunk).keyAfter(session, table, range.start(), rows).ifPresent(end -> cut(chunk.splitId(), end));
+                long rows = Longs.constrainToRange(
+                        estimatedRows / (4L * task.parallelism()),
+                        task.pageRows(),
+                        (long) task.pageRows() * ChunkReader.MOST_PAGES);
+                Splits.orderOf(chunk)
+                        .keyAfter(session, table, range.start(), rows)
+                        .ifPresent(end -> cut(chunk.splitId(), end));
             }
             return Optional.ofNullable(assigned.get(chunk.splitId()));
         }
@@ -130,7 +145,12 @@ if (remaining.isEmpty() && assigned.isEmpty()) {
     @Override
     public List<FinishedSnapshotSplitInfo> getFinishedSplitInfos() {
         return assigned.values().stream()
-                .map(chunk -> new FinishedSnapshotSplitInfo(Splits.TABLE, chunk.splitId(), chunk.getSplitStart(), chunk.getSplitEnd(), watermarks.get(chunk.splitId())))
+                .map(chunk -> new FinishedSnapshotSplitInfo(
+                        Splits.TABLE,
+                        chunk.splitId(),
+                        chunk.getSplitStart(),
+                        chunk.getSplitEnd(),
+                        watermarks.get(chunk.splitId())))
                 .toList();
     }
 
@@ -140,8 +160,17 @@ if (remaining.isEmpty() && assigned.isEmpty()) {
             finishedInCheckpoint = Math.min(finishedInCheckpoint, checkpointId);
         }
         return new HybridPendingSplitsState(
-                new SnapshotPendingSplitsState(List.of(), List.copyOf(remaining), new LinkedHashMap<>(assigned), Map.of(), Map.copyOf(watermarks),
-                        getAssignerStatus(), List.of(), true, true, ChunkSplitterState.NO_SPLITTING_TABLE_STATE),
+                new SnapshotPendingSplitsState(
+                        List.of(),
+                        List.copyOf(remaining),
+                        new LinkedHashMap<>(assigned),
+                        Map.of(),
+                        Map.copyOf(watermarks),
+                        getAssignerStatus(),
+                        List.of(),
+                        true,
+                        true,
+                        ChunkSplitterState.NO_SPLITTING_TABLE_STATE),
                 binlogAssigned);
     }
 
@@ -195,9 +224,11 @@ if (remaining.isEmpty() && assigned.isEmpty()) {
     private void noteWatermark(String id, BinlogOffset watermark) {
         Position position = Bookmark.of(watermark).position();
         Earliest first = earliest;
-        boolean isFirst = first == null || position.isBefore(first.position())
+        boolean isFirst = first == null
+                || position.isBefore(first.position())
                 // Of two at one position, the one that still has its schema.
-                || (!first.position().isBefore(position) && Bookmark.of(watermark).table().current());
+                || (!first.position().isBefore(position)
+                        && Bookmark.of(watermark).table().current());
         watermarks.put(id, isFirst ? watermark : Splits.withoutSchema(watermark));
         if (isFirst) {
             if (first != null) {
@@ -214,10 +245,19 @@ if (remaining.isEmpty() && assigned.isEmpty()) {
 
     private MySqlSplit binlogSplit() {
         String first = requireNonNull(earliest).chunk();
-        BinlogOffset start = Splits.withKeyOrder(requireNonNull(watermarks.get(first)), Splits.orderOf(requireNonNull(assigned.get(first))));
+        BinlogOffset start = Splits.withKeyOrder(
+                requireNonNull(watermarks.get(first)), Splits.orderOf(requireNonNull(assigned.get(first))));
         BinlogOffset end = task.bounded()
-                ? Collections.max(watermarks.values(), Comparator.comparing(watermark -> Bookmark.of(watermark).position(), HandOver.IN_LOG_ORDER))
+                ? Collections.max(
+                        watermarks.values(),
+                        Comparator.comparing(watermark -> Bookmark.of(watermark).position(), HandOver.IN_LOG_ORDER))
                 : BinlogOffset.ofNonStopping();
-        return new MySqlBinlogSplit(MySqlBinlogSplitAssigner.BINLOG_SPLIT_ID, start, end, getFinishedSplitInfos(), Map.of(), assigned.size());
+        return new MySqlBinlogSplit(
+                MySqlBinlogSplitAssigner.BINLOG_SPLIT_ID,
+                start,
+                end,
+                getFinishedSplitInfos(),
+                Map.of(),
+                assigned.size());
     }
 }

@@ -1,32 +1,34 @@
 package dev.tailrace.connector.mysql.snapshot;
-import java.util.function.UnaryOperator;
-import dev.tailrace.connector.mysql.value.SelectedValues;
-import dev.tailrace.connector.mysql.binlog.Window;
-import java.util.function.Consumer;
-import dev.tailrace.connector.mysql.binlog.Position;
-import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSnapshotSplit;
-import java.sql.ResultSet;
-import dev.tailrace.connector.mysql.schema.ColumnType;
-import dev.tailrace.connector.mysql.server.Session;
-import java.util.Map;
-import java.util.List;
-import dev.tailrace.connector.mysql.binlog.BinlogFiles;
-import java.util.stream.IntStream;
-import java.util.Optional;
-import java.util.BitSet;
-import java.time.Duration;
-import dev.tailrace.problem.Fixes;
-import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.connector.mysql.server.TableName;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import dev.tailrace.connector.mysql.binlog.Binlog;
-import java.sql.SQLException;
+import dev.tailrace.connector.mysql.binlog.BinlogFiles;
+import dev.tailrace.connector.mysql.binlog.Position;
+import dev.tailrace.connector.mysql.binlog.Window;
+import dev.tailrace.connector.mysql.schema.ColumnType;
+import dev.tailrace.connector.mysql.schema.TableDefinition;
 import dev.tailrace.connector.mysql.schema.TableSchema;
 import dev.tailrace.connector.mysql.server.Queries;
-import java.util.HashMap;
-import dev.tailrace.connector.mysql.schema.TableDefinition;
-import static java.util.stream.Collectors.joining;
-import static java.util.Objects.requireNonNull;
+import dev.tailrace.connector.mysql.server.Session;
+import dev.tailrace.connector.mysql.server.TableName;
+import dev.tailrace.connector.mysql.value.SelectedValues;
+import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Fixes;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSnapshotSplit;
 
 /**
  * Reads one chunk in one read view, a page at a time, and gives its rows as they were at one binlog position. Rows are
@@ -52,7 +54,7 @@ public final class ChunkReader {
     private final Map<List<String>, Optional<Object[]>> changed = new HashMap<>();
 
     private KeyRange unread;
-    
+
     private int pages;
     private long rows;
 
@@ -67,8 +69,9 @@ public final class ChunkReader {
     }
 
     /** Empty if no usable view could be had just now; ask again. */
-    public static Optional<ChunkReader> open(Session view, Binlog binlog, MySqlSnapshotSplit chunk, UnaryOperator<TableSchema> labelKey) {
-BinlogFiles files = new BinlogFiles(view);
+    public static Optional<ChunkReader> open(
+            Session view, Binlog binlog, MySqlSnapshotSplit chunk, UnaryOperator<TableSchema> labelKey) {
+        BinlogFiles files = new BinlogFiles(view);
         Optional<Position> low = files.visibleEnd();
         if (low.isEmpty() || !startView(view, binlog.table())) {
             return Optional.empty();
@@ -77,7 +80,8 @@ BinlogFiles files = new BinlogFiles(view);
         TableDefinition definition = TableDefinition.read(view, binlog.table());
         TableSchema schema = labelKey.apply(definition.schema(binlog.table()));
         if (!KeyOrder.of(definition, schema).equals(Splits.orderOf(chunk))) {
-            throw ErrorCode.TABLE_CHANGED.failure("the key of %s was altered during the snapshot".formatted(binlog.table()), Fixes.REPAIR);
+            throw ErrorCode.TABLE_CHANGED.failure(
+                    "the key of %s was altered during the snapshot".formatted(binlog.table()), Fixes.REPAIR);
         }
         Optional<Window> window = Window.read(binlog, low.get(), high, schema);
         if (window.isEmpty()) {
@@ -111,13 +115,17 @@ BinlogFiles files = new BinlogFiles(view);
     }
 
     /** Hands over the next rows, with values for the wanted columns, which include the key. Returns whether the view has ended. */
-public boolean readPage(int limit, BitSet wanted, Consumer<Object[]> each) {
+    public boolean readPage(int limit, BitSet wanted, Consumer<Object[]> each) {
         int[] key = schema.keyPositions();
         if (pages++ == 0) {
-            window.changes().stream().flatMap(event -> event.decode(wanted).stream()).forEach(change -> {
-                Optional.ofNullable(change.before()).ifPresent(row -> changed.put(order.keyOf(row, key), Optional.empty()));
-                Optional.ofNullable(change.after()).ifPresent(row -> changed.put(order.keyOf(row, key), Optional.of(row)));
-            });
+            window.changes().stream()
+                    .flatMap(event -> event.decode(wanted).stream())
+                    .forEach(change -> {
+                        Optional.ofNullable(change.before())
+                                .ifPresent(row -> changed.put(order.keyOf(row, key), Optional.empty()));
+                        Optional.ofNullable(change.after())
+                                .ifPresent(row -> changed.put(order.keyOf(row, key), Optional.of(row)));
+                    });
         }
         Optional<Object[]> last = select(limit, wanted.stream().toArray(), row -> {
             if (changed.isEmpty() || !changed.containsKey(order.keyOf(row, key))) {
@@ -129,22 +137,25 @@ public boolean readPage(int limit, BitSet wanted, Consumer<Object[]> each) {
             requireNonNull(changed.remove(inPage)).ifPresent(each);
         }
         boolean finished = end.equals(unread.end()) || pages >= MOST_PAGES || System.nanoTime() > deadline;
-unread = new KeyRange(end, unread.end());
-if (finished) {
-view.execute("COMMIT");
-}
-return finished;
-}
+        unread = new KeyRange(end, unread.end());
+        if (finished) {
+            view.execute("COMMIT");
+        }
+        return finished;
+    }
 
-/** The chunk as a checkpoint or the enumerator must know it: finished, as far as it has been read. */
+    /** The chunk as a checkpoint or the enumerator must know it: finished, as far as it has been read. */
     public MySqlSnapshotSplit asSplit() {
         return pages == 0 ? chunk : Splits.finished(chunk, window.end(), unread.start(), rows);
     }
 
     /** Returns the last row if the page was full. */
     private Optional<Object[]> select(int limit, int[] columns, Consumer<Object[]> each) {
-        ColumnType[] types = IntStream.of(columns).mapToObj(column -> schema.columns().get(column).type()).toArray(ColumnType[]::new);
-        String sql = IntStream.of(columns).mapToObj(column -> SelectedValues.expression(schema.columns().get(column)))
+        ColumnType[] types = IntStream.of(columns)
+                .mapToObj(column -> schema.columns().get(column).type())
+                .toArray(ColumnType[]::new);
+        String sql = IntStream.of(columns)
+                .mapToObj(column -> SelectedValues.expression(schema.columns().get(column)))
                 .collect(joining(", ", "SELECT ", order.select(binlog.table(), unread) + " LIMIT " + limit));
         return view.call(connection -> {
             try (Statement statement = connection.createStatement()) {

@@ -1,25 +1,27 @@
 package dev.tailrace.connector.mysql.snapshot;
-import dev.tailrace.connector.mysql.value.SelectedValues;
-import java.util.Set;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import com.google.common.collect.Iterables;
 import dev.tailrace.connector.mysql.schema.Column;
-import java.util.Collection;
-import java.sql.ResultSet;
 import dev.tailrace.connector.mysql.schema.ColumnType;
-import dev.tailrace.connector.mysql.server.Session;
-import java.util.List;
-import java.util.HashSet;
-import dev.tailrace.connector.mysql.value.Literals;
-import java.util.stream.IntStream;
-import java.util.Optional;
-import java.util.ArrayList;
-import dev.tailrace.connector.mysql.server.TableName;
+import dev.tailrace.connector.mysql.schema.TableDefinition;
 import dev.tailrace.connector.mysql.schema.TableSchema;
 import dev.tailrace.connector.mysql.server.Queries;
-import dev.tailrace.connector.mysql.schema.TableDefinition;
-import static java.util.stream.Collectors.joining;
-import static java.util.Objects.requireNonNull;
+import dev.tailrace.connector.mysql.server.Session;
+import dev.tailrace.connector.mysql.server.TableName;
+import dev.tailrace.connector.mysql.value.Literals;
+import dev.tailrace.connector.mysql.value.SelectedValues;
+import java.sql.ResultSet;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
 
 /**
  * The order of a table's key, as SQL. Java never compares two keys: it only writes them back as literals. A bound is
@@ -32,7 +34,8 @@ public record KeyOrder(List<Part> parts) {
     public static KeyOrder of(TableDefinition definition, TableSchema schema) {
         return new KeyOrder(requireNonNull(definition.uniqueKeys().get(schema.keyIndex())).stream()
                 .map(part -> {
-                    TableDefinition.Field field = definition.field(part.column()).orElseThrow();
+                    TableDefinition.Field field =
+                            definition.field(part.column()).orElseThrow();
                     return new Part(field.column(), field.collation(), part.descending());
                 })
                 .toList());
@@ -42,23 +45,32 @@ public record KeyOrder(List<Part> parts) {
     public List<String> keyOf(Object[] row, int[] positions) {
         List<String> literals = new ArrayList<>(positions.length);
         for (int index = 0; index < positions.length; index++) {
-            literals.add(Literals.of(parts.get(index).column().type(), parts.get(index).collation(), row[positions[index]]));
+            literals.add(Literals.of(
+                    parts.get(index).column().type(), parts.get(index).collation(), row[positions[index]]));
         }
         return literals;
     }
 
     /** The end of a query for the rows of a range, in order. */
     String select(TableName table, KeyRange range) {
-        return " FROM %s WHERE %s ORDER BY %s".formatted(table.quoted(), condition(range),
-                parts.stream().map(part -> Queries.quote(part.column().name()) + (part.descending() ? " DESC" : "")).collect(joining(", ")));
+        return " FROM %s WHERE %s ORDER BY %s"
+                .formatted(
+                        table.quoted(),
+                        condition(range),
+                        parts.stream()
+                                .map(part -> Queries.quote(part.column().name()) + (part.descending() ? " DESC" : ""))
+                                .collect(joining(", ")));
     }
 
     /** The key of the row that ends a range of this many rows behind the start, if there are so many. */
     public Optional<List<String>> keyAfter(Session session, TableName table, List<String> start, long rows) {
-        String columns = parts.stream().map(part -> SelectedValues.expression(part.column())).collect(joining(", "));
+        String columns = parts.stream()
+                .map(part -> SelectedValues.expression(part.column()))
+                .collect(joining(", "));
         return session.call(connection -> {
             try (Statement statement = connection.createStatement();
-                    ResultSet result = statement.executeQuery("SELECT " + columns + select(table, new KeyRange(start, List.of())) + " LIMIT 1 OFFSET " + (rows - 1))) {
+                    ResultSet result = statement.executeQuery("SELECT " + columns
+                            + select(table, new KeyRange(start, List.of())) + " LIMIT 1 OFFSET " + (rows - 1))) {
                 if (!result.next()) {
                     return Optional.empty();
                 }
@@ -73,7 +85,8 @@ public record KeyOrder(List<Part> parts) {
 
     /** Asks MySQL which of the keys lie in any of the ranges. */
     Set<List<String>> within(Session session, Collection<List<String>> keys, List<KeyRange> ranges) {
-        String names = parts.stream().map(part -> Queries.quote(part.column().name())).collect(joining(", "));
+        String names =
+                parts.stream().map(part -> Queries.quote(part.column().name())).collect(joining(", "));
         String condition = ranges.stream().map(this::condition).collect(joining(" OR "));
         Set<List<String>> found = new HashSet<>();
         for (List<List<String>> batch : Iterables.partition(keys, 500)) {
@@ -87,14 +100,16 @@ public record KeyOrder(List<Part> parts) {
     }
 
     private String condition(KeyRange range) {
-        return "(" + (range.start().isEmpty() ? "TRUE" : beyond(range.start(), 0, true))
-                + " AND " + (range.end().isEmpty() ? "TRUE" : beyond(range.end(), 0, false)) + ")";
+        return "(" + (range.start().isEmpty() ? "TRUE" : beyond(range.start(), 0, true)) + " AND "
+                + (range.end().isEmpty() ? "TRUE" : beyond(range.end(), 0, false)) + ")";
     }
 
     /** Spelled out, because MySQL uses no index range for a comparison of rows. */
     private String beyond(List<String> bound, int index, boolean after) {
         Part part = parts.get(index);
-        String name = part.column().type().kind() == ColumnType.Kind.SET ? SelectedValues.expression(part.column()) : Queries.quote(part.column().name());
+        String name = part.column().type().kind() == ColumnType.Kind.SET
+                ? SelectedValues.expression(part.column())
+                : Queries.quote(part.column().name());
         String strictly = strictly(part, name, bound.get(index), after != part.descending());
         String equal = name + " = " + bound.get(index);
         if (index + 1 < parts.size()) {
@@ -109,7 +124,10 @@ public record KeyOrder(List<Part> parts) {
         }
         // Only equality uses an index on an ENUM.
         int member = Integer.parseInt(literal);
-        String others = (greater ? IntStream.rangeClosed(member + 1, part.column().type().members().size()) : IntStream.range(0, member))
+        String others = (greater
+                        ? IntStream.rangeClosed(
+                                member + 1, part.column().type().members().size())
+                        : IntStream.range(0, member))
                 .mapToObj(String::valueOf)
                 .collect(joining(", "));
         return others.isEmpty() ? "FALSE" : name + " IN (" + others + ")";

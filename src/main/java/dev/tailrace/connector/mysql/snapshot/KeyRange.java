@@ -1,18 +1,22 @@
 package dev.tailrace.connector.mysql.snapshot;
-import java.util.Set;
-import java.util.Map;
-import java.util.stream.Stream;
+
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
 import java.util.ArrayList;
 import java.util.List;
-import static java.util.stream.Collectors.toSet;
-import static java.util.stream.Collectors.toMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** From behind one key up to and including another. An empty bound is open. */
 public record KeyRange(List<String> start, List<String> end) {
     public static final KeyRange ALL = new KeyRange(List.of(), List.of());
 
     static KeyRange of(Object[] start, Object[] end) {
-        return new KeyRange(Stream.of(start).map(String.class::cast).toList(), Stream.of(end).map(String.class::cast).toList());
+        return new KeyRange(
+                Stream.of(start).map(String.class::cast).toList(),
+                Stream.of(end).map(String.class::cast).toList());
     }
 
     /** The same keys in as few ranges as possible. */

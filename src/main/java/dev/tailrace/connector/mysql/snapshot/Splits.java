@@ -1,17 +1,19 @@
 package dev.tailrace.connector.mysql.snapshot;
-import dev.tailrace.connector.mysql.schema.TableState;
+
+import static java.util.Objects.requireNonNull;
+
 import dev.tailrace.connector.StateJson;
-import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSnapshotSplit;
 import dev.tailrace.connector.mysql.binlog.Bookmark;
-import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSchemalessSnapshotSplit;
+import dev.tailrace.connector.mysql.schema.TableState;
+import io.debezium.relational.TableId;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSchemalessSnapshotSplit;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSnapshotSplit;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.VarCharType;
-import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
-import java.util.List;
-import static java.util.Objects.requireNonNull;
-import io.debezium.relational.TableId;
 
 /** Our chunks and watermarks in the shape of Flink CDC's splits, which carry them through events and checkpoints. */
 public final class Splits {
@@ -25,12 +27,15 @@ public final class Splits {
     private Splits() {}
 
     static MySqlSchemalessSnapshotSplit chunk(String id, KeyOrder order, KeyRange range) {
-        RowType keyType = new RowType(List.of(new RowType.RowField("key", VarCharType.STRING_TYPE, StateJson.write(order))));
-        return new MySqlSchemalessSnapshotSplit(TABLE, id, keyType, range.start().toArray(), range.end().toArray(), null);
+        RowType keyType =
+                new RowType(List.of(new RowType.RowField("key", VarCharType.STRING_TYPE, StateJson.write(order))));
+        return new MySqlSchemalessSnapshotSplit(
+                TABLE, id, keyType, range.start().toArray(), range.end().toArray(), null);
     }
 
     static KeyOrder orderOf(MySqlSnapshotSplit chunk) {
-        return StateJson.read(chunk.getSplitKeyType().getFields().get(0).getDescription().orElseThrow(), KeyOrder.class);
+        return StateJson.read(
+                chunk.getSplitKeyType().getFields().get(0).getDescription().orElseThrow(), KeyOrder.class);
     }
 
     static KeyRange rangeOf(MySqlSnapshotSplit chunk) {
@@ -39,8 +44,10 @@ public final class Splits {
 
     /** A reader may finish a chunk early, at the key {@code until}. The assigner makes a new chunk of the rest. */
     static MySqlSnapshotSplit finished(MySqlSnapshotSplit chunk, Bookmark watermark, List<String> until, long rows) {
-        BinlogOffset offset = with(with(watermark.toOffset(), UNTIL, StateJson.write(until)), ROWS, String.valueOf(rows));
-        return new MySqlSchemalessSnapshotSplit(TABLE, chunk.splitId(), chunk.getSplitKeyType(), chunk.getSplitStart(), chunk.getSplitEnd(), offset);
+        BinlogOffset offset =
+                with(with(watermark.toOffset(), UNTIL, StateJson.write(until)), ROWS, String.valueOf(rows));
+        return new MySqlSchemalessSnapshotSplit(
+                TABLE, chunk.splitId(), chunk.getSplitKeyType(), chunk.getSplitStart(), chunk.getSplitEnd(), offset);
     }
 
     static List<String> until(BinlogOffset watermark) {
@@ -53,7 +60,10 @@ public final class Splits {
 
     /** Only the earliest watermark's schema is ever needed, and a large table has thousands. */
     static BinlogOffset withoutSchema(BinlogOffset watermark) {
-        return with(new Bookmark(Bookmark.of(watermark).position(), TableState.UNKNOWN).toOffset(), ROWS, String.valueOf(rows(watermark)));
+        return with(
+                new Bookmark(Bookmark.of(watermark).position(), TableState.UNKNOWN).toOffset(),
+                ROWS,
+                String.valueOf(rows(watermark)));
     }
 
     static BinlogOffset withKeyOrder(BinlogOffset offset, KeyOrder order) {

@@ -1,11 +1,12 @@
 package dev.tailrace.connector.mysql.value;
-import java.util.function.UnaryOperator;
+
 import dev.tailrace.connector.mysql.server.Session;
-import java.util.Map;
-import java.util.function.IntBinaryOperator;
-import java.util.HexFormat;
-import java.util.concurrent.ConcurrentHashMap;
 import java.io.ByteArrayOutputStream;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntBinaryOperator;
+import java.util.function.UnaryOperator;
 
 /**
  * Turns text from the binlog into UTF-8 exactly as a SELECT would. Java's tables differ from MySQL's for many
@@ -21,8 +22,11 @@ public final class Charsets {
 
     public UnaryOperator<byte[]> toUtf8(int collation) {
         return byCollation.computeIfAbsent(collation, id -> {
-            String charset = session.value("SELECT CHARACTER_SET_NAME FROM information_schema.COLLATIONS WHERE ID = " + id);
-            return charset.startsWith("utf8") || charset.equals("binary") ? UnaryOperator.identity() : transcoder(charset);
+            String charset =
+                    session.value("SELECT CHARACTER_SET_NAME FROM information_schema.COLLATIONS WHERE ID = " + id);
+            return charset.startsWith("utf8") || charset.equals("binary")
+                    ? UnaryOperator.identity()
+                    : transcoder(charset);
         });
     }
 
@@ -39,7 +43,8 @@ public final class Charsets {
             while (at < text.length) {
                 int second = at + 1 < text.length ? text[at + 1] & 0xFF : 0;
                 int width = Math.min(widths.applyAsInt(text[at] & 0xFF, second), text.length - at);
-                utf8.writeBytes(characters.computeIfAbsent(Bytes.bigEndian(text, at, width), code -> ask(charset, code, width)));
+                utf8.writeBytes(characters.computeIfAbsent(
+                        Bytes.bigEndian(text, at, width), code -> ask(charset, code, width)));
                 at += width;
             }
             return utf8.toByteArray();
@@ -48,7 +53,8 @@ public final class Charsets {
 
     private byte[] ask(String charset, long code, int width) {
         String hex = HexFormat.of().toHexDigits(code, 2 * width);
-        return HexFormat.of().parseHex(session.value("SELECT HEX(CONVERT(_%s X'%s' USING utf8mb4))".formatted(charset, hex)));
+        return HexFormat.of()
+                .parseHex(session.value("SELECT HEX(CONVERT(_%s X'%s' USING utf8mb4))".formatted(charset, hex)));
     }
 
     /** The bytes in a character, from its first two. */

@@ -1,15 +1,17 @@
 package dev.tailrace.connector.mysql.value;
-import java.math.BigInteger;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.github.shyiko.mysql.binlog.event.deserialization.ColumnType;
+import com.github.shyiko.mysql.binlog.event.deserialization.json.JsonBinary;
+import com.github.shyiko.mysql.binlog.event.deserialization.json.JsonFormatter;
+import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Fixes;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.util.Base64;
-import com.github.shyiko.mysql.binlog.event.deserialization.json.JsonBinary;
-import dev.tailrace.problem.Fixes;
-import dev.tailrace.problem.ErrorCode;
-import com.github.shyiko.mysql.binlog.event.deserialization.json.JsonFormatter;
 import java.util.HexFormat;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import com.github.shyiko.mysql.binlog.event.deserialization.ColumnType;
 
 /** Prints the binlog's binary JSON as SELECT does. The binlog client's own printer has other spaces and numbers. */
 final class JsonText implements JsonFormatter {
@@ -69,7 +71,9 @@ final class JsonText implements JsonFormatter {
         text.append('"');
         for (int index = 0; index < value.length(); index++) {
             char character = value.charAt(index);
-            int escape = character >= ' ' && character != '"' && character != '\\' ? -1 : "\"\\\b\f\n\r\t".indexOf(character);
+            int escape = character >= ' ' && character != '"' && character != '\\'
+                    ? -1
+                    : "\"\\\b\f\n\r\t".indexOf(character);
             if (escape >= 0) {
                 text.append('\\').append("\"\\bfnrt".charAt(escape));
             } else if (character < ' ') {
@@ -99,7 +103,9 @@ final class JsonText implements JsonFormatter {
         if (beforePoint > -MOST_PLAIN_DIGITS && (beforePoint <= MOST_PLAIN_DIGITS || digits.scale() > 0)) {
             text.append(digits.toPlainString()).append(digits.scale() > 0 ? "" : ".0");
         } else {
-            text.append(new BigDecimal(digits.unscaledValue(), digits.precision() - 1).toPlainString()).append('e').append(beforePoint - 1);
+            text.append(new BigDecimal(digits.unscaledValue(), digits.precision() - 1).toPlainString())
+                    .append('e')
+                    .append(beforePoint - 1);
         }
     }
 
@@ -159,6 +165,6 @@ final class JsonText implements JsonFormatter {
             value(new String(value, UTF_8));
         } else {
             value("base64:type" + type.getCode() + ":" + BASE64.encodeToString(value));
-}
+        }
     }
 }

@@ -1,19 +1,21 @@
 package dev.tailrace.connector.mysql.value;
-import java.util.stream.IntStream;
-import java.util.function.LongFunction;
-import dev.tailrace.connector.mysql.schema.ColumnType;
-import dev.tailrace.connector.mysql.server.Queries;
-import java.util.HashMap;
-import dev.tailrace.connector.mysql.server.Session;
-import org.apache.flink.table.data.StringData;
-import dev.tailrace.problem.Fixes;
-import java.util.Map;
-import dev.tailrace.problem.ErrorCode;
-import java.util.List;
-import dev.tailrace.connector.mysql.schema.Column;
-import dev.tailrace.connector.mysql.server.TableName;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
+
+import dev.tailrace.connector.mysql.schema.Column;
+import dev.tailrace.connector.mysql.schema.ColumnType;
+import dev.tailrace.connector.mysql.server.Queries;
+import dev.tailrace.connector.mysql.server.Session;
+import dev.tailrace.connector.mysql.server.TableName;
+import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Fixes;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongFunction;
+import java.util.stream.IntStream;
+import org.apache.flink.table.data.StringData;
 
 /** The text of ENUM and SET values, of which rows hold only the number. */
 public final class Labels {
@@ -33,7 +35,8 @@ public final class Labels {
             if (known.size() > MOST_KEPT) {
                 known.clear();
             }
-            return known.computeIfAbsent(number, key -> StringData.fromBytes(label(column, key).getBytes(UTF_8)));
+            return known.computeIfAbsent(
+                    number, key -> StringData.fromBytes(label(column, key).getBytes(UTF_8)));
         };
     }
 
@@ -42,7 +45,8 @@ public final class Labels {
         boolean isEnum = column.type().kind() == ColumnType.Kind.ENUM;
         if (isEnum ? number > members.size() : 64 - Long.numberOfLeadingZeros(number) > members.size()) {
             throw ErrorCode.SCHEMA_UNKNOWN.failure(
-                    "column `%s` holds a member that no logged statement has added".formatted(column.name()), Fixes.REPAIR);
+                    "column `%s` holds a member that no logged statement has added".formatted(column.name()),
+                    Fixes.REPAIR);
         }
         String listed = IntStream.range(0, members.size())
                 .filter(index -> isEnum ? index + 1 == number : (number >>> index & 1) != 0)
@@ -53,14 +57,20 @@ public final class Labels {
 
     /** MySQL lists an emoji as a question mark. Only a row can show which of the two it is. */
     private String fromARow(Column column, long number, String listed) {
-        return session.rows("SELECT %s FROM %s WHERE %s = %s LIMIT 1".formatted(
-                        Queries.quote(column.name()), table.quoted(), SelectedValues.expression(column), Long.toUnsignedString(number)))
+        return session
+                .rows("SELECT %s FROM %s WHERE %s = %s LIMIT 1"
+                        .formatted(
+                                Queries.quote(column.name()),
+                                table.quoted(),
+                                SelectedValues.expression(column),
+                                Long.toUnsignedString(number)))
                 .stream()
                 .map(row -> row.get(0))
                 .filter(label -> Column.asDictionaryShows(label).equals(listed))
                 .findFirst()
                 .orElseThrow(() -> ErrorCode.SCHEMA_UNKNOWN.failure(
-                        "MySQL lists a member of column `%s` with a ?, and no row is left that shows its real text".formatted(column.name()),
+                        "MySQL lists a member of column `%s` with a ?, and no row is left that shows its real text"
+                                .formatted(column.name()),
                         Fixes.REPAIR));
     }
 }

@@ -1,8 +1,9 @@
 package dev.tailrace.connector.mysql.value;
-import java.time.LocalDate;
-import org.apache.flink.table.data.TimestampData;
+
 import dev.tailrace.connector.mysql.schema.ColumnType;
+import java.time.LocalDate;
 import java.util.HexFormat;
+import org.apache.flink.table.data.TimestampData;
 
 /** Writes a value back as SQL, for MySQL to compare. No text of the value is in it, only digits. */
 public final class Literals {
@@ -14,15 +15,19 @@ public final class Literals {
             return "CAST('" + value + "' AS DATETIME(6))";
         }
         return switch (type.kind()) {
-            case INTEGER, BIT, YEAR, ENUM, SET, DECIMAL -> Numbers.decimal(type, value).toPlainString();
+            case INTEGER, BIT, YEAR, ENUM, SET, DECIMAL ->
+                Numbers.decimal(type, value).toPlainString();
             case FLOAT, DOUBLE -> {
                 String digits = Double.toString(((Number) value).doubleValue());
                 yield digits.contains("E") ? digits : digits + "E0";
             }
             case DATE -> "CAST('" + LocalDate.ofEpochDay((Integer) value) + "' AS DATE)";
-            case DATETIME, TIMESTAMP -> "CAST('" + Temporals.dateTimeText((TimestampData) value, 6) + "' AS DATETIME(6))";
+            case DATETIME, TIMESTAMP ->
+                "CAST('" + Temporals.dateTimeText((TimestampData) value, 6) + "' AS DATETIME(6))";
             case TIME -> "CAST('" + Temporals.timeText((Long) value, 6) + "' AS TIME(6))";
-            case TEXT -> "CONVERT(_utf8mb4 " + hex(value) + " USING " + collation.substring(0, collation.indexOf('_')) + ") COLLATE " + collation;
+            case TEXT ->
+                "CONVERT(_utf8mb4 " + hex(value) + " USING " + collation.substring(0, collation.indexOf('_'))
+                        + ") COLLATE " + collation;
             case BYTES, JSON, GEOMETRY -> "_binary " + hex(value);
         };
     }

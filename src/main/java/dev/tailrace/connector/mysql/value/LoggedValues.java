@@ -1,12 +1,12 @@
 package dev.tailrace.connector.mysql.value;
-import java.util.function.IntSupplier;
-import java.util.Arrays;
-import java.util.function.UnaryOperator;
-import dev.tailrace.connector.mysql.schema.ColumnType;
-import com.github.shyiko.mysql.binlog.event.deserialization.AbstractRowsEventDataDeserializer;
-import dev.tailrace.problem.ErrorCode;
 
+import com.github.shyiko.mysql.binlog.event.deserialization.AbstractRowsEventDataDeserializer;
+import dev.tailrace.connector.mysql.schema.ColumnType;
 import dev.tailrace.connector.mysql.schema.ColumnType.Kind;
+import dev.tailrace.problem.ErrorCode;
+import java.util.Arrays;
+import java.util.function.IntSupplier;
+import java.util.function.UnaryOperator;
 
 /** Reads values from row events, into the objects that {@link SelectedValues} lists. */
 public final class LoggedValues {
@@ -36,10 +36,29 @@ public final class LoggedValues {
             case INT24 -> integer(3, unsigned);
             case LONG -> integer(4, unsigned);
             case LONGLONG -> integer(8, unsigned);
-            case YEAR -> fixed(Kind.YEAR, 0, 0, 1, (bytes, at, length) -> bytes[at] == 0 ? 0L : 1900L + (bytes[at] & 0xFF));
-            case BIT -> fixed(Kind.BIT, (meta >> 8) * 8 + (meta & 0xFF), 0, (meta >> 8) + ((meta & 0xFF) + 7) / 8, Bytes::bigEndian);
-            case FLOAT -> fixed(Kind.FLOAT, 0, 0, 4, (bytes, at, length) -> Float.intBitsToFloat((int) Bytes.littleEndian(bytes, at, 4)));
-            case DOUBLE -> fixed(Kind.DOUBLE, 0, 0, 8, (bytes, at, length) -> Double.longBitsToDouble(Bytes.littleEndian(bytes, at, 8)));
+            case YEAR ->
+                fixed(Kind.YEAR, 0, 0, 1, (bytes, at, length) -> bytes[at] == 0 ? 0L : 1900L + (bytes[at] & 0xFF));
+            case BIT ->
+                fixed(
+                        Kind.BIT,
+                        (meta >> 8) * 8 + (meta & 0xFF),
+                        0,
+                        (meta >> 8) + ((meta & 0xFF) + 7) / 8,
+                        Bytes::bigEndian);
+            case FLOAT ->
+                fixed(
+                        Kind.FLOAT,
+                        0,
+                        0,
+                        4,
+                        (bytes, at, length) -> Float.intBitsToFloat((int) Bytes.littleEndian(bytes, at, 4)));
+            case DOUBLE ->
+                fixed(
+                        Kind.DOUBLE,
+                        0,
+                        0,
+                        8,
+                        (bytes, at, length) -> Double.longBitsToDouble(Bytes.littleEndian(bytes, at, 8)));
             case NEWDECIMAL -> decimal(meta & 0xFF, meta >> 8);
             case DATE -> fixed(Kind.DATE, 0, 0, 3, LoggedValues::date);
             case DATETIME_V2 -> fixed(Kind.DATETIME, 0, meta, 5 + (meta + 1) / 2, LoggedValues::dateTime);
@@ -50,20 +69,30 @@ public final class LoggedValues {
             case STRING -> padded(meta, nextCollation, charsets);
             case JSON -> prefixed(Kind.JSON, meta, (bytes, at, length) -> JsonText.of(copy(bytes, at, length)));
             case GEOMETRY -> prefixed(Kind.GEOMETRY, meta, LoggedValues::copy);
-            default -> throw ErrorCode.BINLOG_UNUSABLE.failure(
-                    "the binlog has a column of type %d, which this release does not know".formatted(typeCode), "upgrade");
+            default ->
+                throw ErrorCode.BINLOG_UNUSABLE.failure(
+                        "the binlog has a column of type %d, which this release does not know".formatted(typeCode),
+                        "upgrade");
         };
     }
 
     private static Cell integer(int width, boolean unsigned) {
         int unused = unsigned ? 0 : 64 - 8 * width;
-        return new Cell(ColumnType.of(Kind.INTEGER, 8L * width, 0, unsigned), 0, width,
+        return new Cell(
+                ColumnType.of(Kind.INTEGER, 8L * width, 0, unsigned),
+                0,
+                width,
                 (bytes, at, length) -> Bytes.littleEndian(bytes, at, length) << unused >> unused);
     }
 
     private static Cell decimal(int precision, int scale) {
-        return fixed(Kind.DECIMAL, precision, scale, packedLength(precision - scale) + packedLength(scale),
-                (bytes, at, length) -> AbstractRowsEventDataDeserializer.asBigDecimal(precision, scale, copy(bytes, at, length)));
+        return fixed(
+                Kind.DECIMAL,
+                precision,
+                scale,
+                packedLength(precision - scale) + packedLength(scale),
+                (bytes, at, length) ->
+                        AbstractRowsEventDataDeserializer.asBigDecimal(precision, scale, copy(bytes, at, length)));
     }
 
     private static int packedLength(int digits) {
@@ -78,12 +107,18 @@ public final class LoggedValues {
     private static Object dateTime(byte[] bytes, int at, int length) {
         long packed = Bytes.bigEndian(bytes, at, 5);
         int months = (int) (packed >> 22 & 0x1FFFF);
-        return Temporals.dateTime(months / 13, months % 13, (int) (packed >> 17 & 0x1F), clock(packed & 0x1FFFF, fraction(bytes, at + 5, length - 5)));
+        return Temporals.dateTime(
+                months / 13,
+                months % 13,
+                (int) (packed >> 17 & 0x1F),
+                clock(packed & 0x1FFFF, fraction(bytes, at + 5, length - 5)));
     }
 
     private static Object timestamp(byte[] bytes, int at, int length) {
         long seconds = Bytes.bigEndian(bytes, at, 4);
-        return seconds == 0 ? Temporals.dateTime(0, 0, 0, 0) : Temporals.instant(seconds, fraction(bytes, at + 4, length - 4));
+        return seconds == 0
+                ? Temporals.dateTime(0, 0, 0, 0)
+                : Temporals.instant(seconds, fraction(bytes, at + 4, length - 4));
     }
 
     /** Clock and fraction are one number, with an offset that makes it unsigned. */
@@ -91,7 +126,10 @@ public final class LoggedValues {
         int fractionBits = 8 * (length - 3);
         long signed = Bytes.bigEndian(bytes, at, length) - (0x80_0000L << fractionBits);
         long packed = Math.abs(signed);
-        return Long.signum(signed) * clock(packed >> fractionBits, (packed & ((1L << fractionBits) - 1)) * MICROS_PER_FRACTION_UNIT[length - 3]);
+        return Long.signum(signed)
+                * clock(
+                        packed >> fractionBits,
+                        (packed & ((1L << fractionBits) - 1)) * MICROS_PER_FRACTION_UNIT[length - 3]);
     }
 
     private static long clock(long packed, long micros) {
@@ -116,7 +154,12 @@ public final class LoggedValues {
     private static Cell string(int lengthBytes, int paddedLength, int collation, Charsets charsets) {
         if (collation == BINARY_COLLATION) {
             // The log leaves out the zeros that fill a BINARY.
-            return prefixed(Kind.BYTES, lengthBytes, paddedLength == 0 ? LoggedValues::copy : (bytes, at, length) -> Arrays.copyOf(copy(bytes, at, length), paddedLength));
+            return prefixed(
+                    Kind.BYTES,
+                    lengthBytes,
+                    paddedLength == 0
+                            ? LoggedValues::copy
+                            : (bytes, at, length) -> Arrays.copyOf(copy(bytes, at, length), paddedLength));
         }
         UnaryOperator<byte[]> toUtf8 = charsets.toUtf8(collation);
         return prefixed(Kind.TEXT, lengthBytes, (bytes, at, length) -> toUtf8.apply(copy(bytes, at, length)));

@@ -1,7 +1,8 @@
 package dev.tailrace.connector.mysql.value;
-import java.math.BigDecimal;
-import dev.tailrace.connector.mysql.schema.ColumnType;
+
 import com.fasterxml.jackson.core.io.NumberOutput;
+import dev.tailrace.connector.mysql.schema.ColumnType;
+import java.math.BigDecimal;
 import java.math.MathContext;
 
 /** Numbers of any MySQL type as decimals. */
@@ -10,7 +11,9 @@ final class Numbers {
 
     static BigDecimal decimal(ColumnType type, Object value) {
         if (value instanceof Long number) {
-            return number < 0 && isUnsigned(type) ? new BigDecimal(Long.toUnsignedString(number)) : BigDecimal.valueOf(number);
+            return number < 0 && isUnsigned(type)
+                    ? new BigDecimal(Long.toUnsignedString(number))
+                    : BigDecimal.valueOf(number);
         }
         if (value instanceof Float number) {
             return new BigDecimal(NumberOutput.toString(number, true));

@@ -1,10 +1,12 @@
 package dev.tailrace.connector.mysql.value;
-import java.math.BigDecimal;
-import dev.tailrace.connector.mysql.schema.ColumnType;
-import dev.tailrace.connector.mysql.server.Queries;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import com.fasterxml.jackson.core.io.NumberInput;
 import dev.tailrace.connector.mysql.schema.Column;
-import static java.nio.charset.StandardCharsets.US_ASCII;
+import dev.tailrace.connector.mysql.schema.ColumnType;
+import dev.tailrace.connector.mysql.server.Queries;
+import java.math.BigDecimal;
 
 /**
  * Reads values from the text of a SELECT. {@link LoggedValues} gives the same objects for the binlog:
@@ -31,13 +33,15 @@ public final class SelectedValues {
 
     public static Object parse(ColumnType type, byte[] text) {
         return switch (type.kind()) {
-            case INTEGER, YEAR, ENUM, SET -> text[0] == '-' ? -digits(text, 1, text.length) : digits(text, 0, text.length);
+            case INTEGER, YEAR, ENUM, SET ->
+                text[0] == '-' ? -digits(text, 1, text.length) : digits(text, 0, text.length);
             case BIT -> Bytes.bigEndian(text, 0, text.length);
             case DECIMAL -> new BigDecimal(new String(text, US_ASCII));
             case FLOAT -> (float) floating(text);
             case DOUBLE -> floating(text);
             case DATE -> Temporals.date(field(text, 0, 4), field(text, 5, 7), field(text, 8, 10));
-            case DATETIME, TIMESTAMP -> Temporals.dateTime(field(text, 0, 4), field(text, 5, 7), field(text, 8, 10), time(text, 11));
+            case DATETIME, TIMESTAMP ->
+                Temporals.dateTime(field(text, 0, 4), field(text, 5, 7), field(text, 8, 10), time(text, 11));
             case TIME -> text[0] == '-' ? -time(text, 1) : time(text, 0);
             case TEXT, JSON, BYTES, GEOMETRY -> text;
         };
@@ -53,7 +57,11 @@ public final class SelectedValues {
         for (int index = colon + 7; index < colon + 13; index++) {
             micros = micros * 10 + (index < text.length ? text[index] - '0' : 0);
         }
-        return Temporals.micros(digits(text, from, colon), digits(text, colon + 1, colon + 3), digits(text, colon + 4, colon + 6), micros);
+        return Temporals.micros(
+                digits(text, from, colon),
+                digits(text, colon + 1, colon + 3),
+                digits(text, colon + 4, colon + 6),
+                micros);
     }
 
     private static int field(byte[] text, int from, int to) {

@@ -1,11 +1,12 @@
 package dev.tailrace.connector.mysql.value;
+
+import com.google.common.base.Strings;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.Month;
+import java.time.Year;
 import java.util.Locale;
 import org.apache.flink.table.data.TimestampData;
-import java.time.LocalDateTime;
-import com.google.common.base.Strings;
-import java.time.Year;
-import java.time.Month;
 
 /** Dates and times from their fields. No time zone is involved: the session and the binlog are both in UTC. */
 final class Temporals {
@@ -27,7 +28,9 @@ final class Temporals {
     private Temporals() {}
 
     static Object date(int year, int month, int day) {
-        return exists(year, month, day) ? (Object) (int) LocalDate.of(year, month, day).toEpochDay() : new NoDate(year, month, day, 0);
+        return exists(year, month, day)
+                ? (Object) (int) LocalDate.of(year, month, day).toEpochDay()
+                : new NoDate(year, month, day, 0);
     }
 
     static Object dateTime(int year, int month, int day, long microOfDay) {
@@ -48,8 +51,11 @@ final class Temporals {
     static String timeText(long signedMicros, int scale) {
         long micros = Math.abs(signedMicros);
         long seconds = micros / MICROS_PER_SECOND;
-        String text = (signedMicros < 0 ? "-" : "") + digits(seconds / 3600, 2) + ":" + digits(seconds / 60 % 60, 2) + ":" + digits(seconds % 60, 2);
-        return scale == 0 ? text : text + "." + digits(micros % MICROS_PER_SECOND, 6).substring(0, scale);
+        String text = (signedMicros < 0 ? "-" : "") + digits(seconds / 3600, 2) + ":" + digits(seconds / 60 % 60, 2)
+                + ":" + digits(seconds % 60, 2);
+        return scale == 0
+                ? text
+                : text + "." + digits(micros % MICROS_PER_SECOND, 6).substring(0, scale);
     }
 
     /** As SELECT shows a DATETIME. */

@@ -1,18 +1,19 @@
 package dev.tailrace.connector.mysql.value;
-import java.time.LocalDate;
-import java.util.function.LongFunction;
-import org.apache.flink.table.data.TimestampData;
-import java.nio.ByteBuffer;
+
+import com.esri.core.geometry.ogc.OGCGeometry;
+import com.google.common.base.Splitter;
+import com.google.common.base.Utf8;
 import dev.tailrace.connector.mysql.schema.Column;
 import dev.tailrace.connector.mysql.schema.ColumnType;
-import org.apache.flink.table.data.StringData;
-import com.google.common.base.Splitter;
-import java.util.function.Function;
-import java.util.function.UnaryOperator;
+import java.nio.ByteBuffer;
+import java.time.LocalDate;
 import java.util.Arrays;
+import java.util.function.Function;
+import java.util.function.LongFunction;
+import java.util.function.UnaryOperator;
 import org.apache.flink.table.data.GenericArrayData;
-import com.esri.core.geometry.ogc.OGCGeometry;
-import com.google.common.base.Utf8;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.TimestampData;
 
 /** A column's values as strings. */
 record Texts(Column column, Labels labels) {
@@ -22,15 +23,17 @@ record Texts(Column column, Labels labels) {
         ColumnType type = column.type();
         return switch (type.kind()) {
             case TEXT, JSON -> value -> StringData.fromBytes((byte[]) value);
-            case BYTES -> value -> {
-                Conversions.require(Utf8.isWellFormed((byte[]) value));
-                return StringData.fromBytes((byte[]) value);
-            };
+            case BYTES ->
+                value -> {
+                    Conversions.require(Utf8.isWellFormed((byte[]) value));
+                    return StringData.fromBytes((byte[]) value);
+                };
             case ENUM, SET -> {
                 LongFunction<StringData> label = labels.of(column);
                 yield value -> label.apply((Long) value);
             }
-            case INTEGER, BIT, YEAR, DECIMAL, FLOAT, DOUBLE -> text(value -> Numbers.decimal(type, value).toPlainString());
+            case INTEGER, BIT, YEAR, DECIMAL, FLOAT, DOUBLE ->
+                text(value -> Numbers.decimal(type, value).toPlainString());
             case DATE -> text(value -> LocalDate.ofEpochDay((Integer) value).toString());
             case DATETIME, TIMESTAMP -> text(value -> Temporals.dateTimeText(wallClock.apply(value), type.scale()));
             case TIME -> text(value -> Temporals.timeText((Long) value, type.scale()));
@@ -41,9 +44,13 @@ record Texts(Column column, Labels labels) {
     /** A SET as an array. Its members cannot hold a comma. */
     UnaryOperator<Object> members() {
         LongFunction<StringData> label = labels.of(column);
-        return value -> new GenericArrayData((Long) value == 0
-                ? new Object[0]
-                : Splitter.on(',').splitToStream(label.apply((Long) value).toString()).map(StringData::fromString).toArray());
+        return value -> new GenericArrayData(
+                (Long) value == 0
+                        ? new Object[0]
+                        : Splitter.on(',')
+                                .splitToStream(label.apply((Long) value).toString())
+                                .map(StringData::fromString)
+                                .toArray());
     }
 
     /** GeoJSON with the SRID, which scripts for the stock connector expect of geometry as a STRING. */

@@ -1,25 +1,30 @@
 package dev.tailrace.connector.mysql.schema;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.tailrace.connector.mysql.server.TableName;
-import java.util.List;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.tailrace.connector.StateJson;
-import com.google.common.base.Splitter;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.fail;
+
+import com.google.common.base.Splitter;
+import dev.tailrace.connector.StateJson;
+import dev.tailrace.connector.mysql.server.TableName;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 final class SchemaHistoryTest {
     private static final long STRICT = 1L << 21;
     private static final TableName TABLE = new TableName("shop", "t");
 
-    private final SchemaHistory history = new SchemaHistory(new SchemaChangeRules(TABLE, List.of()), TableState.UNKNOWN);
+    private final SchemaHistory history =
+            new SchemaHistory(new SchemaChangeRules(TABLE, List.of()), TableState.UNKNOWN);
 
     @BeforeEach
     void createAndPublish() {
-        apply("CREATE TABLE t (id INT, a DECIMAL(12, 2) COMMENT 'x, AFTER y', `b` ENUM('it''s', \"\\n\"), CONSTRAINT pk PRIMARY KEY USING BTREE (`ID`))", STRICT);
+        apply(
+                "CREATE TABLE t (id INT, a DECIMAL(12, 2) COMMENT 'x, AFTER y', `b` ENUM('it''s', \"\\n\"), CONSTRAINT pk PRIMARY KEY USING BTREE (`ID`))",
+                STRICT);
         history.publish(schema -> true, () -> fail("the log tells the schema"));
     }
 
@@ -44,7 +49,9 @@ final class SchemaHistoryTest {
         apply(statement, STRICT);
 
         assertThat(history.state().current()).isTrue();
-        assertThat(history.state().schema().columns()).map(Column::name).isEqualTo(Splitter.on(' ').splitToList(columns));
+        assertThat(history.state().schema().columns())
+                .map(Column::name)
+                .isEqualTo(Splitter.on(' ').splitToList(columns));
     }
 
     @ParameterizedTest
@@ -74,7 +81,8 @@ final class SchemaHistoryTest {
     @Test
     void narrowingIsSafeOnlyWhereMySqlRefusesToCutValues() {
         apply("ALTER TABLE t MODIFY a DECIMAL(11, 2)", STRICT);
-        assertThatThrownBy(() -> apply("ALTER TABLE t MODIFY a DECIMAL(10, 2)", 0)).hasMessageContaining("TABLE_CHANGED");
+        assertThatThrownBy(() -> apply("ALTER TABLE t MODIFY a DECIMAL(10, 2)", 0))
+                .hasMessageContaining("TABLE_CHANGED");
     }
 
     @Test
@@ -85,7 +93,8 @@ final class SchemaHistoryTest {
 
     @Test
     void survivesBeingStored() {
-        assertThat(StateJson.read(StateJson.write(history.state()), TableState.class)).isEqualTo(history.state());
+        assertThat(StateJson.read(StateJson.write(history.state()), TableState.class))
+                .isEqualTo(history.state());
         assertThat(history.state().schema().columns().get(2).type().members()).containsExactly("it's", "\n");
     }
 
