@@ -8,10 +8,12 @@ import java.util.Map;
  *
  * @param ordinal tells this source or sink from the job's others
  * @param derivedKey the columns that identify a row of a sink's input, or none
+ * @param oneRow whether a sink's input never has two rows at a time
  * @param updating whether a sink's input holds more than inserts
  */
-public record Placement(Job job, int ordinal, List<Integer> derivedKey, boolean updating) {
-    public static final Placement NONE = new Placement(new Job("", 0, Map.of(), Directives.NONE), 0, List.of(), false);
+public record Placement(Job job, int ordinal, List<Integer> derivedKey, boolean oneRow, boolean updating) {
+    public static final Placement NONE =
+            new Placement(new Job("", 0, Map.of(), Directives.NONE), 0, List.of(), false, false);
 
     /**
      * The same for all sources and sinks.

@@ -90,10 +90,11 @@ public final class EmbeddedEngine implements Engine {
         return running;
     }
 
+    /** A checkpoint that builds on a claimed savepoint lists that one's files under its own directory, and is lost. */
     private static SavepointRestoreSettings restoring(SavedState state) {
         return SavepointRestoreSettings.forPath(
                 "file://" + state.directory(),
                 false,
-                state.owned() ? RecoveryClaimMode.CLAIM : RecoveryClaimMode.NO_CLAIM);
+                state.owned() && !state.isSavepoint() ? RecoveryClaimMode.CLAIM : RecoveryClaimMode.NO_CLAIM);
     }
 }

@@ -98,6 +98,8 @@ final class FlinkOptions {
                 settings.name(),
                 "restart-strategy.type",
                 "none",
+                "execution.checkpointing.mode",
+                "EXACTLY_ONCE",
                 "execution.checkpointing.storage",
                 "filesystem",
                 "execution.checkpointing.dir",
@@ -144,7 +146,7 @@ final class FlinkOptions {
                     case "table.sql-dialect" ->
                         value.equalsIgnoreCase("default") ? null : "remove it: only Flink's own dialect is read";
                     case "execution.checkpointing.interval" ->
-                        ((Duration) parsed).toMillis() >= 10 && ((Duration) parsed).toMinutes() < 10
+                        ((Duration) parsed).toMillis() >= 10 && ((Duration) parsed).toMillis() <= 600_000
                                 ? null
                                 : "use 10 ms up to 10 min: Kafka gives up on older transactions";
                     default -> null;

@@ -122,7 +122,9 @@ final class JobMetrics implements MetricReporter {
     private static Optional<Series> seriesOf(String name, MetricGroup group) {
         Map<String, String> scope = group.getAllVariables();
         String[] path = group.getScopeComponents();
-        String innermost = path.length == 0 ? "" : path[path.length - 1];
+        // The job's own metrics have its name there, which users choose.
+        boolean ofJob = scope.containsKey("<job_id>") && !scope.containsKey("<operator_name>");
+        String innermost = path.length == 0 || ofJob ? "" : path[path.length - 1];
         if (innermost.equals(RejectedRecords.METRIC_GROUP) || innermost.equals(ViewRows.METRIC_GROUP)) {
             return Optional.of(new Series(innermost.equals(ViewRows.METRIC_GROUP) ? Kind.VIEW : Kind.REJECTED, name));
         }

@@ -9,6 +9,7 @@ import com.google.common.hash.HashCode;
 import com.google.common.hash.Hashing;
 import dev.tailrace.connector.Directives;
 import dev.tailrace.connector.Placement;
+import dev.tailrace.connector.jdbc.JdbcOptions;
 import dev.tailrace.connector.json.MessageFormat;
 import dev.tailrace.connector.kafka.KafkaOptions;
 import dev.tailrace.connector.kafka.KafkaTableSink;
@@ -63,6 +64,7 @@ final class OptimizedJob {
         Set<RelNode> seen = Sets.newIdentityHashSet();
         JavaConverters.seqAsJavaList(roots).forEach(root -> collect(root, seen));
         refuseSecondCapture();
+        refuseJdbcScan();
         place(directives);
         this.copiedTable =
                 sinkNodes.stream().map(this::asCopy).flatMap(Optional::stream).findFirst();
@@ -144,6 +146,21 @@ final class OptimizedJob {
         throw problem.at(second.definition().locateName(second.name())).toException();
     }
 
+    /** The stock source skips the rest of a table when it is restored in the middle of it. */
+    private void refuseJdbcScan() {
+        for (PlannedTable table : sources()) {
+            if (table.connector().equals(JdbcOptions.CONNECTOR)) {
+                throw new Problem(
+                                ErrorCode.SCRIPT_INVALID,
+                                "the jdbc table `%s` would be scanned, and a scan cannot go on exactly after a restart"
+                                        .formatted(table),
+                                "look its rows up with JOIN ... FOR SYSTEM_TIME AS OF, or stream it with a service of its own and read that topic",
+                                table.definition().locateName(table.name()))
+                        .toException();
+            }
+        }
+    }
+
     private void place(Directives directives) {
         // The server counts here: two shards with the same names must not fence each other's transactions.
         Stream<String> ends = Stream.concat(sources().stream(), sinks().stream())
@@ -161,13 +178,19 @@ final class OptimizedJob {
                 directives);
         for (int index = 0; index < sourceTables.size(); index++) {
             if (sourceTables.get(index).tableSource() instanceof Placement.Aware source) {
-                source.place(new Placement(job, index, List.of(), false));
+                source.place(new Placement(job, index, List.of(), false, false));
             }
         }
         for (int index = 0; index < sinkNodes.size(); index++) {
             StreamPhysicalSink node = sinkNodes.get(index);
             if (node.tableSink() instanceof Placement.Aware sink) {
-                sink.place(new Placement(job, index, derivedKey(node), isUpdating(node)));
+                Optional<List<Integer>> key = derivedKey(node);
+                sink.place(new Placement(
+                        job,
+                        index,
+                        key.orElse(List.of()),
+                        key.filter(List::isEmpty).isPresent(),
+                        isUpdating(node)));
             }
         }
     }
@@ -197,14 +220,13 @@ final class OptimizedJob {
                 });
     }
 
-    private static List<Integer> derivedKey(StreamPhysicalSink sink) {
+    private static Optional<List<Integer>> derivedKey(StreamPhysicalSink sink) {
         Set<ImmutableBitSet> keys = FlinkRelMetadataQuery.reuseOrCreate(
                         sink.getCluster().getMetadataQuery())
                 .getUpsertKeys(sink.getInput());
         return requireNonNullElse(keys, Set.<ImmutableBitSet>of()).stream()
                 .min(Comparator.comparingInt(ImmutableBitSet::cardinality).thenComparing(Comparator.naturalOrder()))
-                .map(key -> List.copyOf(key.asList()))
-                .orElse(List.of());
+                .map(key -> List.copyOf(key.asList()));
     }
 
     private static boolean isUpdating(StreamPhysicalSink sink) {

@@ -21,7 +21,7 @@ import org.apache.flink.runtime.checkpoint.metadata.CheckpointMetadata;
 /**
  * A complete checkpoint or savepoint.
  *
- * @param owned whether it lies in the state directory, so that Flink may reuse and delete its files
+ * @param owned whether it lies in the state directory, so that its files may be deleted once a newer one is there
  */
 public record SavedState(Path directory, long id, Instant written, List<String> operatorIds, boolean owned) {
     private static final String METADATA = "_metadata";

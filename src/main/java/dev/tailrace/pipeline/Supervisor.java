@@ -297,12 +297,11 @@ final class Supervisor {
                                 ? "A foreign key may have cascaded into the table"
                                 : "The table was rebuilt");
                 startRepair();
-            } else if (drift == TableState.Drift.CASCADED) {
-                stop(PAUSE_TIMEOUT);
-                fault(new Problem(
-                        ErrorCode.CASCADE_UNSEEN,
-                        "a row changed that a foreign key cascades from, and MySQL does not log what that did to the captured table",
-                        Fixes.REPAIR));
+            } else {
+                drift.asFault().ifPresent(problem -> {
+                    stop(PAUSE_TIMEOUT);
+                    fault(problem);
+                });
             }
         }
     }

@@ -30,6 +30,7 @@ public enum ErrorCode {
     TOPIC_AHEAD(false),
     MESSAGE_TOO_LARGE(false),
     KEYS_COLLIDE(false),
+    TARGET_AHEAD(false),
     VIEW_TOO_LARGE(false),
     RECORD_UNREADABLE(false),
     QUERY_FAILED(false),

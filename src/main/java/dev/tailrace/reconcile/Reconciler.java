@@ -3,6 +3,7 @@ package dev.tailrace.reconcile;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.util.RawValue;
+import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.tailrace.connector.compare.Comparison;
@@ -29,6 +30,8 @@ public final class Reconciler {
 
     /** The first holds the position, the second proves that it was committed, and the third the same of all writers. */
     private static final int CHECKPOINTS_TO_SETTLE = 3;
+
+    private static final int CLOCK_ERROR_SECONDS = 5;
 
     /**
      * The answer of both calls.
@@ -93,7 +96,12 @@ public final class Reconciler {
     }
 
     private void awaitCommitted(Predicate<String> reached) {
-        await(status -> status.position() != null && reached.test(status.position()));
+        Stopwatch waited = Stopwatch.createStarted();
+        // After a failover the server skips what was read elsewhere, so only the lag tells that nothing is left.
+        await(status -> (status.position() != null && reached.test(status.position()))
+                || (status.lagSeconds() != null
+                        && status.lagSeconds() + CLOCK_ERROR_SECONDS
+                                < waited.elapsed().toSeconds()));
         long checkpoint = checkpointOf(pipeline.status());
         await(status -> checkpointOf(status) >= checkpoint + CHECKPOINTS_TO_SETTLE);
     }

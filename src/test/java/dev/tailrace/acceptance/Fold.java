@@ -67,8 +67,7 @@ final class Fold {
                 .filter(column -> rows.values().stream().allMatch(row -> row.has(column.get(0))))
                 .toList();
         String select = columns.stream()
-                .map(column -> "COALESCE(CONVERT(" + printed("`" + column.get(0) + "`", column.get(1))
-                        + " USING utf8mb4), 'NULL')")
+                .map(column -> printed("`" + column.get(0) + "`", column.get(1)))
                 .collect(joining(", "));
         Multiset<List<String>> inTable = HashMultiset.create();
         try (Connection connection = mysql.connect()) {
@@ -100,13 +99,17 @@ final class Fold {
     }
 
     private static String printed(String column, String type) {
-        return switch (type) {
-            case "float", "double" -> "CAST(" + column + " AS DOUBLE)";
-            case "bit", "year" -> "CAST(" + column + " AS UNSIGNED)";
-            case "binary", "varbinary", "blob", "longblob" -> "REPLACE(TO_BASE64(" + column + "), '\\n', '')";
-            case "vector" -> "TO_BASE64(UNHEX(HEX(" + column + ")))";
-            default -> column;
-        };
+        String text =
+                switch (type) {
+                    case "bit", "year" -> "CAST(" + column + " AS UNSIGNED)";
+                    case "binary", "varbinary", "blob", "longblob" -> "REPLACE(TO_BASE64(" + column + "), '\\n', '')";
+                    case "vector" -> "TO_BASE64(UNHEX(HEX(" + column + ")))";
+                    default -> column;
+                };
+        // As text, MySQL cuts a DOUBLE to 22 characters.
+        return type.matches("float|double")
+                ? "CAST(" + column + " AS DOUBLE)"
+                : "COALESCE(CONVERT(" + text + " USING utf8mb4), 'NULL')";
     }
 
     private static List<String> normalized(List<List<String>> columns, IntFunction<String> values) {
@@ -117,8 +120,8 @@ final class Fold {
     }
 
     private static String normalized(String value, String type) {
-        if (value.equals("NULL")) {
-            return value;
+        if (value.equals("NULL") || (value.isEmpty() && type.matches("float|double"))) {
+            return "NULL";
         }
         return switch (type) {
             case "float" -> String.valueOf(Float.parseFloat(value) + 0f);

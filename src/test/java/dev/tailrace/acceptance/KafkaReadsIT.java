@@ -93,6 +93,37 @@ final class KafkaReadsIT {
         RealServers.assertStops(reader.resume(), "TOPIC_GAP", servers.topic("t") + "-0");
     }
 
+    @Test
+    void stopsAtATopicThatWasReplacedAndFilledAgain() throws Exception {
+        String topic = servers.topic("events");
+        servers.kafka.create(topic, 1);
+        servers.kafka.write(topic, null, "{\"n\":1}");
+        ServiceProcess reader =
+                servers.run(Scripts.topic("events", "n INT", "json") + "SELECT SUM(n) AS n FROM events;");
+        servers.awaitView(reader, "query1", "{n:1}");
+        reader.pause();
+        servers.kafka.call(admin -> admin.deleteTopics(List.of(topic)).all());
+        servers.kafka.create(topic, 1);
+        servers.kafka.write(topic, null, "{\"n\":10}", "{\"n\":20}");
+        RealServers.assertStops(reader.resume(), "TOPIC_GAP", "was deleted");
+    }
+
+    @Test
+    void aTotalWithTheTimeOfDayStaysOneRow() throws Exception {
+        servers.kafka.create(servers.topic("events"), 1);
+        ServiceProcess reader = servers.run(Scripts.topic("events", "n INT", "json")
+                + "SELECT SUM(n) AS n, CURRENT_TIMESTAMP AS seen FROM events;");
+        for (int sum = 1; sum <= 2; sum++) {
+            int expected = sum;
+            servers.kafka.write(servers.topic("events"), null, "{\"n\":1}");
+            Await.until(
+                    "the view has it",
+                    RealServers.PATIENCE,
+                    () -> reader.call("GET", "/views/query1").at("/rows/0/n").asInt() == expected);
+        }
+        assertThat(reader.call("GET", "/views/query1").path("total").asInt()).isEqualTo(1);
+    }
+
     /** K8. */
     @Test
     void anUnreadableMessageStopsItOrIsRejected() throws Exception {

@@ -101,6 +101,34 @@ final class KafkaWritesIT {
         assertThat(servers.kafka.read(servers.topic("t"))).hasSize(2);
     }
 
+    /** K5. Flink sends a delete and an insert when an outer join finds a partner. */
+    @Test
+    void anOuterJoinWritesNoFalseTombstone() throws Exception {
+        servers.kafka.create(servers.topic("notes"), 1);
+        servers.run(Scripts.captured("t", "id INT, PRIMARY KEY (id) NOT ENFORCED")
+                + Scripts.upsertTopic("notes", "id INT, note STRING, PRIMARY KEY (id) NOT ENFORCED")
+                + Scripts.upsertTopic("joined", "id INT, note STRING, PRIMARY KEY (id) NOT ENFORCED")
+                + "INSERT INTO joined SELECT t.id, note FROM t LEFT JOIN notes ON t.id = notes.id;");
+        servers.messages("joined", 1);
+        servers.kafka.write(servers.topic("notes"), "{\"id\":1}", "{\"id\":1,\"note\":\"a\"}");
+        assertThat(servers.values("joined", 2))
+                .containsExactly("{\"id\":1,\"note\":null}", "{\"id\":1,\"note\":\"a\"}");
+    }
+
+    @Test
+    void aTopicThatWillNeverTakeTheMessagesStopsIt() throws Exception {
+        servers.kafka.create(servers.topic("keyless"), 1, Map.of("cleanup.policy", "compact"));
+        servers.kafka.create(servers.topic("events"), 1);
+        servers.kafka.write(servers.topic("events"), null, "{\"n\":1}");
+        ServiceProcess service = servers.service()
+                .script(
+                        "job.sql",
+                        Scripts.topic("events", "n INT", "json") + Scripts.topic("keyless", "n INT", "json")
+                                + "INSERT INTO keyless SELECT * FROM events;")
+                .start();
+        RealServers.assertStops(service, "KAFKA_REFUSED", "key");
+    }
+
     /** K4. */
     @Test
     void aLargeRowIsDeliveredOnceTheTopicAllowsIt() throws Exception {

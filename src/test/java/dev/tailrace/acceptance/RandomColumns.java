@@ -15,36 +15,36 @@ import java.util.stream.Stream;
 
 /** Column types, each with a way to draw an SQL literal of it. */
 final class RandomColumns {
-    record Type(String sql, Function<Random, String> literal) {}
+    record Drawn(String sql, Function<Random, String> literal) {}
 
-    static final Type MIXED_CASE = text("VARCHAR(20) COLLATE utf8mb4_0900_ai_ci", "aAbBzZåÅ_ 9ß😀");
-    static final Type DATE =
-            new Type("DATE", random -> "'" + LocalDate.ofEpochDay(random.nextLong(-719_000, 2_900_000)) + "'");
-    static final Type UUID = bytes("BINARY(16)", 16);
-    static final Type ONE_TENANT = new Type("INT", random -> "7");
-    static final Type BIGINT = new Type("BIGINT", random -> String.valueOf(random.nextLong()));
+    static final Drawn MIXED_CASE = text("VARCHAR(20) COLLATE utf8mb4_0900_ai_ci", "aAbBzZåÅ_ 9ß😀");
+    static final Drawn DATE =
+            new Drawn("DATE", random -> "'" + LocalDate.ofEpochDay(random.nextLong(-719_000, 2_900_000)) + "'");
+    static final Drawn UUID = bytes("BINARY(16)", 16);
+    static final Drawn ONE_TENANT = new Drawn("INT", random -> "7");
+    static final Drawn BIGINT = new Drawn("BIGINT", random -> String.valueOf(random.nextLong()));
 
     /** With few values each, so that the columns behind them in a key matter too. */
-    static final List<Type> NARROW_KEYS = List.of(
-            new Type("ENUM('z', 'a', 'm,n')", random -> String.valueOf(1 + random.nextInt(3))),
-            new Type("SET('y', 'x', 'w')", random -> String.valueOf(random.nextInt(8))),
-            new Type("BIT(3)", random -> String.valueOf(random.nextInt(8))),
-            new Type("YEAR", random -> random.nextBoolean() ? "0" : String.valueOf(1901 + random.nextInt(3))),
-            new Type("TINYINT", random -> String.valueOf(random.nextInt(-2, 2))),
+    static final List<Drawn> NARROW_KEYS = List.of(
+            new Drawn("ENUM('z', 'a', 'm,n')", random -> String.valueOf(1 + random.nextInt(3))),
+            new Drawn("SET('y', 'x', 'w')", random -> String.valueOf(random.nextInt(8))),
+            new Drawn("BIT(3)", random -> String.valueOf(random.nextInt(8))),
+            new Drawn("YEAR", random -> random.nextBoolean() ? "0" : String.valueOf(1901 + random.nextInt(3))),
+            new Drawn("TINYINT", random -> String.valueOf(random.nextInt(-2, 2))),
             text("CHAR(1) CHARACTER SET latin1 COLLATE latin1_swedish_ci", "aZåäö€"));
 
-    static final List<Type> WIDE_KEYS = List.of(
-            new Type("BIGINT UNSIGNED", random -> Long.toUnsignedString(random.nextLong())),
-            new Type("DECIMAL(50, 10)", random -> decimal(random, 160, 10)),
-            new Type("FLOAT", random -> Double.toString((float) random.nextGaussian())),
-            new Type("DOUBLE", RandomColumns::anyDouble),
-            new Type(
+    static final List<Drawn> WIDE_KEYS = List.of(
+            new Drawn("BIGINT UNSIGNED", random -> Long.toUnsignedString(random.nextLong())),
+            new Drawn("DECIMAL(50, 10)", random -> decimal(random, 160, 10)),
+            new Drawn("FLOAT", random -> Double.toString((float) random.nextGaussian())),
+            new Drawn("DOUBLE", RandomColumns::anyDouble),
+            new Drawn(
                     "DATETIME(6)",
                     random -> "'%s %s'"
                             .formatted(
                                     LocalDate.ofEpochDay(random.nextLong(-9000, 9000)),
                                     LocalTime.ofNanoOfDay(random.nextLong(86_400_000_000L) * 1000))),
-            new Type(
+            new Drawn(
                     "TIMESTAMP(3)",
                     random ->
                             "FROM_UNIXTIME(" + BigDecimal.valueOf(random.nextLong(1000, 2_147_000_000_000L), 3) + ")"),
@@ -53,7 +53,7 @@ final class RandomColumns {
             text("VARCHAR(12) COLLATE utf8mb4_bin", "aA \t😀\uFFEE"),
             bytes("VARBINARY(6)", 6));
 
-    static final List<Type> VALUES = Stream.of(
+    static final List<Drawn> VALUES = Stream.of(
                     NARROW_KEYS,
                     WIDE_KEYS,
                     List.of(
@@ -65,40 +65,40 @@ final class RandomColumns {
                             time(1),
                             time(4),
                             bytes("BLOB", 300),
-                            new Type("MEDIUMINT", random -> String.valueOf(random.nextInt(-8_388_608, 8_388_608))),
-                            new Type("DECIMAL(18, 4)", random -> decimal(random, 59, 4)),
-                            new Type("DECIMAL(9, 9)", random -> decimal(random, 29, 9)),
-                            new Type("BIT(64)", random -> Long.toUnsignedString(random.nextLong())),
+                            new Drawn("MEDIUMINT", random -> String.valueOf(random.nextInt(-8_388_608, 8_388_608))),
+                            new Drawn("DECIMAL(18, 4)", random -> decimal(random, 59, 4)),
+                            new Drawn("DECIMAL(9, 9)", random -> decimal(random, 29, 9)),
+                            new Drawn("BIT(64)", random -> Long.toUnsignedString(random.nextLong())),
                             text("CHAR(100) CHARACTER SET utf16", "a 😀é"),
                             text("TEXT CHARACTER SET sjis", "a~ｱ日本"),
                             text("VARCHAR(9) CHARACTER SET gb18030", "a中😀é"),
-                            new Type("JSON", random -> "JSON_ARRAY(" + json(random, 3) + ")")))
+                            new Drawn("JSON", random -> "JSON_ARRAY(" + json(random, 3) + ")")))
             .flatMap(List::stream)
             .toList();
 
     private RandomColumns() {}
 
-    private static Type text(String sql, String alphabet) {
+    private static Drawn text(String sql, String alphabet) {
         List<String> characters =
                 alphabet.codePoints().mapToObj(Character::toString).toList();
         int longest = sql.startsWith("CHAR(1)") ? 1 : 8;
-        return new Type(
+        return new Drawn(
                 sql,
                 random -> random.ints(random.nextInt(longest + 1), 0, characters.size())
                         .mapToObj(characters::get)
                         .collect(joining("", "'", "'")));
     }
 
-    private static Type bytes(String sql, int longest) {
-        return new Type(sql, random -> {
+    private static Drawn bytes(String sql, int longest) {
+        return new Drawn(sql, random -> {
             byte[] value = new byte[random.nextInt(longest + 1)];
             random.nextBytes(value);
             return "X'" + HexFormat.of().formatHex(value) + "'";
         });
     }
 
-    private static Type time(int scale) {
-        return new Type(
+    private static Drawn time(int scale) {
+        return new Drawn(
                 "TIME(" + scale + ")",
                 random -> "SEC_TO_TIME("
                         + BigDecimal.valueOf(

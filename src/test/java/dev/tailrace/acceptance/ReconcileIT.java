@@ -1,5 +1,6 @@
 package dev.tailrace.acceptance;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.equalTo;
@@ -15,6 +16,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
@@ -102,7 +104,15 @@ final class ReconcileIT {
 
         service.await("STREAMING");
         assertTotalIsRight();
-        assertThat(servers.messages("t_log", 1)).hasSize(2000 + 500 + 1000 + 2 * 500);
+        List<ConsumerRecord<String, String>> messages = servers.messages("t_log", 1);
+        assertThat(messages).hasSize(2000 + 500 + 1000 + 2 * 500);
+        assertThat(messages.stream()
+                        .filter(message -> message.partition() == 0)
+                        .map(message -> Fold.parse(message.value()).path("op").asText())
+                        .collect(joining()))
+                .as("deletes go before inserts")
+                .matches(".*(-D)+(\\+I)+")
+                .doesNotContainPattern("-D.*\\+I.*-D");
     }
 
     /** R9. */
@@ -118,7 +128,11 @@ final class ReconcileIT {
         ServiceProcess service = publishing().start();
         startTotal();
         service.await("STREAMING");
-        servers.sql("UPDATE parents SET note = 1", "UPDATE t SET n = 2 WHERE id = 1");
+        servers.sql(
+                "CREATE TABLE notes (id INT PRIMARY KEY)",
+                "INSERT INTO notes VALUES (0), (1)",
+                "ALTER TABLE parents ADD FOREIGN KEY (note) REFERENCES notes (id) ON DELETE SET NULL");
+        servers.sql("UPDATE parents SET note = 1", "DELETE FROM notes", "UPDATE t SET n = 2 WHERE id = 1");
         servers.messages("t_log", 2001);
         assertReports(service, "verify", 0, 0, 0);
         assertThat(service.process().output())

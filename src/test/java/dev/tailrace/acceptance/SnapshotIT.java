@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import com.google.common.util.concurrent.Futures;
-import dev.tailrace.acceptance.RandomColumns.Type;
+import dev.tailrace.acceptance.RandomColumns.Drawn;
 import dev.tailrace.connector.mysql.server.Queries;
 import dev.tailrace.testbed.Await;
 import dev.tailrace.testbed.ServiceProcess;
@@ -41,14 +41,14 @@ final class SnapshotIT {
     final RealServers servers = new RealServers();
 
     private final Random random = new Random(SEED);
-    private final Map<String, Type> keys = new LinkedHashMap<>();
-    private final Map<String, Type> values = new LinkedHashMap<>();
+    private final Map<String, Drawn> keys = new LinkedHashMap<>();
+    private final Map<String, Drawn> values = new LinkedHashMap<>();
 
     /** R1, R2 and R3, and then every other type that a key can have, in random company. */
     static Stream<Arguments> tables() {
         Random random = new Random(SEED);
-        List<Type> narrow = new ArrayList<>(RandomColumns.NARROW_KEYS);
-        List<Type> wide = new ArrayList<>(RandomColumns.WIDE_KEYS);
+        List<Drawn> narrow = new ArrayList<>(RandomColumns.NARROW_KEYS);
+        List<Drawn> wide = new ArrayList<>(RandomColumns.WIDE_KEYS);
         Collections.shuffle(narrow, random);
         Collections.shuffle(wide, random);
         return Stream.concat(
@@ -67,7 +67,7 @@ final class SnapshotIT {
 
     @ParameterizedTest
     @MethodSource("tables")
-    void theFoldedTopicEqualsTheTable(List<Type> key, int readers, boolean killed) throws Exception {
+    void theFoldedTopicEqualsTheTable(List<Drawn> key, int readers, boolean killed) throws Exception {
         create(key);
         run(readers, killed);
     }
@@ -84,13 +84,13 @@ final class SnapshotIT {
     @Test
     void theSameHoldsWithGtidsOnMySql9() throws Exception {
         servers.ownMySql(Optional.of("9"), "--gtid-mode=ON", "--enforce-gtid-consistency=ON");
-        values.put("embedding", new Type("VECTOR(2)", draw -> "STRING_TO_VECTOR('[" + draw.nextInt(9) + ", 0.5]')"));
+        values.put("embedding", new Drawn("VECTOR(2)", draw -> "STRING_TO_VECTOR('[" + draw.nextInt(9) + ", 0.5]')"));
         create(List.of(RandomColumns.MIXED_CASE));
         servers.sql("SET GLOBAL sync_binlog = 1, binlog_group_commit_sync_delay = 5000");
         run(2, true);
     }
 
-    private void create(List<Type> key) throws SQLException {
+    private void create(List<Drawn> key) throws SQLException {
         key.forEach(type -> keys.put("k" + keys.size(), type));
         RandomColumns.VALUES.stream()
                 .filter(type -> random.nextBoolean())
@@ -180,7 +180,7 @@ final class SnapshotIT {
                 .formatted(n, assignments(keys, draw), assignments(values, draw));
     }
 
-    private String assignments(Map<String, Type> columns, Random draw) {
+    private String assignments(Map<String, Drawn> columns, Random draw) {
         return columns.entrySet().stream()
                 .map(column -> column.getKey() + " = "
                         + (values.containsKey(column.getKey()) && draw.nextInt(8) == 0

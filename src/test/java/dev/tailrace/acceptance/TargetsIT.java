@@ -107,6 +107,52 @@ final class TargetsIT {
     }
 
     @Test
+    void aReplayOfAKeyThatChangedItsCaseIsNoCollision() throws Exception {
+        servers.sql("CREATE TABLE sums (city VARCHAR(20) COLLATE utf8mb4_0900_ai_ci PRIMARY KEY, n BIGINT)");
+        ServiceProcess service =
+                servers.run("SET execution.checkpointing.interval=5min;" + Scripts.captured("t", ROWS) + SUMS);
+        // A savepoint seals a batch and does not write it, so the pause's state holds two.
+        for (String change : List.of("n = 1", "city = 'Oslo'")) {
+            long before = service.status().at("/counts/sinks/sums").asLong();
+            servers.sql("UPDATE t SET " + change);
+            Await.until(
+                    "it is read",
+                    RealServers.PATIENCE,
+                    () -> service.status().at("/counts/sinks/sums").asLong() >= before + 2);
+            service.call("POST", "/pipeline/savepoints");
+        }
+        service.pause().resume().await("STREAMING");
+        awaitSums(List.of("Oslo", "1"));
+    }
+
+    @Test
+    void largeStateSurvivesAKillAfterAPause() throws Exception {
+        servers.sql(Scripts.numbered("INSERT INTO t SELECT n + 1, LEFT(MD5(n), 20), 1 FROM numbers", 5000));
+        ServiceProcess service = servers.run(Scripts.captured("t", ROWS) + SUMS);
+        long resumedAt = service.pause()
+                .resume()
+                .await("STREAMING")
+                .status()
+                .at("/lastCheckpoint/id")
+                .asLong();
+        Await.until(
+                "checkpoints build on each other",
+                RealServers.PATIENCE,
+                () -> service.status().at("/lastCheckpoint/id").asLong() > resumedAt + 1);
+        service.process().kill();
+        servers.sql("UPDATE t SET n = n + 1");
+        service.start().await("STREAMING");
+        servers.awaitRows("SELECT COUNT(*), SUM(n) FROM ${DB}.sums", List.of(List.of("5001", "10001")));
+    }
+
+    @Test
+    void aTableThatIsSwappedForAnotherStopsTheTotals() throws Exception {
+        ServiceProcess service = servers.run(Scripts.captured("t", ROWS) + SUMS);
+        servers.sql("CREATE TABLE reloaded LIKE t", "RENAME TABLE t TO t_old, reloaded TO t");
+        RealServers.assertStops(service, "TABLE_CHANGED", "swapped");
+    }
+
+    @Test
     void aMissingTableIsCreatedAndTellsAllKeysApart() throws Exception {
         servers.sql("INSERT INTO t VALUES (2, 'Oslo', 2), (3, 'oslo ', 3), (4, 'oslö', 4)");
         servers.run(Scripts.captured("t", ROWS) + SUMS);
@@ -194,6 +240,7 @@ final class TargetsIT {
                                 + "INSERT INTO `log` SELECT t.city, v.`at` FROM visits AS v JOIN t FOR SYSTEM_TIME AS OF v.seen ON t.id = v.id;")
                 .start()
                 .await("STREAMING");
+        String early = service.call("POST", "/pipeline/savepoints").path("path").asText();
         Await.until(
                 "both are read",
                 RealServers.PATIENCE,
@@ -205,6 +252,16 @@ final class TargetsIT {
         servers.awaitRows(
                 "SELECT city, CAST(at AS CHAR) FROM ${DB}.log",
                 Collections.nCopies(2, List.of("oslo", "2025-03-30 02:30:00.500")));
+
+        servers.kafka.write(servers.topic("visits"), null, "{\"id\":1}");
+        Await.until(
+                "it is read",
+                RealServers.PATIENCE,
+                () -> service.status().at("/counts/sinks/log").asInt() == 1);
+        service.process().terminate();
+        service.with("TAILRACE_STATE_DIR", servers.scratch.directory("older").toString())
+                .with("TAILRACE_FLINK_OPTIONS_EXECUTION_STATE_RECOVERY_PATH", early);
+        RealServers.assertStops(service.start(), "TARGET_AHEAD", "twice");
     }
 
     @Test

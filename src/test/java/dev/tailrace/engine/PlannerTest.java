@@ -92,6 +92,26 @@ final class PlannerTest {
     }
 
     @Test
+    void refusesAScanOfAJdbcTable() {
+        assertThat(
+                        refusal(
+                                TABLES
+                                        + "CREATE TABLE rates (k STRING, n BIGINT) WITH ('connector' = 'jdbc', 'url' = 'jdbc:mysql://127.0.0.1/shop', 'table-name' = 'rates'); INSERT INTO sums SELECT * FROM rates;"))
+                .contains("s.sql:6:14: the jdbc table `rates` would be scanned", "FOR SYSTEM_TIME AS OF");
+    }
+
+    @Test
+    void aTopicIsCompactedOnlyUnderAKeyThatIsUnique() throws IOException {
+        String keyedBy =
+                TABLES.replace("'topic' = 'out',", "'topic' = 'out', 'key.format' = 'json', 'key.fields' = 'COLUMN',")
+                        + SUM;
+        assertThat(plan(keyedBy.replace("COLUMN", "k")).sinks().get(0).keyedChangelog())
+                .isTrue();
+        assertThat(plan(keyedBy.replace("COLUMN", "n")).sinks().get(0).keyedChangelog())
+                .isFalse();
+    }
+
+    @Test
     void showsNoPassword() {
         assertThat(refusal(TABLES.replace("'password' = ", "'password' ") + SUM))
                 .contains("s.sql:2:")

@@ -37,7 +37,7 @@ public final class JsonRows {
 
     /** A widened DECIMAL has more zeros. */
     private static boolean agree(JsonNode left, JsonNode right) {
-        return left.isNumber() && right.isNumber()
+        return (left.isNumber() && right.isNumber())
                 ? left.decimalValue().compareTo(right.decimalValue()) == 0
                 : left.equals(right);
     }

@@ -24,12 +24,11 @@ import org.apache.flink.table.runtime.typeutils.BinaryRowDataSerializer;
 /**
  * The changes between two checkpoints, in a file, as groups in each of which a key appears once.
  *
- * <p>The writer and the checkpoint's id name the batch, so that one that was written can be recognized.
  */
 final class Batch implements AutoCloseable {
     private final FileChannel file;
     private final DataOutputViewStreamWrapper out;
-    private String writer = "";
+
     private long checkpointId;
 
     Batch(Path directory) throws IOException {
@@ -39,7 +38,7 @@ final class Batch implements AutoCloseable {
 
     static Batch restore(DataInputStream in, Path directory) throws IOException {
         Batch batch = new Batch(directory);
-        batch.writer = in.readUTF();
+
         batch.checkpointId = in.readLong();
         ByteStreams.copy(ByteStreams.limit(in, in.readLong()), batch.out);
         batch.out.flush();
@@ -53,15 +52,11 @@ final class Batch implements AutoCloseable {
         }
     }
 
-    void seal(String byWriter, long forCheckpoint) throws IOException {
+    void seal(long forCheckpoint) throws IOException {
         out.writeInt(0);
         out.flush();
-        writer = byWriter;
-        checkpointId = forCheckpoint;
-    }
 
-    String writer() {
-        return writer;
+        checkpointId = forCheckpoint;
     }
 
     long checkpointId() {
@@ -69,7 +64,7 @@ final class Batch implements AutoCloseable {
     }
 
     void save(DataOutputStream state) throws IOException {
-        state.writeUTF(writer);
+
         state.writeLong(checkpointId);
         state.writeLong(file.size());
         content().transferTo(state);

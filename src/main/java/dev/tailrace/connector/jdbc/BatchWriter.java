@@ -8,6 +8,8 @@ import dev.tailrace.connector.json.JsonOptions;
 import dev.tailrace.connector.json.MessageWriter;
 import dev.tailrace.connector.kafka.RejectedRecords;
 import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Fixes;
+import dev.tailrace.problem.ProblemException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.Connection;
@@ -30,22 +32,51 @@ final class BatchWriter implements AutoCloseable {
     private static final int ROWS_PER_STATEMENT = 1000;
 
     private final Target target;
+    private final String id;
     private final SimpleJdbcConnectionProvider connections;
     private final RejectedRecords rejected;
     private final MessageWriter json;
     private @Nullable RowStatements statements;
 
-    BatchWriter(Target target, MetricGroup metrics) {
+    /** The id is this sink's name in {@link AppendLog}. */
+    BatchWriter(Target target, String id, MetricGroup metrics) {
         this.target = target;
+        this.id = id;
         this.connections = new SimpleJdbcConnectionProvider(target.connection());
         this.rejected = new RejectedRecords(target.kafka(), metrics);
         this.json = new MessageWriter(target.type(), JsonOptions.DEFAULT);
     }
 
+    /** Writes the batches of a restored checkpoint, which may be in the table already. */
+    void replay(List<Batch> batches, long checkpointId)
+            throws IOException, SQLException, ClassNotFoundException, InterruptedException {
+        if (target.key().isEmpty() && AppendLog.last(connections.getOrEstablishConnection(), id) > checkpointId) {
+            throw ErrorCode.TARGET_AHEAD.failure(
+                    "%s holds rows from after the saved state, and going on would append them twice"
+                            .formatted(target.table()),
+                    "start from the newest state, or " + Fixes.START_AGAIN);
+        }
+        try {
+            write(batches, false);
+        } catch (ProblemException e) {
+            if (e.gravest().code() != ErrorCode.KEYS_COLLIDE) {
+                throw e;
+            }
+            // An early 'oslo' may only have met the 'Oslo' that a later change made of it.
+            connections.getConnection().rollback();
+            write(batches, true);
+        }
+    }
+
     void write(List<Batch> batches) throws IOException, SQLException, ClassNotFoundException, InterruptedException {
+        write(batches, false);
+    }
+
+    private void write(List<Batch> batches, boolean clearsFirst)
+            throws IOException, SQLException, ClassNotFoundException, InterruptedException {
         for (int attempt = 1; ; attempt++) {
             try {
-                transaction(batches);
+                transaction(batches, clearsFirst);
                 return;
             } catch (SQLException e) {
                 // Closing rolls back whatever is left.
@@ -66,7 +97,8 @@ final class BatchWriter implements AutoCloseable {
         rejected.close();
     }
 
-    private void transaction(List<Batch> batches) throws IOException, SQLException, ClassNotFoundException {
+    private void transaction(List<Batch> batches, boolean clearsFirst)
+            throws IOException, SQLException, ClassNotFoundException {
         Connection connection = connections.getConnection();
         if (statements == null) {
             connection = connections.getOrEstablishConnection();
@@ -74,10 +106,15 @@ final class BatchWriter implements AutoCloseable {
             statements = new RowStatements(connection, target);
         }
         RowStatements open = statements;
+        BinaryRowDataSerializer rows = new BinaryRowDataSerializer(target.type().getFieldCount());
+        if (clearsFirst) {
+            for (Batch batch : batches) {
+                batch.forEachGroup(rows, open::delete);
+            }
+        }
         for (Batch batch : batches) {
-            if (!target.key().isEmpty() || AppendLog.claim(connection, target.label(), batch)) {
-                batch.forEachGroup(
-                        new BinaryRowDataSerializer(target.type().getFieldCount()), group -> apply(group, open));
+            if (!target.key().isEmpty() || AppendLog.claim(connection, id, batch.checkpointId())) {
+                batch.forEachGroup(rows, group -> apply(group, open));
             }
         }
         rejected.flush();

@@ -2,6 +2,7 @@ package dev.tailrace.connector.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
 import com.google.common.primitives.Ints;
 import dev.tailrace.connector.TemporaryFiles;
 import java.io.DataInputStream;
@@ -14,6 +15,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.runtime.state.OperatorStateCheckpointOutputStream;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StatePartitionStreamProvider;
@@ -51,18 +54,26 @@ final class CheckpointedWrites extends AbstractStreamOperator<RowData>
 
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
-        Running started = new Running(TemporaryFiles.directory(
-                getRuntimeContext().getTaskManagerRuntimeInfo().getConfiguration()));
+        ListState<String> id =
+                context.getOperatorStateStore().getListState(new ListStateDescriptor<>("id", String.class));
+        if (!context.isRestored()) {
+            id.add(UUID.randomUUID().toString());
+        }
+        Running started = new Running(
+                TemporaryFiles.directory(
+                        getRuntimeContext().getTaskManagerRuntimeInfo().getConfiguration()),
+                requireNonNull(Iterables.getOnlyElement(id.get())));
         running = started;
         for (StatePartitionStreamProvider partition : context.getRawOperatorStateInputs()) {
             started.sealed.add(Batch.restore(new DataInputStream(partition.getStream()), started.directory));
         }
         started.sealed.sort(Comparator.comparingLong(Batch::checkpointId));
-    }
-
-    @Override
-    public void open() throws Exception {
-        notifyCheckpointComplete(Long.MAX_VALUE);
+        if (context.isRestored()) {
+            started.writer.replay(
+                    started.sealed, context.getRestoredCheckpointId().orElseThrow());
+            IOUtils.closeAll(started.sealed);
+            started.sealed.clear();
+        }
     }
 
     @Override
@@ -105,8 +116,7 @@ final class CheckpointedWrites extends AbstractStreamOperator<RowData>
     private final class Running {
         final Path directory;
         final List<Batch> sealed = new ArrayList<>();
-        final BatchWriter writer = new BatchWriter(target, getMetricGroup());
-        final String id = UUID.randomUUID().toString();
+        final BatchWriter writer;
         final RowDataSerializer rows = new RowDataSerializer(target.type());
         final RowDataSerializer keys = new RowDataSerializer(
                 (RowType) Projection.of(Ints.toArray(target.key())).project(target.type()));
@@ -118,8 +128,9 @@ final class CheckpointedWrites extends AbstractStreamOperator<RowData>
 
         long bytes;
 
-        Running(Path directory) {
+        Running(Path directory, String id) {
             this.directory = directory;
+            this.writer = new BatchWriter(target, id, getMetricGroup());
         }
 
         void add(RowData change) throws IOException {
@@ -134,7 +145,7 @@ final class CheckpointedWrites extends AbstractStreamOperator<RowData>
         List<Batch> seal(long checkpointId) throws IOException {
             spill();
             if (open != null) {
-                open.seal(id, checkpointId);
+                open.seal(checkpointId);
                 sealed.add(open);
                 open = null;
             }

@@ -45,7 +45,6 @@ public final class JdbcTableSink implements DynamicTableSink, Placement.Aware {
                 requireNonNull(options.get("table-name")),
                 type,
                 IntStream.of(table.getPrimaryKeyIndexes()).boxed().toList(),
-                placement.label(),
                 placement.job().name(),
                 placement.job().kafka());
         // One writer, so that a checkpoint is one transaction.

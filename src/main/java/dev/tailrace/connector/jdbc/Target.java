@@ -10,14 +10,14 @@ import org.apache.flink.table.types.logical.RowType;
  * A MySQL table that the job writes.
  *
  * @param key the positions of the declared key; empty for a table that is only appended to
- * @param label this sink's name in {@link AppendLog}
+ *
  */
 record Target(
         JdbcConnectionOptions connection,
         String table,
         RowType type,
         List<Integer> key,
-        String label,
+
         String pipeline,
         Map<String, String> kafka)
         implements Serializable {

@@ -45,8 +45,8 @@ public final class MessageWriter {
     public MessageWriter(RowType type, int[] fields, JsonOptions options) {
         ValueWriter columns = new ValueWriters(options).fields(type, fields);
         this.row = (out, value) -> {
-            if (value instanceof PublishedRow published) {
-                out.writeRawValue(published.json());
+            if (value instanceof JsonRow encoded) {
+                out.writeRawValue(encoded.json());
             } else {
                 columns.write(out, value);
             }
@@ -59,7 +59,7 @@ public final class MessageWriter {
     }
 
     /** The row as one object. */
-    public byte[] plain(RowData data) throws IOException {
+    public byte[] plain(Object data) throws IOException {
         row.write(json, data);
         return take();
     }
@@ -84,7 +84,7 @@ public final class MessageWriter {
     }
 
     /** {@code debezium-json} with the full envelope. */
-    public byte[] envelope(@Nullable Object before, @Nullable RowData after, @Nullable Origin origin)
+    public byte[] envelope(@Nullable Object before, @Nullable Object after, @Nullable Origin origin)
             throws IOException {
         SerializedString source = source(origin);
         startEnvelope(before, after, origin != null && origin.snapshot());
@@ -100,7 +100,7 @@ public final class MessageWriter {
         return take();
     }
 
-    private void startEnvelope(@Nullable Object before, @Nullable RowData after, boolean snapshot) throws IOException {
+    private void startEnvelope(@Nullable Object before, @Nullable Object after, boolean snapshot) throws IOException {
         json.writeStartObject();
         json.writeFieldName(BEFORE);
         row.writeNullable(json, before);

@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
  * makes a compacted topic, a repeated message and a metadata column harmless.
  */
 final class ChangePairs {
-    private record Held(RowData row, long offset, long timestamp) {}
+    /** Each partition has its own output, whose watermark waits for the others'. */
+    private record Held(RowData row, long offset, long timestamp, SourceOutput<RowData> output) {}
 
     private final RowKey key;
     private final Map<TopicPartition, Held> held = new HashMap<>();
@@ -42,7 +43,7 @@ final class ChangePairs {
             send(earlier.row(), rows.get(0), earlier.timestamp(), output);
         }
         if (rows.size() == 1 && RowDataUtil.isRetractMsg(rows.get(0))) {
-            held.put(partition, new Held(rows.get(0), record.offset(), record.timestamp()));
+            held.put(partition, new Held(rows.get(0), record.offset(), record.timestamp(), output));
             return;
         }
         for (int index = 0; index < rows.size(); index++) {
@@ -51,11 +52,11 @@ final class ChangePairs {
     }
 
     /** Lets go of what waits in partitions that have nothing more. */
-    void release(Predicate<TopicPartition> atEnd, SourceOutput<RowData> output) {
+    void release(Predicate<TopicPartition> atEnd) {
         if (!held.isEmpty()) {
             for (TopicPartition partition : held.keySet().stream().filter(atEnd).toList()) {
                 Held last = requireNonNull(held.remove(partition));
-                send(last.row(), null, last.timestamp(), output);
+                send(last.row(), null, last.timestamp(), last.output());
             }
         }
     }

@@ -5,12 +5,16 @@ import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Fixes;
 import dev.tailrace.problem.Problem;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.InvalidTimestampException;
 import org.apache.kafka.common.errors.InvalidTopicException;
+import org.apache.kafka.common.errors.RecordBatchTooLargeException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.RetriableException;
 
@@ -37,6 +41,10 @@ public final class KafkaErrors {
         }
         if (said.contains("transaction.max.timeout.ms")) {
             return refused(said, "set TAILRACE_KAFKA_PROPERTIES_TRANSACTION_TIMEOUT_MS to what the brokers allow");
+        }
+        if (Stream.of(InvalidRecordException.class, InvalidTimestampException.class, RecordBatchTooLargeException.class)
+                .anyMatch(type -> has(failure, type))) {
+            return refused(said, "make the topic's settings and the messages agree; a compacted topic needs a key");
         }
         // A broker's name that does not resolve is reported as a wrong option, but DNS comes and goes.
         if (has(failure, RetriableException.class) || said.startsWith("No resolvable bootstrap urls")) {

@@ -1,5 +1,6 @@
 package dev.tailrace.connector.kafka;
 
+import com.google.common.primitives.Ints;
 import dev.tailrace.connector.TableContexts;
 import dev.tailrace.connector.json.JsonEncodingFormat;
 import dev.tailrace.connector.json.JsonOptions;
@@ -93,7 +94,8 @@ public final class KafkaSinkFactory extends KafkaDynamicTableFactory {
                 parallelism,
                 NO_PREFIX.equals(transactionalIdPrefix) ? null : transactionalIdPrefix,
                 naming);
-        return new KafkaTableSink(new SinkSpec(physicalType, key, keyPrefix, value, partitioner, updates, delivery));
+        return new KafkaTableSink(new SinkSpec(
+                physicalType, Ints.asList(declaredKey), key, keyPrefix, value, partitioner, updates, delivery));
     }
 
     /** Flink's JSON writers build a tree for every row, write 300.00 as 3E+2, and drop the fraction of a TIME. */

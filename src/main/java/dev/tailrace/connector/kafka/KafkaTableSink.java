@@ -12,6 +12,7 @@ import jakarta.ws.rs.core.Context;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 import org.apache.flink.connector.base.DeliveryGuarantee;
 import org.apache.flink.connector.kafka.sink.KafkaPartitioner;
 import org.apache.flink.connector.kafka.sink.KafkaSink;
@@ -66,7 +67,9 @@ public final class KafkaTableSink extends KafkaDynamicSink implements Placement.
 
     /** Whether the newest message of a key says all about its row, so that the topic may be compacted. */
     public boolean isKeyedChangelog() {
-        return isChangelog() && !keyColumns().isEmpty();
+        return isChangelog()
+                && Stream.of(spec.declaredKey(), placement.derivedKey())
+                        .anyMatch(unique -> !unique.isEmpty() && keyColumns().containsAll(unique));
     }
 
     /** Empty unless its messages are keyed, and hold every column, in JSON that we can read back. */

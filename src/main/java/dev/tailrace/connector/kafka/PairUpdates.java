@@ -8,6 +8,7 @@ import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.util.RowDataUtil;
 import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
@@ -23,6 +24,11 @@ final class PairUpdates extends AbstractStreamOperator<RowData> implements OneIn
     /** Makes the row for the stock sink from one change. At least one side is there. */
     interface ChangeRows extends Serializable {
         RowData row(@Nullable RowData before, @Nullable RowData after, @Nullable Origin origin) throws IOException;
+
+        /** Whether a delete and an insert of one key are an update. Outer joins and aggregates send some that way. */
+        default boolean pairsDeletes() {
+            return false;
+        }
     }
 
     private final RowDataSerializer copier;
@@ -40,19 +46,23 @@ final class PairUpdates extends AbstractStreamOperator<RowData> implements OneIn
     @Override
     public void processElement(StreamRecord<RowData> element) throws IOException {
         RowData row = element.getValue();
-        if (held != null && row.getRowKind() == RowKind.UPDATE_AFTER && key.isSame(held, row)) {
+        if (held != null
+                && (changes.pairsDeletes()
+                        ? RowDataUtil.isAccumulateMsg(row)
+                        : row.getRowKind() == RowKind.UPDATE_AFTER)
+                && key.isSame(held, row)) {
             emit(held, row, Origin.current());
             held = null;
             return;
         }
         releaseHeld();
-        switch (row.getRowKind()) {
-            case INSERT, UPDATE_AFTER -> emit(null, row, Origin.current());
-            case DELETE -> emit(row, null, Origin.current());
-            case UPDATE_BEFORE -> {
-                held = copier.copy(row);
-                heldOrigin = Origin.current();
-            }
+        if (RowDataUtil.isAccumulateMsg(row)) {
+            emit(null, row, Origin.current());
+        } else if (row.getRowKind() == RowKind.DELETE && !changes.pairsDeletes()) {
+            emit(row, null, Origin.current());
+        } else {
+            held = copier.copy(row);
+            heldOrigin = Origin.current();
         }
     }
 

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** The parsed options of a Kafka sink. */
 record SinkSpec(
         DataType physicalType,
+        List<Integer> declaredKey,
         Part key,
         @Nullable String keyPrefix,
         Part value,

@@ -47,17 +47,14 @@ final class TopicEmitter
         split.setCurrentOffset(record.offset() + 1);
     }
 
-    void releaseAtEnd(boolean allEnded, SourceOutput<RowData> output) {
-        pairs.release(
-                partition -> {
-                    PositionedFetches.Reached position = reached.get(partition);
-                    return allEnded
-                            || (position != null
-                                    && position.atEnd()
-                                    && position.offset()
-                                            > pairs.heldOffset(partition).orElseThrow());
-                },
-                output);
+    void releaseAtEnd(boolean allEnded) {
+        pairs.release(partition -> {
+            PositionedFetches.Reached position = reached.get(partition);
+            return allEnded
+                    || (position != null
+                            && position.atEnd()
+                            && position.offset() > pairs.heldOffset(partition).orElseThrow());
+        });
     }
 
     /** The split for a checkpoint. */

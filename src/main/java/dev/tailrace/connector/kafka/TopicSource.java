@@ -17,7 +17,6 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.connector.base.source.reader.RecordsWithSplitIds;
 import org.apache.flink.connector.base.source.reader.synchronization.FutureCompletingBlockingQueue;
 import org.apache.flink.connector.kafka.source.KafkaSource;
-import org.apache.flink.connector.kafka.source.enumerator.KafkaSourceEnumState;
 import org.apache.flink.connector.kafka.source.metrics.KafkaSourceReaderMetrics;
 import org.apache.flink.connector.kafka.source.reader.KafkaSourceReader;
 import org.apache.flink.connector.kafka.source.reader.fetcher.KafkaSourceFetcherManager;
@@ -31,7 +30,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** The stock source's enumerator, splits and reader, with our handling of each record. */
 public record TopicSource(KafkaSource<RowData> stock, Spec spec)
-        implements Source<RowData, KafkaPartitionSplit, KafkaSourceEnumState> {
+        implements Source<RowData, KafkaPartitionSplit, SameTopics.Seen> {
     /**
      * How records become rows.
      *
@@ -82,7 +81,7 @@ public record TopicSource(KafkaSource<RowData> stock, Spec spec)
                 InputStatus status = super.pollNext(output);
                 // A split that has ended is in no later checkpoint, so nothing of it may stay behind.
                 boolean ended = getNumberOfCurrentlyAssignedSplits() < splits;
-                emitter.releaseAtEnd(ended, output);
+                emitter.releaseAtEnd(ended);
                 if (ended) {
                     emitter.flush();
                 }
@@ -111,15 +110,15 @@ public record TopicSource(KafkaSource<RowData> stock, Spec spec)
     }
 
     @Override
-    public SplitEnumerator<KafkaPartitionSplit, KafkaSourceEnumState> createEnumerator(
+    public SplitEnumerator<KafkaPartitionSplit, SameTopics.Seen> createEnumerator(
             SplitEnumeratorContext<KafkaPartitionSplit> context) {
-        return stock.createEnumerator(context);
+        return new SameTopics(stock.createEnumerator(context), spec.clientProperties(), Map.of());
     }
 
     @Override
-    public SplitEnumerator<KafkaPartitionSplit, KafkaSourceEnumState> restoreEnumerator(
-            SplitEnumeratorContext<KafkaPartitionSplit> context, KafkaSourceEnumState state) throws IOException {
-        return stock.restoreEnumerator(context, state);
+    public SplitEnumerator<KafkaPartitionSplit, SameTopics.Seen> restoreEnumerator(
+            SplitEnumeratorContext<KafkaPartitionSplit> context, SameTopics.Seen state) throws IOException {
+        return new SameTopics(stock.restoreEnumerator(context, state.stock()), spec.clientProperties(), state.ids());
     }
 
     @Override
@@ -128,7 +127,7 @@ public record TopicSource(KafkaSource<RowData> stock, Spec spec)
     }
 
     @Override
-    public SimpleVersionedSerializer<KafkaSourceEnumState> getEnumeratorCheckpointSerializer() {
-        return stock.getEnumeratorCheckpointSerializer();
+    public SimpleVersionedSerializer<SameTopics.Seen> getEnumeratorCheckpointSerializer() {
+        return new SameTopics.Serializer(stock.getEnumeratorCheckpointSerializer());
     }
 }

@@ -14,4 +14,9 @@ final class UpsertRows implements PairUpdates.ChangeRows {
     public RowData row(@Nullable RowData before, @Nullable RowData after, @Nullable Origin origin) {
         return requireNonNullElse(after, before);
     }
+
+    @Override
+    public boolean pairsDeletes() {
+        return true;
+    }
 }

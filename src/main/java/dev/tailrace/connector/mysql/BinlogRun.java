@@ -169,8 +169,14 @@ final class BinlogRun implements SplitRun {
             } else if (step instanceof BinlogStream.Broke broke) {
                 release(output);
                 throw broke.failure();
+            } else if (step == null) {
+                return InputStatus.NOTHING_AVAILABLE;
             } else {
-                return step == null ? InputStatus.NOTHING_AVAILABLE : InputStatus.END_OF_INPUT;
+                // Once the job has finished, nothing would repair it.
+                requireNonNull(bookmark).table().drift().asFault().ifPresent(problem -> {
+                    throw problem.toException();
+                });
+                return InputStatus.END_OF_INPUT;
             }
         }
         throttled = allowed < ROWS_PER_STEP;

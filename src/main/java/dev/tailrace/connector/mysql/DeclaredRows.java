@@ -87,26 +87,23 @@ record DeclaredRows(RowType type, List<String> declaredKey, List<MySqlReadableMe
             public void mend(
                     byte[] key,
                     byte @Nullable [] published,
-                    @Nullable GenericRowData current,
+                    byte @Nullable [] current,
                     Origin origin,
                     SourceOutput<RowData> output)
                     throws IOException {
-                changes.write(
-                        published == null
-                                ? null
-                                : declared(
-                                        (GenericRowData) reader.plain(published).get(0), topic),
-                        current,
-                        origin,
-                        output);
+                changes.write(declared(published), declared(current), origin, output);
+            }
+
+            private @Nullable GenericRowData declared(byte @Nullable [] json) throws IOException {
+                if (json == null) {
+                    return null;
+                }
+                GenericRowData row = (GenericRowData) reader.plain(json).get(0);
+                return GenericRowData.of(IntStream.range(0, type.getFieldCount())
+                        .mapToObj(column -> row.getField(topic.sourceColumns().indexOf(column)))
+                        .toArray());
             }
         };
-    }
-
-    private GenericRowData declared(GenericRowData published, TopicCopy topic) {
-        return GenericRowData.of(IntStream.range(0, type.getFieldCount())
-                .mapToObj(column -> published.getField(topic.sourceColumns().indexOf(column)))
-                .toArray());
     }
 
     private RowData finish(GenericRowData values, RowKind kind, Origin origin) {

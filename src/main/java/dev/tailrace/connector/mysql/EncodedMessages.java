@@ -1,13 +1,12 @@
 package dev.tailrace.connector.mysql;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tailrace.connector.Origin;
 import dev.tailrace.connector.json.JsonOptions;
+import dev.tailrace.connector.json.JsonRow;
 import dev.tailrace.connector.json.MessageFormat;
 import dev.tailrace.connector.json.MessageWriter;
-import dev.tailrace.connector.json.PublishedRow;
 import dev.tailrace.connector.kafka.TopicCopy;
 import dev.tailrace.connector.mysql.schema.TableSchema;
 import dev.tailrace.connector.mysql.value.Conversions;
@@ -102,22 +101,17 @@ record EncodedMessages(MessageFormat format) implements RowFormat {
         public void mend(
                 byte[] key,
                 byte @Nullable [] published,
-                @Nullable GenericRowData current,
+                byte @Nullable [] current,
                 Origin origin,
                 SourceOutput<RowData> output)
                 throws IOException {
-            send(
-                    key,
-                    published == null ? null : new PublishedRow(new String(published, UTF_8)),
-                    current,
-                    origin,
-                    output);
+            send(key, JsonRow.of(published), JsonRow.of(current), origin, output);
         }
 
         private void send(
                 byte[] key,
                 @Nullable Object before,
-                @Nullable RowData after,
+                @Nullable Object after,
                 Origin origin,
                 SourceOutput<RowData> output)
                 throws IOException {

@@ -12,9 +12,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.apache.flink.api.connector.source.SourceOutput;
-import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +28,7 @@ final class Reconciliation implements AutoCloseable {
                 RowFormat.Copy copy,
                 byte[] key,
                 byte @Nullable [] published,
-                @Nullable GenericRowData current,
+                byte @Nullable [] current,
                 Origin origin,
                 SourceOutput<RowData> output)
                 throws IOException;
@@ -38,9 +38,14 @@ final class Reconciliation implements AutoCloseable {
     private final TopicCopy topic;
     private final TopicRows messages;
     private final DiskMap fold;
+
+    /** They go out last: to a reader, a key that goes may be the same as one that comes. */
+    private final DiskMap missing;
+
     private final Listener listener;
     private byte @Nullable [] newestKey;
-    private byte @Nullable [] nextLeftover = new byte[0];
+    private byte @Nullable [] nextExtra = new byte[0];
+    private byte @Nullable [] nextMissing = new byte[0];
 
     Reconciliation(
             RowFormat format, TopicCopy topic, Path directory, boolean awaitsOpenTransactions, Listener listener) {
@@ -49,6 +54,7 @@ final class Reconciliation implements AutoCloseable {
         this.listener = listener;
         this.messages = new TopicRows(topic);
         this.fold = new DiskMap(directory);
+        this.missing = new DiskMap(directory);
         messages.aimAtEnd(awaitsOpenTransactions);
     }
 
@@ -88,32 +94,42 @@ final class Reconciliation implements AutoCloseable {
         return (none, row, origin, output) -> {
             byte[] key = copy.key(requireNonNull(row));
             byte[] published = fold.get(key);
-            if (published != null) {
-                fold.set(key, null);
+            byte[] current = copy.json(row);
+            if (published == null) {
+                missing.set(key, current);
+                return;
             }
-            if (!JsonRows.agree(published, copy.json(row))) {
-                listener.differs(copy, key, published, row, origin, output);
+            fold.set(key, null);
+            if (!JsonRows.agree(published, current)) {
+                listener.differs(copy, key, published, current, origin, output);
             }
         };
     }
 
-    /** After the snapshot: passes on some of the rows that it did not have, and returns whether there are more. */
+    /** After the snapshot: passes on some of the rows that only one side has, and returns whether there are more. */
     boolean passOnLeftovers(TableSchema schema, Origin origin, SourceOutput<RowData> output) {
         RowFormat.Copy copy = format.copy(schema, topic);
-        nextLeftover = fold.scan(requireNonNull(nextLeftover), LEFTOVERS_PER_STEP, (key, published) -> {
-                    try {
-                        listener.differs(copy, key, published, null, origin, output);
-                    } catch (IOException e) {
-                        throw new UncheckedIOException(e);
-                    }
-                })
-                .orElse(null);
-        return nextLeftover != null;
+        boolean extra = nextExtra != null;
+        BiConsumer<byte[], byte[]> passOn = (key, row) -> {
+            try {
+                listener.differs(copy, key, extra ? row : null, extra ? null : row, origin, output);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        };
+        if (nextExtra != null) {
+            nextExtra = fold.scan(nextExtra, LEFTOVERS_PER_STEP, passOn).orElse(null);
+        } else {
+            nextMissing = missing.scan(requireNonNull(nextMissing), LEFTOVERS_PER_STEP, passOn)
+                    .orElse(null);
+        }
+        return nextMissing != null;
     }
 
     @Override
     public void close() {
         messages.close();
         fold.close();
+        missing.close();
     }
 }

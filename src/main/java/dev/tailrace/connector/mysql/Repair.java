@@ -4,7 +4,6 @@ import dev.tailrace.connector.Origin;
 import dev.tailrace.connector.compare.Comparison;
 import java.io.IOException;
 import org.apache.flink.api.connector.source.SourceOutput;
-import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +17,7 @@ final class Repair implements Reconciliation.Listener {
             RowFormat.Copy copy,
             byte[] key,
             byte @Nullable [] published,
-            @Nullable GenericRowData current,
+            byte @Nullable [] current,
             Origin origin,
             SourceOutput<RowData> output)
             throws IOException {

@@ -34,7 +34,7 @@ interface RowFormat extends Serializable {
         void mend(
                 byte[] key,
                 byte @Nullable [] published,
-                @Nullable GenericRowData current,
+                byte @Nullable [] current,
                 Origin origin,
                 SourceOutput<RowData> output)
                 throws IOException;

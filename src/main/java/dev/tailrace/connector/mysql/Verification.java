@@ -57,7 +57,7 @@ public final class Verification {
                             key,
                             Bytes.concat(
                                     new byte[] {published == null ? 0 : IN_TOPIC},
-                                    current == null ? new byte[0] : copy.json(current))));
+                                    current == null ? new byte[0] : current)));
             MySqlBinlogSplit end = readTable(capture, chunks);
             Bookmark first = Bookmark.of(end.getStartingOffset());
             while (capture.finishReconciling(first, NoOutput.INSTANCE)) {}

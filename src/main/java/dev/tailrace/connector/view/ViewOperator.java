@@ -8,6 +8,7 @@ import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
 import dev.tailrace.connector.json.JsonOptions;
 import dev.tailrace.connector.json.MessageWriter;
+import dev.tailrace.problem.ErrorCode;
 import java.io.IOException;
 import java.util.List;
 import java.util.NavigableMap;
@@ -34,10 +35,12 @@ final class ViewOperator extends AbstractStreamOperator<RowData> implements OneI
     private final String name;
     private final RowType type;
     private final int[] key;
+    private final boolean keyed;
     private transient @Nullable Running running;
 
-    ViewOperator(String name, RowType type, int[] key) {
+    ViewOperator(String name, RowType type, int[] key, boolean oneRow) {
         this.name = name;
+        this.keyed = oneRow || key.length > 0;
         this.type = type;
         this.key = key;
         // So that a type that JSON cannot hold is refused while planning.
@@ -97,9 +100,14 @@ final class ViewOperator extends AbstractStreamOperator<RowData> implements OneI
             }
             changed = true;
             String row = new String(rowWriter.plain(change), UTF_8);
-            String rowKey = key.length == 0 ? row : new String(keyWriter.plain(change), UTF_8);
+            String rowKey = keyed ? new String(keyWriter.plain(change), UTF_8) : row;
             List<String> same = rows.get(rowKey);
-            if (!same.isEmpty() && (key.length > 0 || RowDataUtil.isRetractMsg(change))) {
+            if (!keyed && same.isEmpty() && RowDataUtil.isRetractMsg(change)) {
+                throw ErrorCode.QUERY_FAILED.failure(
+                        "the view %s has no key, and was told to remove a row that it does not hold".formatted(name),
+                        "select the key's columns too, or leave out values that change by themselves, such as NOW()");
+            }
+            if (!same.isEmpty() && (keyed || RowDataUtil.isRetractMsg(change))) {
                 characters -= same.remove(0).length();
             }
             if (RowDataUtil.isAccumulateMsg(change)) {

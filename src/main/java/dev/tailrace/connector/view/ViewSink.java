@@ -35,7 +35,10 @@ public final class ViewSink implements DynamicTableSink, Placement.Aware {
         return new SingleOperatorSink(
                 "Keep view",
                 new ViewOperator(
-                        table.getObjectIdentifier().getObjectName(), type, Ints.toArray(placement.derivedKey())));
+                        table.getObjectIdentifier().getObjectName(),
+                        type,
+                        Ints.toArray(placement.derivedKey()),
+                        placement.oneRow()));
     }
 
     @Override

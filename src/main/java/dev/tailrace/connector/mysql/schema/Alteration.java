@@ -5,6 +5,7 @@ import dev.tailrace.connector.mysql.server.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -51,8 +52,8 @@ public record Alteration(TableName table, List<Clause> clauses, boolean strict) 
     }
 
     /** Outside strict mode MySQL replaces what no longer fits, such as a NULL, and logs no row for it. */
-    boolean mayReplaceValues() {
-        return !strict && all(Change.class).anyMatch(change -> change.type() != null);
+    boolean mayReplaceValues(Predicate<String> isRead) {
+        return !strict && all(Change.class).anyMatch(change -> change.type() != null && isRead.test(change.from()));
     }
 
     /** Empty if the statement was not understood, or does not go with these columns. */
@@ -122,7 +123,9 @@ public record Alteration(TableName table, List<Clause> clauses, boolean strict) 
                 .map(RenameIndex::to)
                 .findFirst()
                 .orElse(old.keyIndex());
-        boolean dropped = all(DropIndex.class).anyMatch(drop -> drop.name().equalsIgnoreCase(old.keyIndex()));
+        // A new primary key takes over from a unique one.
+        boolean dropped = all(AddPrimaryKey.class).findAny().isPresent()
+                || all(DropIndex.class).anyMatch(drop -> drop.name().equalsIgnoreCase(old.keyIndex()));
         return new TableSchema(columns, index, whole && !dropped ? key : List.of());
     }
 

@@ -67,8 +67,7 @@ public record ColumnType(Kind kind, long size, int scale, boolean unsigned, bool
                         && (size > 38) == (next.size > 38)
                         && (size <= 38 || next.scale == scale)
                         && (strict || (next.size - next.scale >= size - scale && (unsigned || !next.unsigned)));
-            case FLOAT -> (same || next.kind == Kind.DOUBLE) && next.scale >= scale;
-            case DOUBLE, DATETIME, TIMESTAMP -> same && next.scale >= scale;
+            case FLOAT, DOUBLE, DATETIME, TIMESTAMP -> same && next.scale >= scale;
             case TIME -> same && next.scale == scale;
             case TEXT -> same && fits && (padded || !next.padded);
             case BYTES -> same && (next.padded ? padded && next.size == size : fits);

@@ -13,6 +13,10 @@ import java.util.Optional;
  * @param declared a script's columns; empty in table mode, which publishes whichever there are
  */
 public record SchemaChangeRules(TableName table, List<String> declared) {
+    boolean reads(String column) {
+        return declared.isEmpty() || declared.stream().anyMatch(column::equalsIgnoreCase);
+    }
+
     void check(TableSchema old, TableSchema next, Alteration change) {
         if (next.key().isEmpty()) {
             throw stop("its key (%s) was changed or dropped".formatted(String.join(", ", old.keyColumns())));

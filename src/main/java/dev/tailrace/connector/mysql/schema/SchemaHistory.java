@@ -1,11 +1,14 @@
 package dev.tailrace.connector.mysql.schema;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.google.common.cache.CacheBuilder;
 import dev.tailrace.connector.mysql.server.TableName;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Fixes;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +51,9 @@ public final class SchemaHistory {
                 TableSchema moved = schemaOf(renamed.table());
                 shadows.remove(renamed.table());
                 set(renamed.to(), moved);
+                if (renamed.to().equals(table) && !isOnlineCopy(renamed.table())) {
+                    drifted(TableState.Drift.REPLACED);
+                }
                 renamedAway = renamed.table().equals(table)
                         || (renamedAway && !renamed.to().equals(table));
             } else if (effect instanceof Effect.Created created) {
@@ -91,7 +97,7 @@ public final class SchemaHistory {
             }
             schema = replace(found);
         }
-        state = state.published() ? state : new TableState(schema, true, true, state.drift());
+        state = state.published() ? state : state.with(schema, true, true);
         return schema;
     }
 
@@ -117,8 +123,27 @@ public final class SchemaHistory {
         if (state.published()) {
             rules.check(old, next, alteration);
         }
-        state = new TableState(next, true, state.published(), state.drift());
-        drifted(alteration.mayReplaceValues() ? TableState.Drift.REBUILT : TableState.Drift.NONE);
+        state = state.with(next, true, state.published());
+        drifted(alteration.mayReplaceValues(rules::reads) ? TableState.Drift.REPLACED : TableState.Drift.NONE);
+        if (state.published() && rules.declared().isEmpty()) {
+            noteReusedNames(old, next, alteration);
+        }
+    }
+
+    /** Under such a name, old messages hold another column's values. */
+    private void noteReusedNames(TableSchema old, TableSchema next, Alteration alteration) {
+        state = state.retiring(old.columns().stream()
+                .map(Column::name)
+                .filter(name -> !alteration.nameAfter(name).equals(Optional.of(name)))
+                .collect(toSet()));
+        if (next.columns().stream().map(Column::name).anyMatch(state.retired()::contains)) {
+            drifted(TableState.Drift.REBUILT);
+        }
+    }
+
+    /** As gh-ost, pt-online-schema-change, Spirit, LHM and OnlineSchemaChange name their copies. */
+    private static boolean isOnlineCopy(TableName name) {
+        return name.table().matches("_+.*_(gho|new)|lhmn_.*|__osc_new_.*");
     }
 
     private void lose(String how) {
@@ -139,7 +164,7 @@ public final class SchemaHistory {
         } else if (schema != null) {
             replace(schema);
         } else {
-            state = new TableState(state.schema(), false, state.published(), state.drift());
+            state = state.with(state.schema(), false, state.published());
             drifted(TableState.Drift.REBUILT);
         }
     }
@@ -153,7 +178,7 @@ public final class SchemaHistory {
                     found.columns(), found.keyIndex(), found.isKeyedBy(old.keyColumns()) ? old.key() : List.of());
             rules.check(old, next, new Alteration(table, List.of(), true));
         }
-        state = new TableState(next, true, state.published(), state.drift());
+        state = state.with(next, true, state.published());
         drifted(TableState.Drift.REBUILT);
         return next;
     }

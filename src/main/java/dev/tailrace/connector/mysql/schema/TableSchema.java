@@ -1,6 +1,7 @@
 package dev.tailrace.connector.mysql.schema;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Streams;
 import java.util.List;
 
 /**
@@ -31,9 +32,11 @@ public record TableSchema(List<Column> columns, String keyIndex, List<KeyPart> k
         return key.stream().mapToInt(part -> indexOf(part.column())).toArray();
     }
 
+    /** In this order, which is part of a message key's bytes. */
     boolean isKeyedBy(List<String> names) {
         return names.size() == key.size()
-                && key.stream().allMatch(part -> names.stream().anyMatch(part.column()::equalsIgnoreCase));
+                && Streams.zip(names.stream(), keyColumns().stream(), String::equalsIgnoreCase)
+                        .allMatch(same -> same);
     }
 
     public List<String> keyColumns() {

@@ -7,6 +7,7 @@ import dev.tailrace.connector.SourceMetrics;
 import dev.tailrace.connector.mysql.binlog.Bookmark;
 import dev.tailrace.connector.mysql.binlog.Position;
 import dev.tailrace.connector.mysql.schema.TableDefinition;
+import dev.tailrace.connector.mysql.schema.TableState;
 import dev.tailrace.connector.mysql.server.MySqlServer;
 import dev.tailrace.connector.mysql.server.Session;
 import dev.tailrace.connector.mysql.server.TableName;
@@ -226,9 +227,8 @@ public final class ChunkAssigner implements MySqlSplitAssigner {
         Earliest first = earliest;
         boolean isFirst = first == null
                 || position.isBefore(first.position())
-                // Of two at one position, the one that still has its schema.
                 || (!first.position().isBefore(position)
-                        && Bookmark.of(watermark).table().current());
+                        && knowsMore(watermark, requireNonNull(watermarks.get(first.chunk()))));
         watermarks.put(id, isFirst ? watermark : Splits.withoutSchema(watermark));
         if (isFirst) {
             if (first != null) {
@@ -236,6 +236,16 @@ public final class ChunkAssigner implements MySqlSplitAssigner {
             }
             earliest = new Earliest(id, position);
         }
+    }
+
+    /** Of two watermarks at one position: the one that still has its schema, and saw the graver drift. */
+    private static boolean knowsMore(BinlogOffset watermark, BinlogOffset other) {
+        return Comparator.comparing(TableState::current)
+                        .thenComparing(TableState::drift)
+                        .compare(
+                                Bookmark.of(watermark).table(),
+                                Bookmark.of(other).table())
+                > 0;
     }
 
     private void noteProgress() {

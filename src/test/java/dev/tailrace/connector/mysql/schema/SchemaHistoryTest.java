@@ -91,6 +91,19 @@ final class SchemaHistoryTest {
         assertThat(history.state().current()).isFalse();
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            ALTER TABLE t DROP a; ALTER TABLE t ADD z INT                                | NONE
+            ALTER TABLE t DROP a; ALTER TABLE t ADD a INT                                | REBUILT
+            ALTER TABLE t ADD z INT; ALTER TABLE t DROP a, RENAME COLUMN z TO a          | REBUILT
+            CREATE TABLE _t_gho LIKE t; RENAME TABLE t TO _t_del, _t_gho TO t            | REBUILT
+            CREATE TABLE fresh LIKE t; RENAME TABLE t TO stale, fresh TO t               | REPLACED
+            """)
+    void notesWhenOldMessagesMayNoLongerDescribeTheRows(String statements, TableState.Drift drift) {
+        Splitter.on(';').split(statements).forEach(statement -> apply(statement, STRICT));
+        assertThat(history.state().drift()).isEqualTo(drift);
+    }
+
     @Test
     void survivesBeingStored() {
         assertThat(StateJson.read(StateJson.write(history.state()), TableState.class))
