@@ -10,10 +10,15 @@ import java.util.Map;
  * @param derivedKey the columns that identify a row of a sink's input, or none
  * @param oneRow whether a sink's input never has two rows at a time
  * @param updating whether a sink's input holds more than inserts
+ * @param hasWatermarks whether all of a sink's sources have them
  */
-public record Placement(Job job, int ordinal, List<Integer> derivedKey, boolean oneRow, boolean updating) {
-    public static final Placement NONE =
-            new Placement(new Job("", 0, Map.of(), Directives.NONE), 0, List.of(), false, false);
+public record Placement(
+        Job job, int ordinal, List<Integer> derivedKey, boolean oneRow, boolean updating, boolean hasWatermarks) {
+    public static final Placement NONE = new Placement(new Job("", 0, Map.of(), Directives.NONE), 0);
+
+    public Placement(Job job, int ordinal) {
+        this(job, ordinal, List.of(), false, false, false);
+    }
 
     /**
      * The same for all sources and sinks.

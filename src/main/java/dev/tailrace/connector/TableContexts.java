@@ -2,6 +2,8 @@ package dev.tailrace.connector;
 
 import java.util.HashMap;
 import java.util.Map;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.factories.FactoryUtil;
@@ -28,5 +30,9 @@ public final class TableContexts {
                 context.getConfiguration(),
                 context.getClassLoader(),
                 context.isTemporary());
+    }
+
+    public static boolean isBatch(DynamicTableFactory.Context context) {
+        return context.getConfiguration().get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH;
     }
 }

@@ -1,6 +1,13 @@
 package dev.tailrace.engine;
 
 import dev.tailrace.connector.TableContexts;
+import dev.tailrace.connector.hive.HiveSink;
+import dev.tailrace.connector.hive.HiveSource;
+import dev.tailrace.connector.hive.HiveTable;
+import dev.tailrace.connector.hive.Listings;
+import dev.tailrace.connector.hudi.HudiOptions;
+import dev.tailrace.connector.hudi.HudiSink;
+import dev.tailrace.connector.hudi.HudiSource;
 import dev.tailrace.connector.jdbc.JdbcOptions;
 import dev.tailrace.connector.jdbc.JdbcTableSink;
 import dev.tailrace.connector.kafka.KafkaOptions;
@@ -8,7 +15,9 @@ import dev.tailrace.connector.kafka.KafkaSinkFactory;
 import dev.tailrace.connector.kafka.KafkaSourceFactory;
 import dev.tailrace.connector.mysql.CaptureOptions;
 import dev.tailrace.connector.mysql.MySqlTableSource;
+import dev.tailrace.connector.view.ResultSink;
 import dev.tailrace.connector.view.ViewSink;
+import dev.tailrace.settings.Settings;
 import jakarta.ws.rs.core.Context;
 import java.util.Map;
 import java.util.Optional;
@@ -42,18 +51,37 @@ final class Connectors implements Module, DynamicTableSourceFactory, DynamicTabl
         }
     }
 
-    private final Map<String, String> kafkaProperties;
+    private final Settings settings;
+    private final Listings listings = new Listings();
 
-    Connectors(Map<String, String> kafkaProperties) {
-        this.kafkaProperties = kafkaProperties;
+    Connectors(Settings settings) {
+        this.settings = settings;
+    }
+
+    Listings listings() {
+        return listings;
     }
 
     /** The options that a table's clients really use. */
-    static Map<String, String> effectiveOptions(Map<String, String> written, Map<String, String> kafkaProperties) {
-        if (KafkaOptions.isKafka(written)) {
-            return KafkaOptions.withClientProperties(written, kafkaProperties);
+    Map<String, String> effectiveOptions(ObjectIdentifier table, Map<String, String> written) {
+        try {
+            return switch (written.getOrDefault("connector", "")) {
+                case KafkaOptions.CONNECTOR, KafkaOptions.UPSERT_CONNECTOR ->
+                    KafkaOptions.withClientProperties(written, settings.kafkaProperties());
+                case JdbcOptions.CONNECTOR -> JdbcOptions.withDefaults(written);
+                case HiveTable.CONNECTOR ->
+                    HiveTable.withDefaults(
+                            table,
+                            written,
+                            settings.lake().warehouse(),
+                            settings.lake().metastore());
+                case HudiOptions.CONNECTOR ->
+                    HudiOptions.withDefaults(written, settings.lake().metastore());
+                default -> written;
+            };
+        } catch (ValidationException e) {
+            throw new TableRefused(table, e);
         }
-        return JdbcOptions.CONNECTOR.equals(written.get("connector")) ? JdbcOptions.withDefaults(written) : written;
     }
 
     @Override
@@ -61,6 +89,8 @@ final class Connectors implements Module, DynamicTableSourceFactory, DynamicTabl
         return create(written, (connector, table) -> switch (connector) {
             case CaptureOptions.CONNECTOR -> new MySqlTableSource(table);
             case KafkaOptions.CONNECTOR, KafkaOptions.UPSERT_CONNECTOR -> KafkaSourceFactory.create(table);
+            case HiveTable.CONNECTOR -> HiveSource.of(table, listings);
+            case HudiOptions.CONNECTOR -> new HudiSource(table);
             default ->
                 FactoryUtil.discoverFactory(table.getClassLoader(), DynamicTableSourceFactory.class, connector)
                         .createDynamicTableSource(table);
@@ -74,7 +104,10 @@ final class Connectors implements Module, DynamicTableSourceFactory, DynamicTabl
                 throw new ValidationException("'mysql-cdc' only reads; to write to MySQL, use 'jdbc'");
             case KafkaOptions.CONNECTOR, KafkaOptions.UPSERT_CONNECTOR -> KafkaSinkFactory.create(table);
             case JdbcOptions.CONNECTOR -> new JdbcTableSink(table);
+            case HiveTable.CONNECTOR -> HiveSink.of(table);
+            case HudiOptions.CONNECTOR -> new HudiSink(table);
             case ViewSink.CONNECTOR -> new ViewSink(table);
+            case ResultSink.CONNECTOR -> new ResultSink(table);
             default ->
                 FactoryUtil.discoverFactory(table.getClassLoader(), DynamicTableSinkFactory.class, connector)
                         .createDynamicTableSink(table);
@@ -83,7 +116,8 @@ final class Connectors implements Module, DynamicTableSourceFactory, DynamicTabl
 
     private <T> T create(Context written, BiFunction<String, Context, T> factory) {
         try {
-            Map<String, String> options = effectiveOptions(TableContexts.options(written), kafkaProperties);
+            Map<String, String> options =
+                    effectiveOptions(written.getObjectIdentifier(), TableContexts.options(written));
             String connector = options.get("connector");
             if (connector == null) {
                 throw new ValidationException("the table has no 'connector' option");

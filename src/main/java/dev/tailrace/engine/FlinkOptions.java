@@ -44,6 +44,20 @@ final class FlinkOptions {
             Map.entry("table.local-time-zone", "UTC"),
             Map.entry("table.optimizer.reuse-optimize-block-with-digest-enabled", "true"));
 
+    private static final Map<String, String> BATCH = Map.of(
+            "execution.runtime-mode",
+            "BATCH",
+            "restart-strategy.type",
+            "none",
+            // A statement can start before the last one's slot is known to be free, and a heartbeat then tells.
+            "heartbeat.interval",
+            "100ms",
+            // These would change the job's graph after it is made.
+            "table.optimizer.adaptive-broadcast-join.strategy",
+            "NONE",
+            "table.optimizer.skewed-join-optimization.strategy",
+            "NONE");
+
     /** Where option keys are declared, to find the one that an environment variable means. */
     private static final List<Class<?>> CATALOGS = List.of(
             CheckpointingOptions.class,
@@ -61,13 +75,13 @@ final class FlinkOptions {
 
     private FlinkOptions() {}
 
-    static Configuration of(Settings settings, Script script) {
+    static Configuration of(Settings settings, Script script, RuntimeExecutionMode mode) {
         Map<String, String> base = new HashMap<>(DEFAULTS);
         if (!settings.flinkOptions().isEmpty()) {
             Set<String> known = knownOptions().keySet();
             settings.flinkOptions().forEach((written, value) -> {
                 String key = OptionNames.resolve(written, known);
-                base.put(key, checked(key, value, null));
+                base.put(key, checked(key, value, mode, null));
             });
         }
         Map<String, String> options = new HashMap<>(base);
@@ -78,7 +92,7 @@ final class FlinkOptions {
                                 key -> options.compute(
                                         currentKey(key),
                                         (current, old) -> set.value()
-                                                .map(value -> checked(current, value, set.location()))
+                                                .map(value -> checked(current, value, mode, set.location()))
                                                 .orElse(base.get(current))),
                                 () -> {
                                     options.clear();
@@ -86,7 +100,15 @@ final class FlinkOptions {
                                 });
             }
         }
-        options.putAll(fixed(settings));
+        // The script's reader has turned Hive's dialect into Flink's.
+        options.remove("table.sql-dialect");
+        if (mode == RuntimeExecutionMode.BATCH) {
+            options.keySet().removeIf(key -> key.matches("execution\\.(checkpointing|state-recovery)\\..*"));
+            options.putIfAbsent("taskmanager.memory.managed.size", "256mb");
+            options.putAll(BATCH);
+        } else {
+            options.putAll(fixed(settings));
+        }
         return Configuration.fromMap(options);
     }
 
@@ -123,7 +145,7 @@ final class FlinkOptions {
         return option == null ? key : option.key();
     }
 
-    private static String checked(String key, String value, @Nullable Location location) {
+    private static String checked(String key, String value, RuntimeExecutionMode mode, @Nullable Location location) {
         ErrorCode code = location == null ? ErrorCode.SETTING_INVALID : ErrorCode.SCRIPT_INVALID;
         ConfigOption<?> option = knownOptions().get(key);
         Object parsed;
@@ -142,9 +164,10 @@ final class FlinkOptions {
         String fix =
                 switch (key) {
                     case "execution.runtime-mode" ->
-                        parsed == RuntimeExecutionMode.STREAMING ? null : "remove it: a service streams";
-                    case "table.sql-dialect" ->
-                        value.equalsIgnoreCase("default") ? null : "remove it: only Flink's own dialect is read";
+                        parsed == mode
+                                ? null
+                                : "remove it, or use the other command: `tailrace run` streams, and `tailrace sql` runs batches";
+                    case "table.sql-dialect" -> value.matches("(?i)default|hive") ? null : "use 'default' or 'hive'";
                     case "execution.checkpointing.interval" ->
                         ((Duration) parsed).toMillis() >= 10 && ((Duration) parsed).toMillis() <= 600_000
                                 ? null

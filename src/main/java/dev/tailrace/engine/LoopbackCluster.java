@@ -4,8 +4,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.metrics.reporter.MetricReporter;
 import org.apache.flink.runtime.dispatcher.DispatcherGateway;
@@ -38,7 +40,9 @@ final class LoopbackCluster extends MiniCluster {
     LoopbackCluster(Configuration jobOptions, Path work, MetricReporter reporter) {
         super(new MiniClusterConfiguration.Builder()
                 .setConfiguration(configure(jobOptions, work))
-                .setNumSlotsPerTaskManager(SLOTS)
+                // A batch job's tasks take turns, and each needs all the memory for sorting.
+                .setNumSlotsPerTaskManager(
+                        jobOptions.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH ? 1 : SLOTS)
                 .setCommonBindAddress(LOOPBACK)
                 .build());
         this.reporter = reporter;
@@ -65,6 +69,8 @@ final class LoopbackCluster extends MiniCluster {
         // Both ends are in this process. A missed heartbeat only means that the process was stopped for a while.
         options.setString("heartbeat.timeout", "365d");
         options.setString("jobstore.max-capacity", "2");
+        // These would load Hadoop for every job.
+        options.setString("security.delegation.tokens.enabled", "false");
         return options;
     }
 

@@ -16,6 +16,7 @@ import dev.tailrace.connector.kafka.KafkaTableSink;
 import dev.tailrace.connector.mysql.MySqlTableSource;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Problem;
+import dev.tailrace.script.Sql;
 import dev.tailrace.settings.Settings;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -28,7 +29,6 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.sql.SqlExplainLevel;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.flink.api.dag.Transformation;
-import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.planner.delegation.StreamPlanner;
 import org.apache.flink.table.planner.hint.FlinkHints;
 import org.apache.flink.table.planner.plan.metadata.FlinkRelMetadataQuery;
@@ -48,19 +48,21 @@ import scala.collection.Seq;
 final class OptimizedJob {
     private final StreamPlanner planner;
     private final Statements statements;
+    private final Sql firstInsert;
     private final Settings settings;
     private final Seq<RelNode> roots;
     private final List<StreamPhysicalSink> sinkNodes = new ArrayList<>();
     private final List<TableSourceTable> sourceTables = new ArrayList<>();
     private final Optional<CopiedTable> copiedTable;
 
-    OptimizedJob(StreamPlanner planner, Statements statements, Settings settings, Directives directives) {
-        this.planner = planner;
+    OptimizedJob(Statements statements, List<Insert> inserts, Settings settings, Directives directives) {
+        this.planner = (StreamPlanner) statements.tables().getPlanner();
+        this.firstInsert = inserts.get(0).sql();
         this.statements = statements;
         this.settings = settings;
         planner.beforeTranslation();
-        this.roots = planner.optimize(JavaConverters.asScalaBuffer(
-                statements.inserts().stream().map(Statements.Insert::tree).toList()));
+        this.roots = planner.optimize(
+                JavaConverters.asScalaBuffer(inserts.stream().map(Insert::tree).toList()));
         Set<RelNode> seen = Sets.newIdentityHashSet();
         JavaConverters.seqAsJavaList(roots).forEach(root -> collect(root, seen));
         refuseSecondCapture();
@@ -76,18 +78,19 @@ final class OptimizedJob {
 
     List<PlannedTable> sources() {
         return sourceTables.stream()
-                .map(source -> describe(source.contextResolvedTable(), Map.of(), false, false))
+                .map(source -> statements.describe(source.contextResolvedTable(), Map.of(), firstInsert))
                 .toList();
     }
 
     List<PlannedTable> sinks() {
         return sinkNodes.stream()
-                .map(sink -> describe(
-                        sink.contextResolvedTable(),
-                        FlinkHints.getHintedOptions(sink.hints()),
-                        isUpdating(sink),
-                        sink.tableSink() instanceof KafkaTableSink kafka
-                                && (kafka.isKeyedChangelog() || settings.table().isPresent())))
+                .map(sink -> statements
+                        .describe(sink.contextResolvedTable(), FlinkHints.getHintedOptions(sink.hints()), firstInsert)
+                        .written(
+                                isUpdating(sink),
+                                sink.tableSink() instanceof KafkaTableSink kafka
+                                        && (kafka.isKeyedChangelog()
+                                                || settings.table().isPresent())))
                 .toList();
     }
 
@@ -178,7 +181,7 @@ final class OptimizedJob {
                 directives);
         for (int index = 0; index < sourceTables.size(); index++) {
             if (sourceTables.get(index).tableSource() instanceof Placement.Aware source) {
-                source.place(new Placement(job, index, List.of(), false, false));
+                source.place(new Placement(job, index));
             }
         }
         for (int index = 0; index < sinkNodes.size(); index++) {
@@ -190,7 +193,8 @@ final class OptimizedJob {
                         index,
                         key.orElse(List.of()),
                         key.filter(List::isEmpty).isPresent(),
-                        isUpdating(node)));
+                        isUpdating(node),
+                        hasWatermarks(node)));
             }
         }
     }
@@ -229,21 +233,18 @@ final class OptimizedJob {
                 .map(key -> List.copyOf(key.asList()));
     }
 
-    private static boolean isUpdating(StreamPhysicalSink sink) {
-        return !ChangelogPlanUtils.inputInsertOnly(sink);
+    private static boolean hasWatermarks(RelNode node) {
+        return node instanceof CommonPhysicalTableSourceScan scan
+                ? !scan.tableSourceTable()
+                        .contextResolvedTable()
+                        .getResolvedSchema()
+                        .getWatermarkSpecs()
+                        .isEmpty()
+                : !node.getInputs().isEmpty() && node.getInputs().stream().allMatch(OptimizedJob::hasWatermarks);
     }
 
-    private PlannedTable describe(
-            ContextResolvedTable table, Map<String, String> hinted, boolean updating, boolean keyedChangelog) {
-        Map<String, String> options =
-                FlinkHints.mergeTableOptions(hinted, table.getResolvedTable().getOptions());
-        return new PlannedTable(
-                table.getIdentifier().getObjectName(),
-                Connectors.effectiveOptions(options, settings.kafkaProperties()),
-                table.getResolvedSchema(),
-                updating,
-                keyedChangelog,
-                statements.definitionOf(table.getIdentifier()));
+    private static boolean isUpdating(StreamPhysicalSink sink) {
+        return !ChangelogPlanUtils.inputInsertOnly(sink);
     }
 
     private static HashCode hash(Stream<String> parts) {

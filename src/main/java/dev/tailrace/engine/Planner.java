@@ -1,20 +1,22 @@
 package dev.tailrace.engine;
 
 import dev.tailrace.connector.Directives;
+import dev.tailrace.problem.Causes;
 import dev.tailrace.problem.Problem;
 import dev.tailrace.script.Script;
 import dev.tailrace.script.Sql;
 import dev.tailrace.settings.Settings;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
+import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.Configuration;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
-import org.apache.flink.table.api.EnvironmentSettings;
-import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
-import org.apache.flink.table.api.internal.TableEnvironmentImpl;
+import org.apache.flink.table.operations.QueryOperation;
+import org.apache.flink.table.operations.SinkModifyOperation;
 import org.apache.flink.table.planner.delegation.StreamPlanner;
 
-/** Turns a script into a plan, with Flink's own parser and optimizer. */
+/** Turns a script into the plan of one streaming job, with Flink's own parser and optimizer. */
 public final class Planner {
     private final Settings settings;
 
@@ -23,34 +25,49 @@ public final class Planner {
     }
 
     public Plan plan(Script script, Directives directives) {
-        Configuration options = FlinkOptions.of(settings, script);
-        StreamExecutionEnvironment execution = new StreamExecutionEnvironment(options);
-        TableEnvironmentImpl tables = (TableEnvironmentImpl) StreamTableEnvironment.create(
-                execution,
-                EnvironmentSettings.newInstance().withConfiguration(options).build());
-        tables.loadModule("tailrace", new Connectors(settings.kafkaProperties()));
-
-        Statements statements = new Statements(tables);
-        for (Script.Step step : script.steps()) {
-            if (step instanceof Sql sql) {
-                statements.apply(sql);
-            }
-        }
-        if (statements.inserts().isEmpty()) {
+        Configuration options = FlinkOptions.of(settings, script, RuntimeExecutionMode.STREAMING);
+        Statements statements = new Statements(settings, options);
+        List<Insert> inserts = insertsOf(script, statements);
+        if (inserts.isEmpty()) {
             throw script.problemAtEnd(
                             "the script has no INSERT and no SELECT, so there is nothing to run",
                             "add INSERT INTO sink SELECT ... FROM source;")
                     .toException();
         }
         try {
-            List<Problem> traps = statements.inserts().stream()
+            List<Problem> traps = inserts.stream()
                     .flatMap(insert -> SqlTraps.in(insert).stream())
                     .toList();
-            OptimizedJob job = new OptimizedJob((StreamPlanner) tables.getPlanner(), statements, settings, directives);
-            StreamGraph graph = execution.generateStreamGraph(job.translate());
+            OptimizedJob job = new OptimizedJob(statements, inserts, settings, directives);
+            StreamGraph graph = statements.graphOf(job.translate());
             return new Plan(job.fingerprint(), job.sources(), job.sinks(), job.copiedTable(), traps, options, graph);
         } catch (RuntimeException e) {
-            throw statements.explain(e);
+            String message = Causes.rootMessage(e);
+            Insert culprit = inserts.stream()
+                    .filter(insert -> message.contains(insert.sink() + "'"))
+                    .findFirst()
+                    .orElse(inserts.get(0));
+            throw statements.explain(e, culprit.sql());
         }
+    }
+
+    private static List<Insert> insertsOf(Script script, Statements statements) {
+        StreamPlanner planner = (StreamPlanner) statements.tables().getPlanner();
+        Sinks sinks = new Sinks();
+        List<Insert> inserts = new ArrayList<>();
+        for (Sql sql : script.statements()) {
+            Consumer<SinkModifyOperation> add = insert -> inserts.add(new Insert(
+                    sql,
+                    insert.getContextResolvedTable().getIdentifier().getObjectName(),
+                    planner.translateToRel(insert)));
+            statements.apply(sql, operation -> {
+                if (operation instanceof SinkModifyOperation insert) {
+                    add.accept(Sinks.asPlanned(insert));
+                } else if (operation instanceof QueryOperation query) {
+                    add.accept(sinks.view(sql, query));
+                }
+            });
+        }
+        return inserts;
     }
 }

@@ -48,7 +48,7 @@ final class SqlErrors {
                         .map(invalid -> locate(sql, invalid.getErrorPosition())))
                 .orElseGet(sql::location);
         Matcher missing = NOT_FOUND.matcher(message);
-        if (missing.find()) {
+        if (missing.find() && message.matches(".*(not found|[Cc]annot find|Unknown|not exist).*")) {
             location = location.equals(sql.location()) ? sql.locateName(missing.group(1)) : location;
             String fix = Suggestions.nearMiss(missing.group(1), knownNames)
                     .filter(near -> !near.equals(missing.group(1)))
@@ -99,7 +99,7 @@ final class SqlErrors {
                 ? "the statement ends too soon"
                 : "unexpected " + encountered.group(1);
         Collection<String> expected = failure.getExpectedTokenNames();
-        String fix = expected.isEmpty() || expected.size() > MOST_EXPECTED_SHOWN
+        String fix = expected.isEmpty() || expected.contains("<IDENTIFIER>") || expected.size() > MOST_EXPECTED_SHOWN
                 ? "look for a slip, or a missing comma or semicolon, here or just before; a keyword used as a name needs `backticks`"
                 : "expected "
                         + expected.stream()

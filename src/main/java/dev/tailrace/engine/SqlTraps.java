@@ -39,7 +39,7 @@ final class SqlTraps {
         this.sql = sql;
     }
 
-    static List<Problem> in(Statements.Insert insert) {
+    static List<Problem> in(Insert insert) {
         SqlTraps traps = new SqlTraps(insert.sql());
         traps.visit(insert.tree());
         return List.copyOf(traps.found);

@@ -1,17 +1,31 @@
 package dev.tailrace.engine;
 
+import dev.tailrace.connector.hive.HiveTable;
+import dev.tailrace.connector.hive.Listings;
+import dev.tailrace.connector.lake.Locations;
 import dev.tailrace.problem.Causes;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Problem;
 import dev.tailrace.problem.ProblemException;
 import dev.tailrace.script.Sql;
+import dev.tailrace.settings.Settings;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.calcite.rel.RelNode;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.apache.flink.table.api.EnvironmentSettings;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.api.internal.TableEnvironmentImpl;
+import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.catalog.ObjectIdentifier;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.operations.DescribeTableOperation;
 import org.apache.flink.table.operations.ExplainOperation;
 import org.apache.flink.table.operations.Operation;
@@ -23,61 +37,121 @@ import org.apache.flink.table.operations.ddl.AlterOperation;
 import org.apache.flink.table.operations.ddl.CreateOperation;
 import org.apache.flink.table.operations.ddl.CreateTableOperation;
 import org.apache.flink.table.operations.ddl.DropOperation;
-import org.apache.flink.table.planner.delegation.StreamPlanner;
+import org.apache.flink.table.operations.ddl.DropTableOperation;
+import org.apache.flink.table.planner.hint.FlinkHints;
+import org.apache.flink.util.function.ThrowingConsumer;
 
-/** Applies a script's statements in order: definitions at once, inserts kept for the one job. */
+/** Parses a script's statements in order, applies the definitions, and explains what goes wrong. */
 final class Statements {
-    /** An insert, already bound to the tables as they were defined where it stands. */
-    record Insert(Sql sql, String sink, RelNode tree) {}
 
+    private final boolean batch;
+    private final StreamExecutionEnvironment execution;
     private final TableEnvironmentImpl tables;
-    private final Sinks sinks = new Sinks();
-    private final List<Insert> inserts = new ArrayList<>();
+    private final MetastoreCatalog catalog;
+    private final Connectors connectors;
     private final Map<ObjectIdentifier, Sql> definitions = new HashMap<>();
 
-    Statements(TableEnvironmentImpl tables) {
-        this.tables = tables;
+    Statements(Settings settings, Configuration options) {
+
+        this.batch = options.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH;
+        this.execution = new StreamExecutionEnvironment(options);
+        this.tables = (TableEnvironmentImpl) StreamTableEnvironment.create(
+                execution,
+                EnvironmentSettings.newInstance().withConfiguration(options).build());
+        this.catalog = new MetastoreCatalog(settings.lake().metastore());
+        this.connectors = new Connectors(settings);
+        tables.loadModule("tailrace", connectors);
+        tables.useCatalog(null);
+        tables.getCatalogManager().unregisterCatalog(catalog.getName(), false);
+        tables.getCatalogManager().registerCatalog(catalog.getName(), catalog);
+        tables.useCatalog(catalog.getName());
     }
 
-    List<Insert> inserts() {
-        return inserts;
+    TableEnvironmentImpl tables() {
+        return tables;
     }
 
-    Sql definitionOf(ObjectIdentifier table) {
-        return definitions.getOrDefault(table, inserts.get(0).sql());
+    Listings listings() {
+        return connectors.listings();
     }
 
-    void apply(Sql sql) {
+    StreamGraph graphOf(List<Transformation<?>> outputs) {
+        return execution.generateStreamGraph(outputs);
+    }
+
+    /** A table as the job sees it. One that the script does not define is blamed on the statement that uses it. */
+    PlannedTable describe(ContextResolvedTable table, Map<String, String> hinted, Sql user) {
+        ResolvedCatalogTable resolved = table.getResolvedTable();
+        return new PlannedTable(
+                table.getIdentifier(),
+                resolved.copy(connectors.effectiveOptions(
+                        table.getIdentifier(), FlinkHints.mergeTableOptions(hinted, resolved.getOptions()))),
+                false,
+                false,
+                definitions.getOrDefault(table.getIdentifier(), user));
+    }
+
+    /** Hands on each operation, a definition after it is applied. */
+    void apply(Sql sql, ThrowingConsumer<Operation, IOException> next) {
         try {
-            apply(sql, tables.getParser().parse(sql.text()).get(0));
+            // A service must start while the metastore is away, so there only queries may need it.
+            catalog.ask(!sql.text().matches("(?is)DROP.*|CREATE\\s+(TABLE|DATABASE).*")
+                    || (batch && sql.text().matches("(?is).*IF\\s+NOT\\s+EXISTS.*")));
+            Operation operation = tables.getParser().parse(sql.text()).get(0);
+            if (operation instanceof CreateTableOperation create) {
+                definitions.put(create.getTableIdentifier(), sql);
+            }
+            if (batch && operation instanceof DropTableOperation drop && !drop.isTemporary()) {
+                drop(drop);
+            } else if (isDefinition(operation)) {
+                tables.executeInternal(operation);
+            } else if (!isRunnable(operation)) {
+                throw new Problem(
+                                ErrorCode.SCRIPT_INVALID,
+                                "this kind of statement cannot be run",
+                                "keep to CREATE, ALTER, DROP, USE, SET, INSERT and SELECT",
+                                sql.location())
+                        .toException();
+            }
+            next.accept(operation);
+        } catch (IOException e) {
+            throw explain(Locations.failure("a table", e), sql);
         } catch (RuntimeException | StackOverflowError e) {
             throw explain(e, sql);
         }
     }
 
-    private void apply(Sql sql, Operation operation) {
-        if (operation instanceof SinkModifyOperation insert && !insert.isUpdate() && !insert.isDelete()) {
-            add(sql, Sinks.lettingNullsThrough(insert));
-        } else if (operation instanceof QueryOperation query) {
-            SinkModifyOperation view = sinks.view(sql, query);
-            definitions.put(view.getContextResolvedTable().getIdentifier(), sql);
-            add(sql, view);
-        } else if (operation instanceof CreateTableOperation create) {
-            definitions.put(create.getTableIdentifier(), sql);
-            tables.executeInternal(operation);
-        } else if (isDefinition(operation)) {
-            tables.executeInternal(operation);
-        } else if (!onlyPrints(operation)) {
-            throw refusal(
-                    sql,
-                    "this kind of statement cannot be part of a streaming job",
-                    "keep to CREATE, ALTER, DROP, USE, SET, INSERT INTO and SELECT");
-        }
+    static boolean onlyPrints(Operation operation) {
+        return operation instanceof ShowOperation
+                || operation instanceof DescribeTableOperation
+                || operation instanceof ExplainOperation;
     }
 
-    private void add(Sql sql, SinkModifyOperation insert) {
-        String sink = insert.getContextResolvedTable().getIdentifier().asSummaryString();
-        inserts.add(new Insert(sql, sink, ((StreamPlanner) tables.getPlanner()).translateToRel(insert)));
+    ProblemException explain(Throwable failure, Sql sql) {
+        return Causes.find(failure, ProblemException.class)
+                .map(known -> new ProblemException(known.problems().stream()
+                        .map(problem -> problem.location() == null ? problem.at(sql.location()) : problem)
+                        .toList()))
+                .orElseGet(() -> Causes.find(failure, Connectors.TableRefused.class)
+                        .map(refused -> SqlErrors.inDefinition(refused, definitions.getOrDefault(refused.table(), sql)))
+                        .orElseGet(() -> SqlErrors.inStatement(failure, sql, knownNames(sql)))
+                        .toException());
+    }
+
+    /** A table of another kind may share its name with one in the metastore. */
+    private void drop(DropTableOperation drop) {
+        catalog.ask(true);
+        boolean inMetastore = tables.getCatalogManager()
+                .getTable(drop.getTableIdentifier())
+                .filter(table -> table.getTable()
+                        .getOptions()
+                        .getOrDefault("connector", "")
+                        .equals(HiveTable.CONNECTOR))
+                .isPresent();
+        tables.executeInternal(drop);
+        if (inMetastore) {
+            catalog.forget(drop.getTableIdentifier());
+        }
     }
 
     private static boolean isDefinition(Operation operation) {
@@ -87,28 +161,10 @@ final class Statements {
                 || operation instanceof UseOperation;
     }
 
-    private static boolean onlyPrints(Operation operation) {
-        return operation instanceof ShowOperation
-                || operation instanceof DescribeTableOperation
-                || operation instanceof ExplainOperation;
-    }
-
-    /** Explains a failure of the whole job's planning, at the insert whose sink it names. */
-    ProblemException explain(RuntimeException failure) {
-        String message = Causes.rootMessage(failure);
-        Insert culprit = inserts.stream()
-                .filter(insert -> message.contains("'" + insert.sink() + "'"))
-                .findFirst()
-                .orElse(inserts.get(0));
-        return explain(failure, culprit.sql());
-    }
-
-    private ProblemException explain(Throwable failure, Sql sql) {
-        return Causes.find(failure, ProblemException.class)
-                .orElseGet(() -> Causes.find(failure, Connectors.TableRefused.class)
-                        .map(refused -> SqlErrors.inDefinition(refused, definitions.getOrDefault(refused.table(), sql)))
-                        .orElseGet(() -> SqlErrors.inStatement(failure, sql, knownNames(sql)))
-                        .toException());
+    private static boolean isRunnable(Operation operation) {
+        return (operation instanceof SinkModifyOperation insert && !insert.isUpdate() && !insert.isDelete())
+                || operation instanceof QueryOperation
+                || onlyPrints(operation);
     }
 
     /** The tables and views that exist, and the columns of those that the statement mentions. */
@@ -124,9 +180,5 @@ final class Statements {
             }
         }
         return names;
-    }
-
-    private static ProblemException refusal(Sql sql, String message, String fix) {
-        return new Problem(ErrorCode.SCRIPT_INVALID, message, fix, sql.location()).toException();
     }
 }

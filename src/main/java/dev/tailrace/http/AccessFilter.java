@@ -10,6 +10,7 @@ import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import jakarta.ws.rs.core.Response;
+import java.util.List;
 import java.util.regex.Pattern;
 
 /** Decides who may call. It is a Vert.x filter, so that it also covers the routes that Quarkus adds. */
@@ -53,11 +54,10 @@ final class AccessFilter {
                     "call it as 127.0.0.1, or set TAILRACE_CONTROL_TOKEN");
         } else if (!token.admits(request.getHeader("Authorization"))) {
             // A browser cannot send a bearer token for a page. It asks for a password, which is the token.
-            boolean browser = String.valueOf(request.getHeader("Accept")).contains("text/html");
             context.response()
                     .putHeader(
                             "WWW-Authenticate",
-                            browser ? "Basic realm=\"The control token is the password\"" : "Bearer");
+                            List.<String>of("Basic realm=\"The control token is the password\"", "Bearer"));
             refuse(
                     context,
                     Response.Status.UNAUTHORIZED,

@@ -158,7 +158,7 @@ public final class Definition {
 
     /** Changes nothing. */
     public Findings check() {
-        List<Problem> problems = new ArrayList<>(Preflight.check(plan));
+        List<Problem> problems = new ArrayList<>(Preflight.check(plan.sources(), plan.sinks()));
         Optional<String> start = Optional.empty();
         boolean first = false;
         try {

@@ -42,10 +42,10 @@ final class PlanLauncher implements Launcher {
     public Launch launch() {
         Plan plan = definition.plan();
         Optional<SavedState> start = StartingPoint.find(directory.paths(), plan);
-        List<Problem> problems = new ArrayList<>(Preflight.check(plan));
+        List<Problem> problems = new ArrayList<>(Preflight.check(plan.sources(), plan.sinks()));
         // Two services may each wait for the other's topic, so ours are made while we still wait.
         if (problems.stream().allMatch(problem -> problem.code() == ErrorCode.TOPIC_MISSING)) {
-            problems.addAll(Preflight.createMissing(plan));
+            problems.addAll(Preflight.createMissing(plan.sinks()));
         }
         ProblemException.throwIfAny(problems);
         if (start.isEmpty() && definition.mustStartWithRepair()) {

@@ -31,6 +31,7 @@ final class Supervisor {
     private static final Duration LONGEST_BACKOFF = Duration.ofSeconds(10);
     private static final Duration STALL = Duration.ofSeconds(25);
     private static final Duration LATE = Duration.ofSeconds(1);
+    private static final Duration CAUGHT_UP = Duration.ofSeconds(2);
     private static final Duration PAUSE_TIMEOUT = Duration.ofMinutes(5);
 
     private final Launcher launcher;
@@ -289,7 +290,7 @@ final class Supervisor {
         if (directory.ledger().repairing()) {
             directory.update(ledger -> ledger.repairing(false));
             endRepair(seen, now);
-        } else if (drift != TableState.Drift.NONE && !verifying && repairs.isDue(now)) {
+        } else if (drift != TableState.Drift.NONE && !verifying && repairs.isDue(now) && !canWait(drift, now)) {
             if (launcher.repairsUnasked()) {
                 LOG.info(
                         "{}; repairing",
@@ -304,6 +305,12 @@ final class Supervisor {
                 });
             }
         }
+    }
+
+    /** A repair skips the backlog. Where the rows are probably right, each change in it is delivered first. */
+    private boolean canWait(TableState.Drift drift, Instant now) {
+        Instant readUpTo = observed.progress().readUpTo();
+        return drift == TableState.Drift.REBUILT && (readUpTo == null || readUpTo.isBefore(now.minus(CAUGHT_UP)));
     }
 
     private void endRepair(Readings seen, Instant now) {

@@ -1,7 +1,6 @@
 package dev.tailrace.preflight;
 
 import dev.tailrace.connector.jdbc.JdbcOptions;
-import dev.tailrace.engine.Plan;
 import dev.tailrace.engine.PlannedTable;
 import dev.tailrace.problem.Problem;
 import java.util.ArrayList;
@@ -12,24 +11,22 @@ public final class Preflight {
     private Preflight() {}
 
     /** Changes nothing. */
-    public static List<Problem> check(Plan plan) {
+    public static List<Problem> check(List<PlannedTable> sources, List<PlannedTable> sinks) {
         List<Problem> problems = new ArrayList<>();
-        plan.sources().stream()
-                .filter(PlannedTable::isCaptured)
-                .forEach(table -> problems.addAll(CaptureCheck.run(table)));
-        plan.sinks().stream()
-                .filter(table -> table.connector().equals(JdbcOptions.CONNECTOR))
-                .forEach(table -> problems.addAll(TargetCheck.run(table)));
-        problems.addAll(Topics.check(plan));
+        sources.stream().filter(PlannedTable::isCaptured).forEach(table -> problems.addAll(CaptureCheck.run(table)));
+        sinks.forEach(table -> problems.addAll(
+                table.connector().equals(JdbcOptions.CONNECTOR) ? TargetCheck.run(table) : LakeTables.check(table)));
+        problems.addAll(Topics.check(sources, sinks));
         return problems.stream().distinct().toList();
     }
 
-    /** Creates the topics and the MySQL tables that the job writes, where they are missing. */
-    public static List<Problem> createMissing(Plan plan) {
-        List<Problem> problems = new ArrayList<>(Topics.createMissing(plan));
-        plan.sinks().stream()
-                .filter(table -> table.connector().equals(JdbcOptions.CONNECTOR))
-                .forEach(table -> problems.addAll(TargetTables.createMissing(table)));
+    /** Creates the topics and the tables that the job writes, where they are missing. */
+    public static List<Problem> createMissing(List<PlannedTable> sinks) {
+        List<Problem> problems = new ArrayList<>(Topics.createMissing(sinks));
+        sinks.forEach(table -> problems.addAll(
+                table.connector().equals(JdbcOptions.CONNECTOR)
+                        ? TargetTables.createMissing(table)
+                        : LakeTables.createMissing(table)));
         return problems;
     }
 }

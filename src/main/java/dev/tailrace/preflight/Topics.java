@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.toSet;
 import com.google.common.collect.Maps;
 import dev.tailrace.connector.kafka.KafkaAdmin;
 import dev.tailrace.connector.kafka.KafkaOptions;
-import dev.tailrace.engine.Plan;
 import dev.tailrace.engine.PlannedTable;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Problem;
@@ -33,11 +32,11 @@ final class Topics {
 
     private Topics() {}
 
-    static List<Problem> check(Plan plan) {
-        Set<String> written = plan.sinks().stream()
+    static List<Problem> check(List<PlannedTable> sources, List<PlannedTable> sinks) {
+        Set<String> written = sinks.stream()
                 .flatMap(sink -> KafkaOptions.topics(sink.options()).stream())
                 .collect(toSet());
-        return onEachCluster(Stream.concat(plan.sources().stream(), plan.sinks().stream()), (admin, tables) -> {
+        return onEachCluster(Stream.concat(sources.stream(), sinks.stream()), (admin, tables) -> {
             Set<String> existing = admin.topics();
             Stream<Problem> missing = tables.stream()
                     .flatMap(table -> KafkaOptions.topics(table.options()).stream()
@@ -50,7 +49,7 @@ final class Topics {
             return Stream.concat(
                             missing,
                             tables.stream()
-                                    .filter(plan.sinks()::contains)
+                                    .filter(sinks::contains)
                                     .limit(1)
                                     .flatMap(sink -> checkTransactions(admin, sink).stream()))
                     .toList();
@@ -71,8 +70,8 @@ final class Topics {
         });
     }
 
-    static List<Problem> createMissing(Plan plan) {
-        return onEachCluster(plan.sinks().stream(), (admin, tables) -> {
+    static List<Problem> createMissing(List<PlannedTable> sinks) {
+        return onEachCluster(sinks.stream(), (admin, tables) -> {
             tables.forEach(table -> KafkaOptions.topics(table.options())
                     .forEach(topic ->
                             admin.createIfMissing(topic, table.keyedChangelog() ? KEYED_CHANGELOG : Map.of())));

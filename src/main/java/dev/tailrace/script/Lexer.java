@@ -40,6 +40,8 @@ final class Lexer {
             take(Kind.VARIABLE, behind("}", position, "variable"));
         } else if (next == '\'') {
             take(Kind.STRING, behindQuoted("'", "string"));
+        } else if (next == '"') {
+            take(Kind.DOUBLE_QUOTED, behindQuoted("\"", "string"));
         } else if (next == '`') {
             take(Kind.QUOTED_NAME, behindQuoted("`", "name"));
         } else if (isWordPart(position)) {

@@ -18,6 +18,10 @@ public record Script(ScriptFile file, List<Step> steps) {
      */
     public record SetOption(Optional<String> key, Optional<String> value, Location location) implements Step {}
 
+    public List<Sql> statements() {
+        return steps.stream().filter(Sql.class::isInstance).map(Sql.class::cast).toList();
+    }
+
     public Problem problemAtEnd(String message, String fix) {
         return file.problem(file.text().stripTrailing().length(), message, fix);
     }

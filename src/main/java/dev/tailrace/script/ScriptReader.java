@@ -11,10 +11,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Splits a script into statements and handles those that Flink leaves to its SQL client. */
 public final class ScriptReader {
+    private static final String DIALECT = "table.sql-dialect";
+
     private final ScriptFile file;
     private final List<Script.Step> steps = new ArrayList<>();
     private @Nullable Token openSet;
     private List<Token> sharedWith = List.of();
+    private boolean hiveDialect;
 
     private ScriptReader(ScriptFile file) {
         this.file = file;
@@ -68,7 +71,7 @@ public final class ScriptReader {
         } else if (startsWith(tokens, "RESET")) {
             Optional<String> key =
                     Optional.of(plainText(tokens.subList(1, tokens.size()))).filter(text -> !text.isEmpty());
-            steps.add(new Script.SetOption(
+            option(new Script.SetOption(
                     key, Optional.empty(), file.locate(tokens.get(0).start())));
         } else {
             sql(tokens);
@@ -108,14 +111,22 @@ public final class ScriptReader {
             throw file.problem(tokens.get(0).start(), "this SET runs on into the next line", "end it with a semicolon")
                     .toException();
         }
-        steps.add(new Script.SetOption(
+        option(new Script.SetOption(
                 Optional.of(plainText(tokens.subList(1, equals))),
                 Optional.of(plainText(tokens.subList(equals + 1, tokens.size()))),
                 file.locate(tokens.get(1).start())));
     }
 
-    private void sql(List<Token> tokens) {
-        Variables.checkUnquoted(file, tokens);
+    private void option(Script.SetOption option) {
+        steps.add(option);
+        if (option.key().orElse(DIALECT).equals(DIALECT)) {
+            hiveDialect = option.value().filter("hive"::equalsIgnoreCase).isPresent();
+        }
+    }
+
+    private void sql(List<Token> written) {
+        Variables.checkUnquoted(file, written);
+        List<Token> tokens = hiveDialect ? HiveDialect.toFlink(file, written) : written;
         int clauseEnd = WithClause.endBeforeInsert(tokens, openSet != null);
         List<Token> with = WithClause.join(sharedWith, tokens.subList(0, clauseEnd));
         List<Token> rest = tokens.subList(clauseEnd, tokens.size());
@@ -141,16 +152,8 @@ public final class ScriptReader {
             if (index > 0 && tokens.get(index - 1).end() != token.start()) {
                 text.append(' ');
             }
-            text.append(
-                    token.kind() == Token.Kind.STRING
-                            ? token.text()
-                                    .substring(1, token.text().length() - 1)
-                                    .replace("''", "'")
-                            : token.text());
+            text.append(token.unquoted());
         }
-        boolean doubleQuoted = tokens.size() > 1
-                && tokens.get(0).is("\"")
-                && tokens.get(tokens.size() - 1).is("\"");
-        return doubleQuoted ? text.substring(1, text.length() - 1) : text.toString();
+        return text.toString();
     }
 }

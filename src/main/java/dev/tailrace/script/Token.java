@@ -11,6 +11,7 @@ record Token(Kind kind, String text, int start, int end) {
     enum Kind {
         WORD,
         STRING,
+        DOUBLE_QUOTED,
         QUOTED_NAME,
         VARIABLE,
         HINT,
@@ -19,6 +20,15 @@ record Token(Kind kind, String text, int start, int end) {
 
     boolean is(String keywordOrSymbol) {
         return (kind == Kind.WORD || kind == Kind.SYMBOL) && text.equalsIgnoreCase(keywordOrSymbol);
+    }
+
+    /** Without its quotes, if it is a string. */
+    String unquoted() {
+        if (kind != Kind.STRING && kind != Kind.DOUBLE_QUOTED) {
+            return text;
+        }
+        String quote = text.substring(0, 1);
+        return text.substring(1, text.length() - 1).replace(quote + quote, quote);
     }
 
     Token withText(String replacement) {

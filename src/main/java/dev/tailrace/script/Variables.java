@@ -61,6 +61,7 @@ final class Variables {
     private Token fill(Token token) {
         return switch (token.kind()) {
             case STRING, HINT -> replace(token, value -> value.replace("'", "''"));
+            case DOUBLE_QUOTED -> replace(token, value -> value.replace("\"", "\"\""));
             case QUOTED_NAME -> replace(token, value -> value.replace("`", "``"));
             case VARIABLE -> replace(token, UnaryOperator.identity());
             case WORD, SYMBOL -> token;

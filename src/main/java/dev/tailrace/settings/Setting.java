@@ -18,6 +18,8 @@ public enum Setting {
     KAFKA_TOPIC,
     KAFKA_FORMAT,
     STARTUP_MODE,
+    WAREHOUSE,
+    HIVE_METASTORE,
     JAVA_OPTIONS;
 
     static final String PREFIX = "TAILRACE_";

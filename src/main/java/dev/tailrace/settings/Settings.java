@@ -17,6 +17,7 @@ public record Settings(
         Path stateDirectory,
         Http http,
         Optional<Table> table,
+        Lake lake,
         Map<String, String> flinkOptions,
         Map<String, String> kafkaProperties) {
 
@@ -26,6 +27,9 @@ public record Settings(
             return "http://" + InetAddresses.toUriString(host) + ":" + port;
         }
     }
+
+    /** The warehouse is the root of the Hive tables that name no location. */
+    public record Lake(String warehouse, Optional<String> metastore) {}
 
     /** What table mode streams. The source options are those of {@code mysql-cdc}. */
     public record Table(

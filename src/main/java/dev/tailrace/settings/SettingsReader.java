@@ -64,6 +64,7 @@ public final class SettingsReader {
                 stateDirectory.toAbsolutePath().normalize(),
                 new Settings.Http(httpHost(), port(Setting.HTTP_PORT, 8080), token()),
                 table,
+                lake(stateDirectory),
                 passedThrough(FLINK_OPTIONS),
                 kafkaProperties);
     }
@@ -97,6 +98,18 @@ public final class SettingsReader {
                 required(Setting.KAFKA_SERVERS, "Kafka's brokers, as host:port,host:port"),
                 topic,
                 oneOf(Setting.KAFKA_FORMAT, FORMATS));
+    }
+
+    private Settings.Lake lake(Path stateDirectory) {
+        Optional<String> metastore = text(Setting.HIVE_METASTORE);
+        metastore
+                .filter(address -> !address.matches("(,?\\s*thrift://[^\\s,/]+:\\d{1,5}/?)+"))
+                .ifPresent(address -> invalid(
+                        Setting.HIVE_METASTORE, address, "thrift://host:port, or several with commas between them"));
+        return new Settings.Lake(
+                text(Setting.WAREHOUSE)
+                        .orElse(stateDirectory.resolve("warehouse").toString()),
+                metastore);
     }
 
     private void refuseUnknownNames() {

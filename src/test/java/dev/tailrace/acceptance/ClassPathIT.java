@@ -18,18 +18,20 @@ import org.junit.jupiter.api.Test;
 final class ClassPathIT {
     private static final Path JAR = Checkout.ROOT.resolve("target/tailrace-runner.jar");
 
-    /** With two copies of a class, the order of the jars would decide which code runs. */
+    /** The order of the jars would decide which one runs. Parquet's jars share classes that are the same byte for byte. */
     @Test
-    void noClassIsThereTwice() throws IOException {
+    void noClassHasTwoVersions() throws IOException {
         Map<String, String> owners = new HashMap<>();
+        Map<String, Long> checksums = new HashMap<>();
         Map<String, String> clashes = new TreeMap<>();
         try (JarFile runner = new JarFile(JAR.toFile())) {
             for (String library : Splitter.on(' ')
                     .omitEmptyStrings()
                     .split(runner.getManifest().getMainAttributes().getValue("Class-Path"))) {
-                for (String name : classesOf(JAR.resolveSibling(library))) {
+                for (ZipEntry entry : classesOf(JAR.resolveSibling(library))) {
+                    String name = entry.getName();
                     String earlier = owners.putIfAbsent(name, library);
-                    if (earlier != null) {
+                    if (checksums.computeIfAbsent(name, same -> entry.getCrc()) != entry.getCrc()) {
                         clashes.put(earlier + " and " + library, name);
                     }
                 }
@@ -42,17 +44,15 @@ final class ClassPathIT {
     @Test
     void theDemoStaysOutOfTheJar() throws IOException {
         assertThat(classesOf(JAR))
+                .map(ZipEntry::getName)
                 .contains("dev/tailrace/cli/Main.class")
                 .noneMatch(name -> name.matches("dev/tailrace/(demo|testbed|benchmark|peers)/.*"));
     }
 
-    private static List<String> classesOf(Path jar) throws IOException {
+    private static List<? extends ZipEntry> classesOf(Path jar) throws IOException {
         try (ZipFile zip = new ZipFile(jar.toFile())) {
             return zip.stream()
-                    .map(ZipEntry::getName)
-                    .filter(name -> name.endsWith(".class")
-                            && !name.startsWith("META-INF")
-                            && !name.equals("module-info.class"))
+                    .filter(entry -> entry.getName().matches("(?!META-INF|module-info).*\\.class"))
                     .toList();
         }
     }

@@ -1,6 +1,5 @@
 package dev.tailrace.acceptance;
 
-import dev.tailrace.testbed.Checkout;
 import dev.tailrace.testbed.ServiceProcess;
 import java.io.IOException;
 import java.util.List;
@@ -48,8 +47,6 @@ final class ExamplesIT {
     }
 
     private ServiceProcess example(String name) throws IOException {
-        return servers.service()
-                .script(Checkout.ROOT.resolve("examples").resolve(name))
-                .start();
+        return servers.service().example(name).start();
     }
 }

@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.ObjectArrays;
+import com.google.common.collect.Streams;
 import dev.tailrace.testbed.Await;
 import dev.tailrace.testbed.Kafka;
+import dev.tailrace.testbed.LakeServers;
 import dev.tailrace.testbed.MySql;
 import dev.tailrace.testbed.Scratch;
 import dev.tailrace.testbed.ServiceProcess;
@@ -31,6 +33,7 @@ final class RealServers implements BeforeEachCallback, AfterEachCallback {
     private static final AtomicInteger TESTS = new AtomicInteger();
     private static MySql sharedMySql;
     private static Kafka sharedKafka;
+    private static String sharedMetastore;
 
     MySql mysql;
     Kafka kafka;
@@ -63,6 +66,22 @@ final class RealServers implements BeforeEachCallback, AfterEachCallback {
     @Override
     public void afterEach(ExtensionContext context) {
         scratch.close();
+    }
+
+    /** Its address. */
+    String metastore() throws IOException {
+        if (sharedMetastore == null) {
+            sharedMetastore = LakeServers.metastore(new Scratch());
+        }
+        return sharedMetastore;
+    }
+
+    /** The values of JSON rows, as text. */
+    static List<List<String>> values(List<String> rows) {
+        return rows.stream()
+                .map(row ->
+                        Streams.stream(Fold.parse(row)).map(JsonNode::asText).toList())
+                .toList();
     }
 
     /** Runs statements in the test's database, in one session. */

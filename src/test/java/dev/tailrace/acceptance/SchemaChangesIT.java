@@ -72,6 +72,11 @@ final class SchemaChangesIT {
                 "INSERT INTO t VALUES (2, 'extra', 'two', 2)");
         assertThat(servers.changes("t", 2)).last().isEqualTo("c {id:2,extra:extra,a:two,b:2}");
 
+        service.process()
+                .await(
+                        "it has made sure",
+                        RealServers.PATIENCE,
+                        () -> service.process().output().contains("Repaired: 0 missing, 0 extra, 0 different"));
         service.pause();
         for (String dropped : List.of("extra", "b")) {
             servers.sql(

@@ -39,6 +39,8 @@ final class StatusPageIT {
             try (Repeater sales = new Repeater(servers, "INSERT INTO t (region, amount) VALUES ('north', 10)")) {
                 browser.awaitText("(?s)orders\\s+STREAMING.*Rate\\s*[1-9]\\d* rows/s.*east\\s+2000\\s+\\d+\\.00");
                 Await.until("the chart has a line", RealServers.PATIENCE, () -> sales.runs() > 1500);
+                assertThat(browser.evaluate("getComputedStyle(document.querySelector('header')).display"))
+                        .isEqualTo("flex");
                 browser.click("verify");
                 browser.awaitText("The topic equals the table");
                 browser.screenshot(Checkout.ROOT.resolve("target/status-page.png"));

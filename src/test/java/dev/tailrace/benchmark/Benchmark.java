@@ -38,7 +38,7 @@ public final class Benchmark implements Callable<Integer> {
     private List<String> names = CONTENDERS.stream().map(Contender::name).toList();
 
     @Option(names = "--work", split = ",")
-    private List<String> works = List.of("binlog", "snapshot", "quiet");
+    private List<String> works = List.of("binlog", "snapshot", "quiet", "hive", "hudi");
 
     @Option(
             names = {"-h", "--help"},
@@ -84,6 +84,17 @@ public final class Benchmark implements Callable<Integer> {
             }
             for (Contender contender : works.contains("quiet") ? turns : List.<Contender>of()) {
                 note("quiet", contender, Measurement.ofQuietTable(stage, contender, newTopic(stage), rows));
+            }
+            LakeRuns lake = new LakeRuns(stage, rows);
+            for (Contender contender : works.contains("hive") ? turns : List.<Contender>of()) {
+                if (List.of(OURS, "flink-tuned").contains(contender.name())) {
+                    note("hive", contender, lake.toHive(contender.name().equals(OURS)));
+                }
+            }
+            for (Contender contender : works.contains("hudi") ? turns : List.<Contender>of()) {
+                if (contender.name().equals(OURS)) {
+                    note("hudi", contender, lake.toHudi());
+                }
             }
         }
         report();

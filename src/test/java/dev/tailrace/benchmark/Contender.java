@@ -43,11 +43,9 @@ interface Contender {
     record Tailrace(String name) implements Contender {
         @Override
         public Run fromSnapshot(Stage stage, String table, String topic) throws IOException {
-            ServiceProcess service = new ServiceProcess(stage.scratch())
-                    .on(stage.mysql(), stage.kafka())
+            ServiceProcess service = stage.service()
                     .with("TAILRACE_TABLE", Stage.DATABASE + "." + table)
-                    .with("TAILRACE_KAFKA_TOPIC", topic)
-                    .with("TAILRACE_JAVA_OPTIONS", System.getenv().getOrDefault("TAILRACE_JAVA_OPTIONS", ""));
+                    .with("TAILRACE_KAFKA_TOPIC", topic);
             return () -> service.start().process();
         }
     }

@@ -141,11 +141,11 @@ record Measurement(double rowsPerSecond, double firstMessageSeconds, double cpuS
                 .offset();
     }
 
-    private static double cpuSeconds(Child process) {
+    static double cpuSeconds(Child process) {
         return process.handle().info().totalCpuDuration().orElseThrow().toMillis() / 1000.0;
     }
 
-    private static double peakMebibytes(Child process) throws IOException {
+    static double peakMebibytes(Child process) throws IOException {
         return Files.readAllLines(Path.of("/proc/" + process.handle().pid() + "/status")).stream()
                 .filter(line -> line.startsWith("VmHWM"))
                 .mapToDouble(line -> Long.parseLong(line.replaceAll("\\D", "")) / 1024.0)

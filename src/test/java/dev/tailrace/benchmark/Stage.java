@@ -3,6 +3,7 @@ package dev.tailrace.benchmark;
 import dev.tailrace.testbed.Kafka;
 import dev.tailrace.testbed.MySql;
 import dev.tailrace.testbed.Scratch;
+import dev.tailrace.testbed.ServiceProcess;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
@@ -26,6 +27,13 @@ record Stage(Scratch scratch, MySql mysql, Kafka kafka) {
                         .formatted(ROWS_PER_STATEMENT));
         mysql.allowWrites(DATABASE);
         return new Stage(scratch, mysql, Kafka.start(scratch, List.of("-Xmx1g")));
+    }
+
+    /** With its defaults, unless the benchmark was started with TAILRACE_JAVA_OPTIONS. */
+    ServiceProcess service() throws IOException {
+        return new ServiceProcess(scratch)
+                .on(mysql, kafka)
+                .with("TAILRACE_JAVA_OPTIONS", System.getenv().getOrDefault("TAILRACE_JAVA_OPTIONS", ""));
     }
 
     /** With one row, of id 0, whose message shows that a contender has started. */

@@ -111,6 +111,24 @@ final class PlannerTest {
                 .isFalse();
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            CREATE TABLE t (k STRING, n BIGINT) STORED AS parquet;                                                | 8:1: the Hive table 't' can only be appended to | examples/hive.sql
+            CREATE TABLE t (k STRING, n BIGINT) STORED AS orc;                                                    | 7:47: Hive tables are stored as Parquet         | STORED AS parquet
+            CREATE TABLE t (k STRING, n BIGINT);                                                                  | 7:35: Hive would store this table as text       | STORED AS parquet
+            CREATE TABLE t (k STRING) PARTITIONED BY (n) STORED AS parquet;                                       | 7:43: this column has no type                   | dt STRING
+            CREATE TABLE t (k STRING,, n BIGINT) STORED AS parquet;                                               | 7:26: syntax error                              | remove it
+            CREATE TABLE t (k STRING, n BIGINT) CLUSTERED BY (k) INTO 2 BUCKETS STORED AS parquet;                | 7:37: this clause is not read                   | LOCATION
+            CREATE TABLE t (k STRING, n BIGINT) STORED AS parquet LOCATION 's3://b/t';                            | must be a local path                            | hdfs://
+            CREATE TABLE t (k STRING, n BIGINT) STORED AS parquet TBLPROPERTIES ('sink.paralelism' = '1');        | 7:70: this connector has no option              | sink.parallelism
+            CREATE TABLE t (k STRING, n BIGINT) WITH ('connector' = 'hudi', 'path' = 'x');                        | needs a PRIMARY KEY                             | definition
+            CREATE TABLE t (k STRING, n BIGINT) WITH ('connector' = 'hudi', 'path' = 'x', 'write.rate.lmt' = '1'); | this connector has no option                   | write.rate.limit
+            """)
+    void explainsWhatALakeTableCannotBe(String definition, String headline, String fix) {
+        assertThat(refusal(TABLES + "SET table.sql-dialect=hive;\n" + definition + "\n" + SUM.replace("sums", "t")))
+                .contains(headline, fix);
+    }
+
     @Test
     void showsNoPassword() {
         assertThat(refusal(TABLES.replace("'password' = ", "'password' ") + SUM))

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.stream.Stream;
 
 /** Starts the programs that this one is compared with, each on its own libraries. */
 public final class Peers {
@@ -60,9 +61,46 @@ public final class Peers {
         return start(
                 scratch,
                 StockFlinkMain.class,
-                Checkout.classPath("flink") + File.pathSeparator + Checkout.classPath("flink-cdc-guava"),
+                Checkout.classPath("flink")
+                        + File.pathSeparator
+                        + Checkout.classPath("flink-cdc-guava")
+                        + (script.contains("'parquet'") ? File.pathSeparator + Checkout.classPath("flink-files") : ""),
                 javaOptions,
                 file);
+    }
+
+    /** Writes each Hudi table's rows to a file beside it. */
+    public static Child spark(Scratch scratch, List<Path> tables) throws IOException {
+        Path home = scratch.directory("spark");
+        ProcessBuilder process = new ProcessBuilder(
+                        Checkout.JAVA,
+                        "-XX:TieredStopAtLevel=1",
+                        "-Djava.io.tmpdir=" + home,
+                        "-Duser.timezone=UTC",
+                        "-Dspark.master=local[1]",
+                        "-Dspark.ui.enabled=false",
+                        "-Dspark.driver.host=127.0.0.1",
+                        "-Dspark.driver.bindAddress=127.0.0.1",
+                        "-Dspark.serializer=org.apache.spark.serializer.KryoSerializer",
+                        "-Dspark.sql.extensions=org.apache.spark.sql.hudi.HoodieSparkSessionExtension")
+                .directory(home.toFile());
+        Stream.of(
+                        "java.lang",
+                        "java.lang.invoke",
+                        "java.net",
+                        "java.nio",
+                        "java.util",
+                        "sun.nio.ch",
+                        "sun.util.calendar")
+                .forEach(open -> process.command().add("--add-opens=java.base/" + open + "=ALL-UNNAMED"));
+        process.command()
+                .addAll(List.of(
+                        "-cp",
+                        Checkout.ROOT.resolve("target/test-classes") + File.pathSeparator + Checkout.classPath("spark"),
+                        SparkMain.class.getName()));
+        tables.forEach(table -> process.command().add(table.toString()));
+        process.environment().put("SPARK_LOCAL_IP", "127.0.0.1");
+        return scratch.start(process);
     }
 
     private static Child start(

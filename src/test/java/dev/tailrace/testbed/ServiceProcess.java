@@ -71,15 +71,27 @@ public final class ServiceProcess {
         return script(Path.of(name));
     }
 
+    public ServiceProcess example(String name) {
+        return script(Checkout.ROOT.resolve("examples").resolve(name));
+    }
+
+    /** Runs the script as a batch, and returns the rows that it prints. */
+    public List<String> sql() throws IOException {
+        Child batch = command("sql", "--format", "json");
+        checkState(batch.exitCode() == 0, "%s", batch.output());
+        return batch.output().lines().filter(line -> line.startsWith("{")).toList();
+    }
+
     public ServiceProcess start() throws IOException {
         process = command("run");
         return this;
     }
 
     /** Starts any command with this service's settings and script. */
-    public Child command(String command) throws IOException {
+    public Child command(String... command) throws IOException {
         ProcessBuilder builder =
-                new ProcessBuilder(Checkout.ROOT.resolve("tailrace").toString(), command).directory(home.toFile());
+                new ProcessBuilder(Checkout.ROOT.resolve("tailrace").toString()).directory(home.toFile());
+        builder.command().addAll(List.of(command));
         builder.command().addAll(script);
         builder.environment().keySet().removeIf(name -> name.startsWith("TAILRACE_"));
         builder.environment().putAll(environment);

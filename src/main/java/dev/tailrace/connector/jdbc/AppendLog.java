@@ -9,7 +9,7 @@ import java.sql.SQLException;
 public final class AppendLog {
     public static final String TABLE = "tailrace_appends";
     public static final String CREATE =
-            "CREATE TABLE IF NOT EXISTS " + TABLE + " (writer CHAR(36) PRIMARY KEY, checkpoint BIGINT NOT NULL)";
+            "CREATE TABLE IF NOT EXISTS " + TABLE + " (writer VARCHAR(36) PRIMARY KEY, checkpoint BIGINT NOT NULL)";
 
     private AppendLog() {}
 

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
+import dev.tailrace.connector.batch.Batch;
+import dev.tailrace.connector.batch.BatchTarget;
+import dev.tailrace.connector.batch.SinkProgress;
 import dev.tailrace.connector.json.JsonOptions;
 import dev.tailrace.connector.json.MessageWriter;
 import dev.tailrace.connector.kafka.RejectedRecords;
 import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.problem.Fixes;
 import dev.tailrace.problem.ProblemException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -23,11 +25,10 @@ import org.apache.flink.connector.jdbc.datasource.connections.SimpleJdbcConnecti
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.util.RowDataUtil;
-import org.apache.flink.table.runtime.typeutils.BinaryRowDataSerializer;
 import org.jspecify.annotations.Nullable;
 
 /** Writes batches in one transaction, and tries again when MySQL gives it up. */
-final class BatchWriter implements AutoCloseable {
+final class BatchWriter implements BatchTarget.Writer {
     private static final int MOST_ATTEMPTS = 5;
     private static final int ROWS_PER_STATEMENT = 1000;
 
@@ -47,14 +48,14 @@ final class BatchWriter implements AutoCloseable {
         this.json = new MessageWriter(target.type(), JsonOptions.DEFAULT);
     }
 
-    /** Writes the batches of a restored checkpoint, which may be in the table already. */
-    void replay(List<Batch> batches, long checkpointId)
+    @Override
+    public void resume(List<Batch> batches, SinkProgress saved)
             throws IOException, SQLException, ClassNotFoundException, InterruptedException {
-        if (target.key().isEmpty() && AppendLog.last(connections.getOrEstablishConnection(), id) > checkpointId) {
-            throw ErrorCode.TARGET_AHEAD.failure(
-                    "%s holds rows from after the saved state, and going on would append them twice"
-                            .formatted(target.table()),
-                    "start from the newest state, or " + Fixes.START_AGAIN);
+        if (target.key().isEmpty()) {
+            saved.check(
+                    AppendLog.last(connections.getOrEstablishConnection(), id),
+                    "the MySQL table " + target.table(),
+                    "empty it, run DELETE FROM %s WHERE writer = '%s',".formatted(AppendLog.TABLE, id));
         }
         try {
             write(batches, false);
@@ -68,13 +69,15 @@ final class BatchWriter implements AutoCloseable {
         }
     }
 
-    void write(List<Batch> batches) throws IOException, SQLException, ClassNotFoundException, InterruptedException {
+    @Override
+    public void write(List<Batch> batches)
+            throws IOException, SQLException, ClassNotFoundException, InterruptedException {
         write(batches, false);
     }
 
     private void write(List<Batch> batches, boolean clearsFirst)
             throws IOException, SQLException, ClassNotFoundException, InterruptedException {
-        for (int attempt = 1; ; attempt++) {
+        for (int attempt = 1; !batches.isEmpty(); attempt++) {
             try {
                 transaction(batches, clearsFirst);
                 return;
@@ -106,15 +109,15 @@ final class BatchWriter implements AutoCloseable {
             statements = new RowStatements(connection, target);
         }
         RowStatements open = statements;
-        BinaryRowDataSerializer rows = new BinaryRowDataSerializer(target.type().getFieldCount());
+
         if (clearsFirst) {
             for (Batch batch : batches) {
-                batch.forEachGroup(rows, open::delete);
+                batch.forEachGroup(open::delete);
             }
         }
         for (Batch batch : batches) {
             if (!target.key().isEmpty() || AppendLog.claim(connection, id, batch.checkpointId())) {
-                batch.forEachGroup(rows, group -> apply(group, open));
+                batch.forEachGroup(group -> apply(group, open));
             }
         }
         rejected.flush();

@@ -3,8 +3,8 @@ package dev.tailrace.connector.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import dev.tailrace.connector.Placement;
-import dev.tailrace.connector.SingleOperatorSink;
 import dev.tailrace.connector.TableContexts;
+import dev.tailrace.connector.batch.CheckpointedWrites;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.flink.table.connector.ChangelogMode;
@@ -47,8 +47,7 @@ public final class JdbcTableSink implements DynamicTableSink, Placement.Aware {
                 IntStream.of(table.getPrimaryKeyIndexes()).boxed().toList(),
                 placement.job().name(),
                 placement.job().kafka());
-        // One writer, so that a checkpoint is one transaction.
-        return new SingleOperatorSink("Write at checkpoints", new CheckpointedWrites(target));
+        return CheckpointedWrites.into(target, placement);
     }
 
     @Override

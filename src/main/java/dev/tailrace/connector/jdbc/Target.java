@@ -1,9 +1,11 @@
 package dev.tailrace.connector.jdbc;
 
-import java.io.Serializable;
+import dev.tailrace.connector.batch.BatchTarget;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.connector.jdbc.JdbcConnectionOptions;
+import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
@@ -20,7 +22,17 @@ record Target(
 
         String pipeline,
         Map<String, String> kafka)
-        implements Serializable {
+        implements BatchTarget {
+    @Override
+    public int groupMebibytes() {
+        return 16;
+    }
+
+    @Override
+    public Writer open(String id, MetricGroup metrics, Path scratch) {
+        return new BatchWriter(this, id, metrics);
+    }
+
     String quoted() {
         return JdbcOptions.quote(table);
     }

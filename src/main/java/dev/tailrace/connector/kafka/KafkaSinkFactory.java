@@ -45,6 +45,10 @@ public final class KafkaSinkFactory extends KafkaDynamicTableFactory {
     public static DynamicTableSink create(DynamicTableFactory.Context context) {
         Map<String, String> options = KafkaOptions.forWriting(TableContexts.options(context));
         options.putIfAbsent(PREFIX_OPTION, NO_PREFIX);
+        if (TableContexts.isBatch(context)) {
+            // A batch job is never restarted, and could outlast any transaction.
+            options.put("sink.delivery-guarantee", "at-least-once");
+        }
         boolean upsert = KafkaOptions.isUpsert(options);
         SinkSpec.Updates updates = upsert ? SinkSpec.Updates.UPSERT : takeEnvelope(options);
         return new KafkaSinkFactory(options, updates, context.getPrimaryKeyIndexes())

@@ -1,4 +1,4 @@
-package dev.tailrace.connector.jdbc;
+package dev.tailrace.connector.batch;
 
 import com.google.common.io.ByteStreams;
 import dev.tailrace.connector.TemporaryFiles;
@@ -11,7 +11,6 @@ import java.io.InputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -20,62 +19,37 @@ import org.apache.flink.core.memory.DataOutputViewStreamWrapper;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.runtime.typeutils.BinaryRowDataSerializer;
+import org.apache.flink.util.function.ThrowingConsumer;
 
 /**
  * The changes between two checkpoints, in a file, as groups in each of which a key appears once.
  *
  */
-final class Batch implements AutoCloseable {
+public final class Batch implements AutoCloseable {
     private final FileChannel file;
     private final DataOutputViewStreamWrapper out;
-
+    private final BinaryRowDataSerializer rows;
     private long checkpointId;
 
-    Batch(Path directory) throws IOException {
+    Batch(Path directory, int columns) throws IOException {
         file = TemporaryFiles.open(directory);
         out = new DataOutputViewStreamWrapper(new BufferedOutputStream(Channels.newOutputStream(file), 1 << 16));
+        rows = new BinaryRowDataSerializer(columns);
     }
 
-    static Batch restore(DataInputStream in, Path directory) throws IOException {
-        Batch batch = new Batch(directory);
-
+    static Batch restore(DataInputStream in, Path directory, int columns) throws IOException {
+        Batch batch = new Batch(directory, columns);
         batch.checkpointId = in.readLong();
         ByteStreams.copy(ByteStreams.limit(in, in.readLong()), batch.out);
         batch.out.flush();
         return batch;
     }
 
-    void add(Collection<BinaryRowData> group, BinaryRowDataSerializer rows) throws IOException {
-        out.writeInt(group.size());
-        for (BinaryRowData row : group) {
-            rows.serialize(row, out);
-        }
-    }
-
-    void seal(long forCheckpoint) throws IOException {
-        out.writeInt(0);
-        out.flush();
-
-        checkpointId = forCheckpoint;
-    }
-
-    long checkpointId() {
+    public long checkpointId() {
         return checkpointId;
     }
 
-    void save(DataOutputStream state) throws IOException {
-
-        state.writeLong(checkpointId);
-        state.writeLong(file.size());
-        content().transferTo(state);
-    }
-
-    /** Takes one group. */
-    interface Reader {
-        void accept(List<RowData> group) throws SQLException;
-    }
-
-    void forEachGroup(BinaryRowDataSerializer rows, Reader reader) throws IOException, SQLException {
+    public <E extends Exception> void forEachGroup(ThrowingConsumer<List<RowData>, E> reader) throws IOException, E {
         DataInputViewStreamWrapper in = new DataInputViewStreamWrapper(content());
         for (int size = in.readInt(); size > 0; size = in.readInt()) {
             List<RowData> group = new ArrayList<>(size);
@@ -86,12 +60,31 @@ final class Batch implements AutoCloseable {
         }
     }
 
-    private InputStream content() throws IOException {
-        return new BufferedInputStream(Channels.newInputStream(file.position(0)), 1 << 16);
+    void add(Collection<BinaryRowData> group) throws IOException {
+        out.writeInt(group.size());
+        for (BinaryRowData row : group) {
+            rows.serialize(row, out);
+        }
+    }
+
+    void seal(long forCheckpoint) throws IOException {
+        out.writeInt(0);
+        out.flush();
+        checkpointId = forCheckpoint;
+    }
+
+    void save(DataOutputStream state) throws IOException {
+        state.writeLong(checkpointId);
+        state.writeLong(file.size());
+        content().transferTo(state);
     }
 
     @Override
     public void close() throws IOException {
         file.close();
+    }
+
+    private InputStream content() throws IOException {
+        return new BufferedInputStream(Channels.newInputStream(file.position(0)), 1 << 16);
     }
 }

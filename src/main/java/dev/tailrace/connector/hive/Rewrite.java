@@ -1,0 +1,149 @@
+package dev.tailrace.connector.hive;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.tailrace.connector.StateJson;
+import dev.tailrace.connector.lake.Locations;
+import dev.tailrace.connector.lake.PartitionPaths;
+import dev.tailrace.connector.lake.TableLock;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.apache.flink.core.fs.FSDataOutputStream;
+import org.apache.flink.core.fs.FileStatus;
+import org.apache.flink.core.fs.FileSystem;
+import org.apache.flink.core.fs.Path;
+
+/**
+ * One batch INSERT into a table. An overwrite replaces only the files that were there when it began, and that its query
+ * saw, so what a stream adds meanwhile stays. Once its manifest is written, whoever comes next can finish it.
+ */
+public final class Rewrite implements AutoCloseable {
+    private static final Duration RETRY = Duration.ofMillis(200);
+
+    private record Manifest(List<String> replaced, List<String> partitions) {}
+
+    private final HiveTable table;
+    private final Closeable lock;
+
+    private Rewrite(HiveTable table, Closeable lock) {
+        this.table = table;
+        this.lock = lock;
+    }
+
+    /** Waits for one that is under way, and finishes one that was killed. */
+    public static Rewrite begin(HiveTable table) throws IOException {
+        Optional<Closeable> lock = TableLock.tryAcquire(table.location());
+        for (; lock.isEmpty(); lock = TableLock.tryAcquire(table.location())) {
+            Uninterruptibles.sleepUninterruptibly(RETRY);
+        }
+        settle(table);
+        return new Rewrite(table, lock.get());
+    }
+
+    /** Finishes one that was killed, unless another process is at it. */
+    public static void recover(HiveTable table) throws IOException {
+        if (isPublishing(table)) {
+            Optional<Closeable> lock = TableLock.tryAcquire(table.location());
+            if (lock.isPresent()) {
+                new Rewrite(table, lock.get()).close();
+            }
+        }
+    }
+
+    /** The table's files, never from the middle of a rewrite. */
+    static SortedMap<String, FileStatus> listFiles(HiveTable table) throws IOException {
+        while (true) {
+            recover(table);
+            SortedMap<String, FileStatus> files = TableFiles.list(table.location());
+            if (!isPublishing(table)
+                    && TableFiles.list(table.location()).keySet().containsAll(files.keySet())) {
+                return files;
+            }
+            Uninterruptibles.sleepUninterruptibly(RETRY);
+        }
+    }
+
+    static Path stagingOf(HiveTable table) {
+        return new Path(homeOf(table), "files");
+    }
+
+    /**
+     * Publishes what the job has staged.
+     *
+     * @param before the files that may be replaced; none for an INSERT INTO
+     * @param named the partition values that the statement gives
+     */
+    public void commit(Set<String> before, Map<String, String> named) throws IOException {
+        Set<String> partitions = TableFiles.list(stagingOf(table)).keySet().stream()
+                .map(TableFiles::partitionOf)
+                .collect(Collectors.toCollection(TreeSet::new));
+        // As in Hive, a partition that is named in full is replaced even by no rows.
+        if (named.size() == table.partitionKeys().size()) {
+            Map<String, String> values = new LinkedHashMap<>();
+            table.partitionKeys().forEach(key -> values.put(key.toLowerCase(Locale.ROOT), named.get(key)));
+            partitions.add(PartitionPaths.of(values));
+        }
+        Manifest manifest = new Manifest(
+                before.stream()
+                        .filter(file -> partitions.contains(TableFiles.partitionOf(file)))
+                        .toList(),
+                List.copyOf(partitions));
+        Path draft = new Path(homeOf(table), "draft");
+        try (FSDataOutputStream out = draft.getFileSystem().create(draft, FileSystem.WriteMode.OVERWRITE)) {
+            out.write(StateJson.write(manifest).getBytes(UTF_8));
+            out.sync();
+        }
+        TableFiles.rename(draft, manifestOf(table));
+    }
+
+    /** Carries out what was committed, and discards what was not. */
+    @Override
+    public void close() throws IOException {
+        try (lock) {
+            settle(table);
+        }
+    }
+
+    private static void settle(HiveTable table) throws IOException {
+        FileSystem files = table.location().getFileSystem();
+        if (isPublishing(table)) {
+            Manifest manifest;
+            try (InputStream in = files.open(manifestOf(table))) {
+                manifest = StateJson.read(new String(in.readAllBytes(), UTF_8), Manifest.class);
+            }
+            TableFiles.publish(stagingOf(table), table.location());
+            for (String file : manifest.replaced()) {
+                Path path = new Path(table.location() + "/" + file);
+                if (!files.delete(path, false) && files.exists(path)) {
+                    throw new IOException(path + " cannot be deleted");
+                }
+            }
+            new PartitionCommits(table).commit(manifest.partitions());
+        }
+        files.delete(homeOf(table), true);
+    }
+
+    private static boolean isPublishing(HiveTable table) throws IOException {
+        return table.location().getFileSystem().exists(manifestOf(table));
+    }
+
+    private static Path homeOf(HiveTable table) {
+        return new Path(table.location(), Locations.WORK + "/rewrite");
+    }
+
+    private static Path manifestOf(HiveTable table) {
+        return new Path(homeOf(table), "manifest");
+    }
+}

@@ -1,0 +1,92 @@
+package dev.tailrace.connector.hive;
+
+import dev.tailrace.connector.batch.SinkProgress;
+import dev.tailrace.connector.batch.SinkState;
+import dev.tailrace.connector.lake.Locations;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.apache.flink.core.fs.FileStatus;
+import org.apache.flink.core.fs.FileSystem;
+import org.apache.flink.core.fs.Path;
+import org.apache.flink.table.data.RowData;
+
+/**
+ * A stream's files on their way into a table. Those of a checkpoint are staged under its id, and are moved in once it is
+ * complete. A restart never looks at a file that was moved, so a merge may replace it at any time.
+ */
+final class StreamedFiles implements AutoCloseable {
+    private static final String OPEN = "open";
+    private static final String PUBLISHED = "published-";
+
+    private final HiveTable table;
+    private final SinkState state;
+    private final Path home;
+    private final PartFiles parts;
+
+    StreamedFiles(HiveTable table, SinkState state) throws IOException {
+        this.table = table;
+        this.state = state;
+        this.home = new Path(table.location(), Locations.WORK + "/" + state.id());
+        this.parts = new PartFiles(table, new Path(home, OPEN));
+        long published =
+                numbered(PUBLISHED).stream().max(Comparator.naturalOrder()).orElse(0L);
+        long sealed = state.progress().sealed();
+        // What the state holds must be staged, or be in the table.
+        new SinkProgress(
+                        sealed, numbered("").contains(sealed) ? state.progress().written() : sealed)
+                .check(published, table + " in " + table.location(), "delete that directory");
+        publish(sealed);
+        for (FileStatus child : TableFiles.children(home)) {
+            if (child.isDir()) {
+                home.getFileSystem().delete(child.getPath(), true);
+            }
+        }
+    }
+
+    void write(RowData row) throws IOException {
+        parts.write(row);
+    }
+
+    /** Returns the partitions that this checkpoint has files for. */
+    Set<String> seal(long checkpointId) throws IOException {
+        Set<String> partitions = parts.finish();
+        if (!partitions.isEmpty()) {
+            TableFiles.rename(new Path(home, OPEN), new Path(home, String.valueOf(checkpointId)));
+            state.sealed(checkpointId);
+        }
+        return partitions;
+    }
+
+    void publish(long upToCheckpoint) throws IOException {
+        if (state.progress().written() == state.progress().sealed()) {
+            return;
+        }
+        FileSystem files = home.getFileSystem();
+        for (long checkpoint : numbered("").headSet(upToCheckpoint, true)) {
+            files.create(new Path(home, PUBLISHED + checkpoint), FileSystem.WriteMode.OVERWRITE)
+                    .close();
+            TableFiles.publish(new Path(home, String.valueOf(checkpoint)), table.location());
+            for (long older : numbered(PUBLISHED).headSet(checkpoint)) {
+                files.delete(new Path(home, PUBLISHED + older), false);
+            }
+            state.written(checkpoint);
+        }
+    }
+
+    @Override
+    public void close() {
+        parts.close();
+    }
+
+    private NavigableSet<Long> numbered(String prefix) throws IOException {
+        return TableFiles.children(home).stream()
+                .map(child -> child.getPath().getName())
+                .filter(name -> name.matches(prefix + "\\d+"))
+                .map(name -> Long.valueOf(name.substring(prefix.length())))
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+}

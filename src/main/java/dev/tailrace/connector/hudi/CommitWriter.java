@@ -1,0 +1,138 @@
+package dev.tailrace.connector.hudi;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import com.google.common.io.Closer;
+import dev.tailrace.connector.StateJson;
+import dev.tailrace.connector.batch.Batch;
+import dev.tailrace.connector.batch.BatchTarget;
+import dev.tailrace.connector.batch.SinkProgress;
+import dev.tailrace.connector.lake.TableLock;
+import dev.tailrace.problem.ErrorCode;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.avro.generic.IndexedRecord;
+import org.apache.flink.table.data.RowData;
+import org.apache.hudi.client.HoodieJavaWriteClient;
+import org.apache.hudi.client.WriteStatus;
+import org.apache.hudi.client.common.HoodieJavaEngineContext;
+import org.apache.hudi.common.model.WriteOperationType;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.util.Option;
+import org.apache.hudi.config.HoodieWriteConfig;
+import org.apache.hudi.table.HoodieJavaTable;
+
+/** Makes a Hudi commit of each group of a checkpoint's changes, and stamps it, so that a replay can pass over it. */
+final class CommitWriter implements BatchTarget.Writer {
+    private final HudiTable table;
+    private final String id;
+    private final Closer resources = Closer.create();
+    private final HoodieTableMetaClient stored;
+    private final HoodieJavaEngineContext engine;
+    private final HoodieJavaWriteClient<IndexedRecord> client;
+    private final Buckets buckets;
+    private final FileWrites files;
+    private final TableServices services;
+    private final HiveSync hive;
+    private TableLayout.Stamp last;
+
+    CommitWriter(HudiTable table, String id, Path scratch) throws IOException {
+        this.table = table;
+        this.id = id;
+        resources.register(TableLock.tryAcquire(table.location())
+                .orElseThrow(() -> ErrorCode.LAKE_UNREACHABLE.failure(
+                        "another job is writing " + table,
+                        "stop it, or give this one its own 'path'; this is retried")));
+        try {
+            stored = TableLayout.createIfMissing(table, HudiStorage.configuration());
+            last = TableLayout.lastStamp(stored, stamp -> stamp.writer().equals(id))
+                    .orElse(stamp(0, 0));
+            HoodieWriteConfig config = WriteSettings.of(table, stored, scratch);
+            engine = new HoodieJavaEngineContext(stored.getStorageConf());
+            client = new HoodieJavaWriteClient<>(engine, config);
+            resources.register(client::close);
+            services = new TableServices(table, stored, config);
+            resources.register(services::close);
+            buckets = new Buckets(table, TableLayout.orderingOf(stored));
+            files = new FileWrites(table.type(), config);
+            hive = new HiveSync(table);
+        } catch (IOException | RuntimeException | Error e) {
+            resources.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public void resume(List<Batch> batches, SinkProgress saved) throws Exception {
+        // Others' commits may have pushed ours into the archive.
+        boolean archived = last.checkpointId() == 0
+                && TableLayout.writes(stored).countInstants() > table.options().get(HudiOptions.RETAINED_COMMITS);
+        saved.check(
+                archived ? saved.written() : last.checkpointId(),
+                table + " in " + table.location(),
+                "delete that directory");
+        hive.register(table.metastore().isEmpty() ? List.of() : new StoredTable(stored).partitions());
+        write(batches);
+    }
+
+    @Override
+    public void write(List<Batch> batches) throws Exception {
+        for (Batch batch : batches) {
+            AtomicInteger groups = new AtomicInteger();
+            batch.forEachGroup(changes -> {
+                int group = groups.incrementAndGet();
+                if (batch.checkpointId() > last.checkpointId()
+                        || (batch.checkpointId() == last.checkpointId() && group > last.group())) {
+                    commit(changes, stamp(batch.checkpointId(), group));
+                }
+            });
+        }
+        services.tend();
+    }
+
+    @Override
+    public void finish() throws Exception {
+        services.await();
+        services.tend();
+        services.await();
+    }
+
+    @Override
+    public void close() throws IOException {
+        resources.close();
+    }
+
+    private void commit(List<RowData> changes, TableLayout.Stamp stamp) throws IOException {
+        Map<Buckets.FileGroup, Map<String, RowData>> groups = buckets.sort(changes);
+        // This also rolls back what a killed run left half written.
+        String commit = client.startCommit(stored.getCommitActionType());
+        client.transitionInflight(commit);
+        client.setOperationType(WriteOperationType.UPSERT);
+        HoodieJavaTable<IndexedRecord> current = HoodieJavaTable.create(client.getConfig(), engine);
+        List<WriteStatus> written = new ArrayList<>();
+        for (Map.Entry<Buckets.FileGroup, Map<String, RowData>> group : groups.entrySet()) {
+            written.addAll(files.write(current, commit, group.getKey(), group.getValue()));
+        }
+        // Hudi notes a row that it could not write, and would commit the others.
+        checkState(written.stream().noneMatch(WriteStatus::hasErrors), "Hudi could not write some rows of %s", table);
+        checkState(
+                client.commit(
+                        commit,
+                        written,
+                        Option.of(Map.of(TableLayout.Stamp.KEY, StateJson.write(stamp))),
+                        stored.getCommitActionType(),
+                        Map.of()),
+                "Hudi did not commit");
+        last = stamp;
+        services.committed();
+        hive.register(groups.keySet().stream().map(Buckets.FileGroup::partition).toList());
+    }
+
+    private TableLayout.Stamp stamp(long checkpointId, int group) {
+        return new TableLayout.Stamp(id, checkpointId, group, table.options().get(HudiOptions.BUCKETS));
+    }
+}

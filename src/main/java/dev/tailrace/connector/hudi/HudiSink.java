@@ -1,0 +1,109 @@
+package dev.tailrace.connector.hudi;
+
+import com.google.common.primitives.Ints;
+import dev.tailrace.connector.Placement;
+import dev.tailrace.connector.batch.BatchTarget;
+import dev.tailrace.connector.batch.CheckpointedWrites;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
+import org.apache.flink.table.factories.DynamicTableFactory;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.RowType;
+
+/** A {@code hudi} table, as it is written. */
+public final class HudiSink implements DynamicTableSink, SupportsPartitioning, Placement.Aware {
+    private static final int MOST_MEBIBYTES_PER_COMMIT = 64;
+
+    private final DynamicTableFactory.Context context;
+    private Placement placement = Placement.NONE;
+
+    public HudiSink(DynamicTableFactory.Context context) {
+        this.context = context;
+        HudiTable table = HudiTable.checked(context);
+        HudiOptions.require(!table.key().isEmpty(), "a 'hudi' table needs a PRIMARY KEY");
+        RecordKeys unused = new RecordKeys(table.type(), table.key());
+        if (!table.precombine().isEmpty()) {
+            LogicalType type = table.type().getTypeAt(table.type().getFieldIndex(table.precombine()));
+            HudiOptions.require(
+                    type.isAnyOf(
+                            LogicalTypeFamily.NUMERIC, LogicalTypeFamily.DATETIME, LogicalTypeFamily.CHARACTER_STRING),
+                    "the precombine field `%s` must be a number, a time or a string".formatted(table.precombine()));
+        }
+    }
+
+    @Override
+    public void place(Placement placement) {
+        this.placement = placement;
+    }
+
+    @Override
+    public ChangelogMode getChangelogMode(ChangelogMode requested) {
+        return ChangelogMode.upsert(false);
+    }
+
+    /** The planner adds these values to every row. */
+    @Override
+    public void applyStaticPartition(Map<String, String> partition) {}
+
+    @Override
+    public SinkRuntimeProvider getSinkRuntimeProvider(Context runtime) {
+        return CheckpointedWrites.into(
+                new Commits(
+                        HudiTable.of(context.getObjectIdentifier(), context.getCatalogTable(), placement.updating())),
+                placement);
+    }
+
+    @Override
+    public DynamicTableSink copy() {
+        HudiSink copy = new HudiSink(context);
+        copy.place(placement);
+        return copy;
+    }
+
+    @Override
+    public String asSummaryString() {
+        return HudiOptions.CONNECTOR;
+    }
+
+    private record Commits(HudiTable table) implements BatchTarget {
+        @Override
+        public RowType type() {
+            return table.type();
+        }
+
+        /** With a precombine field, the last change need not be the one that counts. */
+        @Override
+        public List<Integer> key() {
+            return table.precombine().isEmpty()
+                    ? Stream.concat(table.key().stream(), table.partitionKeys().stream())
+                            .distinct()
+                            .map(type()::getFieldIndex)
+                            .toList()
+                    : List.of();
+        }
+
+        @Override
+        public int groupMebibytes() {
+            return Ints.constrainToRange(
+                    table.options().get(HudiOptions.WRITE_MEBIBYTES).intValue(), 1, MOST_MEBIBYTES_PER_COMMIT);
+        }
+
+        @Override
+        public long rowsPerSecond() {
+            return table.options().get(HudiOptions.RATE_LIMIT);
+        }
+
+        @Override
+        public Writer open(String id, MetricGroup metrics, Path scratch) throws IOException {
+            return new CommitWriter(table, id, scratch);
+        }
+    }
+}

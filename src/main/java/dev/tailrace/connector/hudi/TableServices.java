@@ -1,0 +1,123 @@
+package dev.tailrace.connector.hudi;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.Future;
+import org.apache.avro.generic.IndexedRecord;
+import org.apache.hudi.client.HoodieJavaWriteClient;
+import org.apache.hudi.client.common.HoodieJavaEngineContext;
+import org.apache.hudi.common.engine.ReaderContextFactory;
+import org.apache.hudi.common.model.HoodieTableType;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.apache.hudi.common.util.Option;
+import org.apache.hudi.config.HoodieWriteConfig;
+import org.apache.hudi.storage.StorageConfiguration;
+
+/** Compacts and cleans on a thread of its own, so that the stream goes on meanwhile. */
+final class TableServices implements AutoCloseable {
+    private static final int COMMITS_PER_CLEANING = 10;
+
+    /** Hudi's parallel streams stay in the pool that they are started from, and so hold one file group at a time. */
+    private final ExecutorService thread = new ForkJoinPool(1);
+
+    private final HoodieJavaWriteClient<IndexedRecord> client;
+    private final HoodieTableMetaClient stored;
+    private final int commitsPerCompaction;
+    private Future<?> running = CompletableFuture.completedFuture("");
+    private volatile boolean closed;
+
+    // How many there were before this writer is not known, so the first round does everything.
+    private long commitsSinceCompaction = Integer.MAX_VALUE;
+    private long commitsSinceCleaning = COMMITS_PER_CLEANING;
+
+    TableServices(HudiTable table, HoodieTableMetaClient stored, HoodieWriteConfig config) {
+        this.stored = stored;
+        this.commitsPerCompaction = table.tableType() == HoodieTableType.MERGE_ON_READ
+                        && table.options().get(HudiOptions.COMPACTS)
+                ? table.options().get(HudiOptions.COMMITS_PER_COMPACTION)
+                : 0;
+        this.client = new HoodieJavaWriteClient<>(new Stoppable(stored.getStorageConf()), config);
+    }
+
+    void committed() {
+        commitsSinceCompaction++;
+        commitsSinceCleaning++;
+    }
+
+    /** Starts what is due. Only between commits, because it changes the timeline. */
+    void tend() throws ExecutionException, InterruptedException {
+        if (!running.isDone()) {
+            return;
+        }
+        running.get();
+        boolean cleans = commitsSinceCleaning >= COMMITS_PER_CLEANING;
+        if (cleans) {
+            commitsSinceCleaning = 0;
+            client.archive();
+        }
+        List<String> compactions = dueCompactions();
+        if (cleans || !compactions.isEmpty()) {
+            running = thread.submit(() -> {
+                compactions.forEach(plan -> client.compact(plan, true));
+                if (cleans) {
+                    client.clean();
+                }
+            });
+        }
+    }
+
+    void await() throws ExecutionException, InterruptedException {
+        running.get();
+    }
+
+    /** The next writer takes up an unfinished compaction, and must not meet this thread there. */
+    @Override
+    public void close() {
+        closed = true;
+        thread.shutdown();
+        Uninterruptibles.awaitTerminationUninterruptibly(thread);
+        client.close();
+    }
+
+    private List<String> dueCompactions() {
+        if (commitsPerCompaction == 0 || commitsSinceCompaction < commitsPerCompaction) {
+            return List.of();
+        }
+        if (unfinishedCompactions().isEmpty()) {
+            commitsSinceCompaction = 0;
+            client.scheduleCompaction(Option.empty());
+        }
+        return unfinishedCompactions();
+    }
+
+    private List<String> unfinishedCompactions() {
+        return stored.reloadActiveTimeline()
+                .filterPendingCompactionTimeline()
+                .getInstantsAsStream()
+                .map(HoodieInstant::requestedTime)
+                .toList();
+    }
+
+    /** Ends a compaction before its next file group once this is closed. */
+    private final class Stoppable extends HoodieJavaEngineContext {
+        Stoppable(StorageConfiguration<?> storage) {
+            super(storage);
+        }
+
+        @Override
+        public ReaderContextFactory<IndexedRecord> getReaderContextFactory(HoodieTableMetaClient table) {
+            ReaderContextFactory<IndexedRecord> readers = super.getReaderContextFactory(table);
+            return () -> {
+                checkState(!closed, "the job is ending");
+                return readers.getContext();
+            };
+        }
+    }
+}

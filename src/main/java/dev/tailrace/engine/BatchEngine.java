@@ -1,0 +1,120 @@
+package dev.tailrace.engine;
+
+import dev.tailrace.connector.hive.HiveTable;
+import dev.tailrace.connector.hive.Rewrite;
+import dev.tailrace.connector.view.ResultSink;
+import dev.tailrace.script.Script;
+import dev.tailrace.script.Sql;
+import dev.tailrace.settings.Settings;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.apache.flink.table.operations.Operation;
+import org.apache.flink.table.operations.QueryOperation;
+import org.apache.flink.table.operations.SinkModifyOperation;
+import org.apache.flink.table.operations.ddl.CreateTableOperation;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a batch script's statements one after another, each as a job of its own on an embedded cluster. */
+public final class BatchEngine implements AutoCloseable {
+    /** What the caller does around the jobs. */
+    public interface Listener {
+        /** Before a table is first written, and when a Hive table is declared. */
+        void prepare(PlannedTable table);
+
+        /** A file with one JSON object a line. */
+        void result(List<String> columns, Path rows) throws IOException;
+    }
+
+    private final Configuration options;
+    private final Statements statements;
+    private final StatePaths scratch;
+    private final Listener listener;
+    private final Script script;
+    private @Nullable MiniCluster cluster;
+
+    public BatchEngine(Settings settings, Script script, Path scratch, Listener listener) {
+        this.options = FlinkOptions.of(settings, script, RuntimeExecutionMode.BATCH);
+        this.statements = new Statements(settings, options);
+        this.scratch = new StatePaths(scratch);
+        this.listener = listener;
+        this.script = script;
+    }
+
+    public void run() {
+        for (Sql sql : script.statements()) {
+            statements.listings().clear();
+            statements.apply(sql, operation -> run(sql, operation));
+        }
+    }
+
+    @Override
+    public void close() {
+        if (cluster != null) {
+            cluster.closeAsync().join();
+        }
+    }
+
+    private void run(Sql sql, Operation operation) throws IOException {
+        if (operation instanceof SinkModifyOperation insert) {
+            insert(sql, Sinks.asPlanned(insert));
+        } else if (operation instanceof QueryOperation query) {
+            Path rows = Files.createTempFile(scratch.root(), "result-", ".json");
+            execute(graphOf(Sinks.into(
+                    "result", Map.of("connector", ResultSink.CONNECTOR, ResultSink.FILE, rows.toString()), query)));
+            listener.result(query.getResolvedSchema().getColumnNames(), rows);
+            Files.delete(rows);
+        } else if (operation instanceof CreateTableOperation create) {
+            Optional.of(statements.describe(
+                            statements.tables().getCatalogManager().getTableOrError(create.getTableIdentifier()),
+                            Map.of(),
+                            sql))
+                    .filter(table -> table.asHive().isPresent())
+                    .ifPresent(listener::prepare);
+        } else if (Statements.onlyPrints(operation)) {
+            statements.tables().executeInternal(operation).print();
+        }
+    }
+
+    private void insert(Sql sql, SinkModifyOperation insert) throws IOException {
+        PlannedTable target = statements.describe(insert.getContextResolvedTable(), insert.getDynamicOptions(), sql);
+        Optional<HiveTable> hive = target.asHive();
+        // The lock comes before the plan, which lists the files that are read.
+        try (Rewrite rewrite = hive.isEmpty() ? null : Rewrite.begin(hive.get())) {
+            Set<String> replaceable = hive.filter(table -> insert.isOverwrite())
+                    .map(table -> statements.listings().of(table).keySet())
+                    .orElse(Set.of());
+            StreamGraph graph = graphOf(insert);
+            listener.prepare(target);
+            execute(graph);
+            if (rewrite != null) {
+                rewrite.commit(replaceable, insert.getStaticPartitions());
+            }
+        }
+    }
+
+    private StreamGraph graphOf(SinkModifyOperation insert) {
+        return statements.graphOf(statements.tables().getPlanner().translate(List.of(insert)));
+    }
+
+    private void execute(StreamGraph graph) {
+        try {
+            if (cluster == null) {
+                cluster = new LoopbackCluster(options, scratch.root(), new JobMetrics());
+                cluster.start();
+            }
+            cluster.executeJobBlocking(graph.getJobGraph(getClass().getClassLoader(), new JobID()));
+        } catch (Exception e) {
+            throw JobFailures.explain(e, scratch).toException();
+        }
+    }
+}

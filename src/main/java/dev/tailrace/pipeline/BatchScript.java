@@ -1,0 +1,62 @@
+package dev.tailrace.pipeline;
+
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import dev.tailrace.engine.BatchEngine;
+import dev.tailrace.engine.PlannedTable;
+import dev.tailrace.preflight.Preflight;
+import dev.tailrace.problem.ProblemException;
+import dev.tailrace.problem.Secrets;
+import dev.tailrace.script.Script;
+import dev.tailrace.script.ScriptFile;
+import dev.tailrace.script.ScriptReader;
+import dev.tailrace.settings.Environment;
+import dev.tailrace.settings.Settings;
+import dev.tailrace.settings.SettingsReader;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/** {@code tailrace sql}. It keeps no state, so it can run beside the service whose tables it uses. */
+public final class BatchScript {
+    /** Takes a SELECT's result. */
+    public interface Output {
+        /** The file has one JSON object a line. */
+        void print(List<String> columns, Path rows) throws IOException;
+    }
+
+    private BatchScript() {}
+
+    public static void run(Environment environment, Path file, Output output) throws IOException {
+        Secrets secrets = new Secrets();
+        Path scratch = Files.createTempDirectory("tailrace-sql-");
+        try {
+            Settings settings = SettingsReader.read(environment, Optional.of(file), secrets);
+            Script script = ScriptReader.read(ScriptFile.read(file), environment, secrets);
+            try (BatchEngine engine = new BatchEngine(settings, script, scratch, new BatchEngine.Listener() {
+                @Override
+                public void prepare(PlannedTable table) {
+                    ProblemException.throwIfAny(Preflight.check(List.of(), List.of(table)));
+                    ProblemException.throwIfAny(Preflight.createMissing(List.of(table)));
+                }
+
+                @Override
+                public void result(List<String> columns, Path rows) throws IOException {
+                    output.print(columns, rows);
+                }
+            })) {
+                engine.run();
+            }
+        } catch (ProblemException e) {
+            // Nothing here tries again by itself.
+            throw secrets.mask(new ProblemException(e.problems().stream()
+                    .map(problem ->
+                            problem.withFix(problem.fix().replaceFirst("this is retried.*", "run the script again")))
+                    .toList()));
+        } finally {
+            MoreFiles.deleteRecursively(scratch, RecursiveDeleteOption.ALLOW_INSECURE);
+        }
+    }
+}
