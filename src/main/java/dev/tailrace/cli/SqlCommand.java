@@ -34,14 +34,18 @@ final class SqlCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         // Not System.out, whose encoding follows the locale.
         try (Writer out = new BufferedWriter(new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), UTF_8))) {
-            BatchScript.run(Environment.ofProcess(), script, (columns, rows) -> {
-                if (format == Format.JSON) {
-                    MoreFiles.asCharSource(rows, UTF_8).copyTo(out);
-                } else {
-                    ResultTable.print(columns, rows, out);
-                }
-                out.flush();
-            });
+            BatchScript.run(
+                    Environment.ofProcess(),
+                    script,
+                    (columns, rows) -> {
+                        if (format == Format.JSON) {
+                            MoreFiles.asCharSource(rows, UTF_8).copyTo(out);
+                        } else {
+                            ResultTable.print(columns, rows, out);
+                        }
+                        out.flush();
+                    },
+                    warning -> System.err.println(warning.report()));
         }
         return 0;
     }

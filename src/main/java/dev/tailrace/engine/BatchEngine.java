@@ -28,8 +28,12 @@ import org.jspecify.annotations.Nullable;
 public final class BatchEngine implements AutoCloseable {
     /** What the caller does around the jobs. */
     public interface Listener {
-        /** Before a table is first written, and when a Hive table is declared. */
-        void prepare(PlannedTable table);
+        void declared(PlannedTable hiveTable);
+
+        void aboutToWrite(PlannedTable table);
+
+        /** A query has read a Hive table with no files, which may be a mistake in its location. */
+        void foundEmpty(String location);
 
         /** A file with one JSON object a line. */
         void result(List<String> columns, Path rows) throws IOException;
@@ -73,13 +77,14 @@ public final class BatchEngine implements AutoCloseable {
                     "result", Map.of("connector", ResultSink.CONNECTOR, ResultSink.FILE, rows.toString()), query)));
             listener.result(query.getResolvedSchema().getColumnNames(), rows);
             Files.delete(rows);
+            statements.listings().empty().forEach(listener::foundEmpty);
         } else if (operation instanceof CreateTableOperation create) {
             Optional.of(statements.describe(
                             statements.tables().getCatalogManager().getTableOrError(create.getTableIdentifier()),
                             Map.of(),
                             sql))
                     .filter(table -> table.asHive().isPresent())
-                    .ifPresent(listener::prepare);
+                    .ifPresent(listener::declared);
         } else if (Statements.onlyPrints(operation)) {
             statements.tables().executeInternal(operation).print();
         }
@@ -88,13 +93,15 @@ public final class BatchEngine implements AutoCloseable {
     private void insert(Sql sql, SinkModifyOperation insert) throws IOException {
         PlannedTable target = statements.describe(insert.getContextResolvedTable(), insert.getDynamicOptions(), sql);
         Optional<HiveTable> hive = target.asHive();
-        // The lock comes before the plan, which lists the files that are read.
+
         try (Rewrite rewrite = hive.isEmpty() ? null : Rewrite.begin(hive.get())) {
+            // What the parser listed is from before the lock.
+            statements.listings().clear();
             Set<String> replaceable = hive.filter(table -> insert.isOverwrite())
-                    .map(table -> statements.listings().of(table).keySet())
+                    .map(statements.listings()::toReplace)
                     .orElse(Set.of());
             StreamGraph graph = graphOf(insert);
-            listener.prepare(target);
+            listener.aboutToWrite(target);
             execute(graph);
             if (rewrite != null) {
                 rewrite.commit(replaceable, insert.getStaticPartitions());

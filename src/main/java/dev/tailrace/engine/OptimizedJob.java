@@ -20,6 +20,7 @@ import dev.tailrace.script.Sql;
 import dev.tailrace.settings.Settings;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -67,6 +68,7 @@ final class OptimizedJob {
         JavaConverters.seqAsJavaList(roots).forEach(root -> collect(root, seen));
         refuseSecondCapture();
         refuseJdbcScan();
+        refuseSecondHudiWriter();
         place(directives);
         this.copiedTable =
                 sinkNodes.stream().map(this::asCopy).flatMap(Optional::stream).findFirst();
@@ -158,6 +160,20 @@ final class OptimizedJob {
                                 "the jdbc table `%s` would be scanned, and a scan cannot go on exactly after a restart"
                                         .formatted(table),
                                 "look its rows up with JOIN ... FOR SYSTEM_TIME AS OF, or stream it with a service of its own and read that topic",
+                                table.definition().locateName(table.name()))
+                        .toException();
+            }
+        }
+    }
+
+    private void refuseSecondHudiWriter() {
+        Set<Object> locations = new HashSet<>();
+        for (PlannedTable table : sinks()) {
+            if (table.asHudi().filter(hudi -> !locations.add(hudi.location())).isPresent()) {
+                throw new Problem(
+                                ErrorCode.SCRIPT_INVALID,
+                                "two INSERTs write the Hudi table `%s`, which takes one writer".formatted(table),
+                                "join their queries with UNION ALL",
                                 table.definition().locateName(table.name()))
                         .toException();
             }

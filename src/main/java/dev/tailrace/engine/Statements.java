@@ -96,7 +96,7 @@ final class Statements {
         try {
             // A service must start while the metastore is away, so there only queries may need it.
             catalog.ask(!sql.text().matches("(?is)DROP.*|CREATE\\s+(TABLE|DATABASE).*")
-                    || (batch && sql.text().matches("(?is).*IF\\s+NOT\\s+EXISTS.*")));
+                    || (batch && sql.text().matches("(?is).*IF\\s+NOT\\s+EXISTS.*'connector'\\s*=\\s*'hive'.*")));
             Operation operation = tables.getParser().parse(sql.text()).get(0);
             if (operation instanceof CreateTableOperation create) {
                 definitions.put(create.getTableIdentifier(), sql);

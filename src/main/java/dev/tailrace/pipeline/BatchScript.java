@@ -5,6 +5,8 @@ import com.google.common.io.RecursiveDeleteOption;
 import dev.tailrace.engine.BatchEngine;
 import dev.tailrace.engine.PlannedTable;
 import dev.tailrace.preflight.Preflight;
+import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Problem;
 import dev.tailrace.problem.ProblemException;
 import dev.tailrace.problem.Secrets;
 import dev.tailrace.script.Script;
@@ -18,6 +20,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** {@code tailrace sql}. It keeps no state, so it can run beside the service whose tables it uses. */
 public final class BatchScript {
@@ -29,7 +32,8 @@ public final class BatchScript {
 
     private BatchScript() {}
 
-    public static void run(Environment environment, Path file, Output output) throws IOException {
+    public static void run(Environment environment, Path file, Output output, Consumer<Problem> warnings)
+            throws IOException {
         Secrets secrets = new Secrets();
         Path scratch = Files.createTempDirectory("tailrace-sql-");
         try {
@@ -37,7 +41,20 @@ public final class BatchScript {
             Script script = ScriptReader.read(ScriptFile.read(file), environment, secrets);
             try (BatchEngine engine = new BatchEngine(settings, script, scratch, new BatchEngine.Listener() {
                 @Override
-                public void prepare(PlannedTable table) {
+                public void declared(PlannedTable hiveTable) {
+                    ProblemException.throwIfAny(Preflight.createMissing(List.of(hiveTable)));
+                }
+
+                @Override
+                public void foundEmpty(String location) {
+                    warnings.accept(new Problem(
+                            ErrorCode.WARNING,
+                            "the Hive table in %s has no files".formatted(location),
+                            "if it should have some, set TAILRACE_WAREHOUSE as its writer does, or give its LOCATION"));
+                }
+
+                @Override
+                public void aboutToWrite(PlannedTable table) {
                     ProblemException.throwIfAny(Preflight.check(List.of(), List.of(table)));
                     ProblemException.throwIfAny(Preflight.createMissing(List.of(table)));
                 }

@@ -29,9 +29,7 @@ final class LakeTables {
             hive.metastore()
                     .ifPresent(address -> note(problems, table, hive.location(), () -> {
                         try (Metastore metastore = new Metastore(address)) {
-                            MetastoreTables.difference(hive, metastore).ifPresent(problem -> {
-                                throw problem.toException();
-                            });
+                            MetastoreTables.check(hive, metastore);
                         }
                     }));
         });
@@ -55,7 +53,7 @@ final class LakeTables {
                     if (hive.metastore().isPresent()) {
                         try (Metastore metastore =
                                 new Metastore(hive.metastore().get())) {
-                            metastore.createIfMissing(hive.entry());
+                            MetastoreTables.register(hive, metastore);
                         }
                     }
                 }));

@@ -136,6 +136,32 @@ final class HiveIT {
     }
 
     @Test
+    void aMergeKeepsWhatItDoesNotUnderstand() throws Exception {
+        String table = HIVE
+                + "CREATE TABLE sales (n INT, price DECIMAL(9, 2)) PARTITIONED BY (month INT) STORED AS parquet;\n";
+        String merge = "INSERT OVERWRITE sales SELECT * FROM sales;";
+        sql(table + "INSERT INTO sales VALUES (1, 2.50, 1);");
+        Files.move(warehouse.resolve("sales/month=1"), warehouse.resolve("sales/month=01"));
+        for (String wrong : List.of(table.replace("price", "prize"), table.replace("9, 2", "9, 1"))) {
+            Child refused = service().script("merge.sql", wrong + merge).command("sql");
+            assertThat(refused.exitCode()).isEqualTo(1);
+            assertThat(refused.output()).contains("price", "TABLE_MISMATCH");
+        }
+        assertThat(sql(table + merge + "SELECT * FROM sales;")).containsExactly("{\"n\":1,\"price\":2.50,\"month\":1}");
+    }
+
+    @Test
+    void mergesThatOverlapTakeTurns() throws Exception {
+        sql(EVENTS + "INSERT INTO events VALUES (1, 'a'), (2, 'b');");
+        String merges = EVENTS + "INSERT OVERWRITE events SELECT * FROM events;".repeat(6);
+        Child other = service().script("merge.sql", merges).command("sql");
+        sql(merges);
+        assertThat(other.exitCode()).as(other.output()).isZero();
+        assertThat(DuckDb.rows(warehouse.resolve("events"), "SELECT n FROM t ORDER BY n"))
+                .containsExactly(List.of("1"), List.of("2"));
+    }
+
+    @Test
     void valuesAndPartitionsReadTheSameEverywhere() throws Exception {
         String table = HIVE + """
             CREATE EXTERNAL TABLE IF NOT EXISTS things (

@@ -20,6 +20,9 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
@@ -196,6 +199,50 @@ final class HudiIT {
             INSERT INTO lake SELECT id, 2, REPEAT('y', 300) FROM numbers;
             SELECT COUNT(*), SUM(n) FROM lake;
             """))).containsExactly(List.of("20000", "40000"));
+    }
+
+    @Test
+    void aStreamStartsAtACommitAndKeepsPartitionsApart() throws Exception {
+        String table =
+                hudi("id INT, city STRING, PRIMARY KEY (id) NOT ENFORCED", "PARTITIONED BY (city)", "MERGE_ON_READ");
+        sql(table + "INSERT INTO lake VALUES (1, 'early');");
+        String now = DateTimeFormatter.ofPattern("yyyyMMddHHmmssSSS").format(LocalDateTime.now(ZoneOffset.UTC));
+        sql(table + "INSERT INTO lake VALUES (2, 'oslo'), (2, 'bergen');");
+        String view = streaming(table).replace("WITH (", "WITH ('read.start-commit' = '" + now + "', ")
+                + "SELECT * FROM lake;";
+
+        RealServers.assertStops(service().script("view.sql", view).start(), "TABLE_MISMATCH", "tells the rows");
+        servers.awaitView(
+                service()
+                        .script("view.sql", view.replace("KEY (id)", "KEY (id, city)"))
+                        .start()
+                        .await("STREAMING"),
+                "lake",
+                "{id:2,city:oslo}",
+                "{id:2,city:bergen}");
+    }
+
+    @Test
+    void aRowThatGoesBetweenEmptyAndNullStays() throws Exception {
+        String table = hudi(COLUMNS, "PARTITIONED BY (queue)", "MERGE_ON_READ");
+        ServiceProcess writer = service()
+                .script(
+                        "job.sql",
+                        Scripts.captured("tickets", COLUMNS) + table + "INSERT INTO lake SELECT * FROM tickets;")
+                .start()
+                .await("STREAMING");
+        servers.sql(
+                "BEGIN",
+                "UPDATE tickets SET queue = '' WHERE id = 1",
+                "UPDATE tickets SET queue = NULL WHERE id = 1",
+                "UPDATE tickets SET queue = '' WHERE id = 1",
+                "COMMIT");
+        Await.until(
+                "it is read",
+                RealServers.PATIENCE,
+                () -> writer.status().at("/counts/source/u").asInt() == 3);
+        writer.pause();
+        assertThat(sql(table + "SELECT queue FROM lake WHERE id = 1;")).containsExactly("{\"queue\":\"\"}");
     }
 
     @Test

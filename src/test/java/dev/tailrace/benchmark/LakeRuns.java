@@ -58,14 +58,7 @@ final class LakeRuns {
                 launched,
                 () -> !PathUtils.isEmptyDirectory(table),
                 () -> DuckDb.dataFiles(table).size());
-        List<String> found = DuckDb.rows(table, "SELECT COUNT(*), COUNT(DISTINCT id), SUM(customer) FROM t")
-                .get(0);
-        checkState(
-                found.equals(stage.mysql()
-                        .rows("SELECT COUNT(*), COUNT(*), SUM(customer) FROM bench.orders")
-                        .get(0)),
-                "the table has %s",
-                found);
+        check(sink.replace("'filesystem', 'format' = 'parquet'", "'hive'"));
         return measurement;
     }
 
@@ -95,16 +88,21 @@ final class LakeRuns {
                 () -> Stream.of(table.resolve(".hoodie/timeline").toFile().list())
                         .filter(name -> name.endsWith(".deltacommit"))
                         .max(Comparator.naturalOrder()));
+        check(sink);
+        return measurement;
+    }
+
+    private void check(String sink) throws IOException, SQLException {
         List<String> found = stage.service()
-                .script("sum.sql", sink + "SELECT COUNT(*) AS n, SUM(CAST(quantity AS BIGINT)) AS total FROM sink;")
+                .script("sum.sql", sink + "SELECT COUNT(*) AS n, SUM(id * quantity) AS total FROM sink;")
                 .sql();
         checkState(
                 found.equals(stage.mysql()
-                        .rows("SELECT CONCAT('{\"n\":', COUNT(*), ',\"total\":', SUM(quantity), '}') FROM bench.orders")
+                        .rows(
+                                "SELECT CONCAT('{\"n\":', COUNT(*), ',\"total\":', SUM(id * quantity), '}') FROM bench.orders")
                         .get(0)),
                 "the table has %s",
                 found);
-        return measurement;
     }
 
     /** The run is over when what readers see has stopped changing. */

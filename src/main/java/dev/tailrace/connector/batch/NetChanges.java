@@ -24,7 +24,10 @@ final class NetChanges implements AutoCloseable {
     private final RowDataSerializer rows;
     private final RowDataSerializer keys;
     private final ProjectedRowData keyColumns;
-    private final Map<Object, BinaryRowData> newest = new LinkedHashMap<>();
+
+    /** In the order of their last changes, since a target may take two keys for one. */
+    private final Map<Object, BinaryRowData> newest = new LinkedHashMap<>(16, 0.75f, true);
+
     private @Nullable Batch open;
     private long bytes;
 

@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.flink.connector.file.src.FileSource;
 import org.apache.flink.connector.file.src.FileSourceSplit;
+import org.apache.flink.connector.file.src.enumerate.FileEnumerator;
 import org.apache.flink.connector.file.table.PartitionFieldExtractor;
 import org.apache.flink.formats.parquet.ParquetColumnarRowInputFormat;
 import org.apache.flink.table.connector.ChangelogMode;
@@ -107,7 +108,7 @@ public final class HiveSource implements ScanTableSource, SupportsProjectionPush
                                 true,
                                 false),
                         table.location())
-                .setFileEnumerator(() -> (paths, readers) -> splits)
+                .setFileEnumerator(checked(table, splits, listings.isBeingReplaced(table)))
                 .build());
     }
 
@@ -122,6 +123,15 @@ public final class HiveSource implements ScanTableSource, SupportsProjectionPush
     @Override
     public String asSummaryString() {
         return HiveTable.CONNECTOR;
+    }
+
+    private static FileEnumerator.Provider checked(HiveTable table, List<FileSourceSplit> files, boolean replacing) {
+        return () -> (paths, readers) -> {
+            for (FileSourceSplit file : files) {
+                FileColumns.check(table, file, replacing);
+            }
+            return files;
+        };
     }
 
     /** Under the declared names, and with null for NULL, as the planner wants them. */

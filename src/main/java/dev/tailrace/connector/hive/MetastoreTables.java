@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.tailrace.connector.lake.HiveTypes;
 import dev.tailrace.connector.lake.Metastore;
 import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.problem.Problem;
+import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -56,24 +56,37 @@ public final class MetastoreTables {
                 .build();
     }
 
-    /** How the metastore's entry differs from a script's table. Empty if it agrees, or has none. */
-    public static Optional<Problem> difference(HiveTable table, Metastore metastore) {
+    /** Returns whether the metastore has the table, and throws if it has it otherwise. */
+    public static boolean check(HiveTable table, Metastore metastore) {
         Table wanted = table.entry();
-        return metastore.table(wanted.getDbName(), wanted.getTableName()).flatMap(found -> {
-            if (!new Path(found.getSd().getLocation()).equals(table.location())) {
-                return Optional.of(new Problem(
-                        ErrorCode.TABLE_MISMATCH,
-                        "the metastore has %s in %s, and the script in %s"
-                                .formatted(table, found.getSd().getLocation(), table.location()),
-                        "add LOCATION '%s', or give the table another name"
-                                .formatted(found.getSd().getLocation())));
+        Optional<Table> entry = metastore.table(wanted.getDbName(), wanted.getTableName());
+        entry.ifPresent(found -> {
+            String location = found.getSd().getLocation();
+            if (!new Path(location).equals(table.location())) {
+                throw ErrorCode.TABLE_MISMATCH.failure(
+                        "the metastore has %s in %s, and the script in %s".formatted(table, location, table.location()),
+                        "add LOCATION '%s', or give the table another name".formatted(location));
             }
-            return Optional.of(new Problem(
-                            ErrorCode.TABLE_MISMATCH,
-                            "the metastore has %s as %s".formatted(table, shape(found)),
-                            "declare it like that, or alter it in Hive"))
-                    .filter(problem -> !shape(found).equals(shape(wanted)));
+            if (!shape(found).equals(shape(wanted))) {
+                throw ErrorCode.TABLE_MISMATCH.failure(
+                        "the metastore has %s as %s".formatted(table, shape(found)),
+                        "declare it like that, or alter it in Hive");
+            }
         });
+        return entry.isPresent();
+    }
+
+    /** Unless it is there; with the partitions that its directory already has. */
+    public static void register(HiveTable table, Metastore metastore) throws IOException {
+        if (!check(table, metastore)) {
+            metastore.addPartitions(
+                    metastore.createIfMissing(table.entry()),
+                    TableFiles.list(table.location()).keySet().stream()
+                            .map(TableFiles::partitionOf)
+                            .filter(partition -> !partition.isEmpty())
+                            .distinct()
+                            .toList());
+        }
     }
 
     private static void checkPartitionsAreInside(Table entry, Metastore metastore) {

@@ -7,6 +7,9 @@ import dev.tailrace.connector.StateJson;
 import dev.tailrace.connector.lake.Locations;
 import dev.tailrace.connector.lake.PartitionPaths;
 import dev.tailrace.connector.lake.TableLock;
+import dev.tailrace.problem.Causes;
+import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.ProblemException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -36,6 +39,7 @@ public final class Rewrite implements AutoCloseable {
 
     private final HiveTable table;
     private final Closeable lock;
+    private boolean committed;
 
     private Rewrite(HiveTable table, Closeable lock) {
         this.table = table;
@@ -89,15 +93,16 @@ public final class Rewrite implements AutoCloseable {
         Set<String> partitions = TableFiles.list(stagingOf(table)).keySet().stream()
                 .map(TableFiles::partitionOf)
                 .collect(Collectors.toCollection(TreeSet::new));
+        PartitionPaths spelling = new PartitionPaths(table.storedType(), table.storedPartitionKeys());
         // As in Hive, a partition that is named in full is replaced even by no rows.
         if (named.size() == table.partitionKeys().size()) {
             Map<String, String> values = new LinkedHashMap<>();
             table.partitionKeys().forEach(key -> values.put(key.toLowerCase(Locale.ROOT), named.get(key)));
-            partitions.add(PartitionPaths.of(values));
+            partitions.add(spelling.normalized(PartitionPaths.of(values)));
         }
         Manifest manifest = new Manifest(
                 before.stream()
-                        .filter(file -> partitions.contains(TableFiles.partitionOf(file)))
+                        .filter(file -> partitions.contains(spelling.normalized(TableFiles.partitionOf(file))))
                         .toList(),
                 List.copyOf(partitions));
         Path draft = new Path(homeOf(table), "draft");
@@ -106,6 +111,7 @@ public final class Rewrite implements AutoCloseable {
             out.sync();
         }
         TableFiles.rename(draft, manifestOf(table));
+        committed = true;
     }
 
     /** Carries out what was committed, and discards what was not. */
@@ -113,6 +119,14 @@ public final class Rewrite implements AutoCloseable {
     public void close() throws IOException {
         try (lock) {
             settle(table);
+        } catch (IOException | ProblemException e) {
+            if (!committed) {
+                throw e;
+            }
+            throw ErrorCode.LAKE_UNREACHABLE.failure(
+                    "the insert into %s is committed, and could not be finished: %s"
+                            .formatted(table, Causes.rootMessage(e)),
+                    "do not repeat it; the next query of the table finishes it");
         }
     }
 

@@ -49,7 +49,8 @@ final class TableFiles {
         try {
             return List.of(requireNonNullElse(directory.getFileSystem().listStatus(directory), new FileStatus[0]));
         } catch (FileNotFoundException e) {
-            return List.of();
+            // Also when a child is deleted while the directory is listed.
+            return directory.getFileSystem().exists(directory) ? children(directory) : List.of();
         }
     }
 

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.flink.table.data.RowData;
@@ -24,14 +25,19 @@ import org.apache.hudi.storage.StoragePath;
 final class CommitChanges {
     private final StoredTable table;
     private final SliceReader reader;
-    private final RecordKeys keys;
+    private final BiFunction<String, String, RowData> deletes;
     private final String previous;
     private final HoodieInstant commit;
 
-    CommitChanges(StoredTable table, SliceReader reader, RecordKeys keys, String previous, HoodieInstant commit) {
+    CommitChanges(
+            StoredTable table,
+            SliceReader reader,
+            BiFunction<String, String, RowData> deletes,
+            String previous,
+            HoodieInstant commit) {
         this.table = table;
         this.reader = reader;
-        this.keys = keys;
+        this.deletes = deletes;
         this.previous = previous;
         this.commit = commit;
     }
@@ -44,7 +50,9 @@ final class CommitChanges {
                 wanted::test);
         for (Map.Entry<Buckets.FileGroup, List<HoodieWriteStat>> group : groups.entrySet()) {
             if (group.getValue().stream().anyMatch(file -> file.getNumDeletes() > 0)) {
-                deletedKeys(group.getKey(), group.getValue()).forEach(key -> output.accept(keys.deleteOf(key)));
+                deletedKeys(group.getKey(), group.getValue())
+                        .forEach(key ->
+                                output.accept(deletes.apply(group.getKey().partition(), key)));
             }
         }
         String time = commit.requestedTime();

@@ -133,6 +133,7 @@ final class CommitWriter implements BatchTarget.Writer {
     }
 
     private TableLayout.Stamp stamp(long checkpointId, int group) {
-        return new TableLayout.Stamp(id, checkpointId, group, table.options().get(HudiOptions.BUCKETS));
+        return new TableLayout.Stamp(
+                id, checkpointId, group, table.options().get(HudiOptions.BUCKETS), table.updating());
     }
 }

@@ -73,7 +73,7 @@ final class RecordKeys {
     }
 
     /** A delete that has only its key columns. */
-    RowData deleteOf(String key) {
+    GenericRowData deleteOf(String key) {
         GenericRowData row = new GenericRowData(RowKind.DELETE, columns);
         String rest = "," + key;
         for (Part part : Lists.reverse(parts)) {

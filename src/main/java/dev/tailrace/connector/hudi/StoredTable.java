@@ -2,6 +2,7 @@ package dev.tailrace.connector.hudi;
 
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Fixes;
+import dev.tailrace.problem.ProblemException;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -19,6 +20,8 @@ import org.apache.hudi.common.util.CleanerUtils;
 
 /** A table's commits and files, as its timeline stood when this was made. */
 final class StoredTable {
+    private static final String BEGINNING = "0";
+
     private final HoodieTableMetaClient stored;
     private final HoodieTimeline writes;
     private final HoodieLocalEngineContext engine;
@@ -40,6 +43,14 @@ final class StoredTable {
         return stored;
     }
 
+    List<String> recordKey() {
+        return List.of(stored.getTableConfig().getRecordKeyFields().orElse(new String[0]));
+    }
+
+    List<String> partitionKeys() {
+        return List.of(stored.getTableConfig().getPartitionFields().orElse(new String[0]));
+    }
+
     Optional<String> lastCommit() {
         return writes.lastInstant().toJavaOptional().map(HoodieInstant::requestedTime);
     }
@@ -53,7 +64,24 @@ final class StoredTable {
                 .requestedTime();
     }
 
-    Optional<HoodieInstant> commitAfter(String commit) {
+    /** The last commit before a time, or {@link #BEGINNING}. */
+    String commitBefore(String time) {
+        return writes.findInstantsBefore(time)
+                .lastInstant()
+                .toJavaOptional()
+                .map(HoodieInstant::requestedTime)
+                .orElse(BEGINNING);
+    }
+
+    Optional<HoodieInstant> commitAfter(String commit) throws IOException {
+        // Otherwise the next one on the timeline need not be the next that was made.
+        if (commit.equals(BEGINNING)
+                ? !stored.getStorage()
+                        .listDirectEntries(stored.getArchivePath())
+                        .isEmpty()
+                : !writes.containsInstant(commit)) {
+            throw gone("the commits behind " + commit);
+        }
         if (!stored.getActiveTimeline()
                 .getCompletedReplaceTimeline()
                 .findInstantsAfter(commit)
@@ -94,10 +122,13 @@ final class StoredTable {
                 : CleanerUtils.getCleanerPlan(stored, cleaning.get()).getEarliestInstantToRetain();
         if (!now.getCommitsTimeline().containsInstant(commit)
                 || (earliest != null && commit.compareTo(earliest.getTimestamp()) < 0)) {
-            throw ErrorCode.LAKE_GAP.failure(
-                    "the Hudi table in %s no longer has its commit %s, which is still to be read"
-                            .formatted(stored.getBasePath(), commit),
-                    "raise 'clean.retain_commits' where it is written, and " + Fixes.START_AGAIN);
+            throw gone("the commit " + commit);
         }
+    }
+
+    private ProblemException gone(String what) {
+        return ErrorCode.LAKE_GAP.failure(
+                "the Hudi table in %s no longer has %s, still to be read".formatted(stored.getBasePath(), what),
+                "raise 'clean.retain_commits' where it is written, and " + Fixes.START_AGAIN);
     }
 }

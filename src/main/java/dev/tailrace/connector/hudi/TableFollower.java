@@ -3,13 +3,17 @@ package dev.tailrace.connector.hudi;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Strings;
+import dev.tailrace.connector.lake.PartitionPaths;
 import dev.tailrace.problem.ErrorCode;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
 import org.apache.hudi.common.model.FileSlice;
@@ -57,7 +61,7 @@ final class TableFollower {
                     "there is no Hudi table in " + table.location(), "correct its 'path'");
         }
         if (cursor.equals(Cursor.START)) {
-            opened.filter(stored -> stored.lastCommit().isPresent()).ifPresent(stored -> cursor = start(stored));
+            cursor = opened.flatMap(StoredTable::lastCommit).isPresent() ? start(opened.get()) : cursor;
             return !cursor.equals(Cursor.START);
         }
         StoredTable stored = opened.orElseThrow();
@@ -72,16 +76,31 @@ final class TableFollower {
         return true;
     }
 
-    private Cursor start(StoredTable stored) {
-        List<String> storedKey =
-                List.of(stored.client().getTableConfig().getRecordKeyFields().orElse(new String[0]));
-        if (!key.isEmpty() && !key.equals(storedKey)) {
+    /** Flink trusts a declared key, and would merge rows that share it. */
+    private void checkKey(StoredTable stored) throws IOException {
+        boolean rowsMove = TableLayout.lastStamp(stored.client(), any -> true)
+                .filter(TableLayout.Stamp::changelog)
+                .isPresent();
+        List<String> recordKey = stored.recordKey();
+        List<String> withPartition = Stream.concat(recordKey.stream(), stored.partitionKeys().stream())
+                .distinct()
+                .toList();
+        if (!Set.copyOf(key).equals(Set.copyOf(withPartition))
+                && !(rowsMove && Set.copyOf(key).equals(Set.copyOf(recordKey)))) {
             throw ErrorCode.TABLE_MISMATCH.failure(
-                    "%s has the key %s, and the script has %s".formatted(table, storedKey, key), "declare it as it is");
+                    "the declared key %s is not what tells the rows of %s apart".formatted(key, table),
+                    "declare PRIMARY KEY (%s) NOT ENFORCED"
+                            .formatted(String.join(", ", rowsMove ? recordKey : withPartition)));
+        }
+    }
+
+    private Cursor start(StoredTable stored) throws IOException {
+        if (!key.isEmpty()) {
+            checkKey(stored);
         }
         String from = table.options().get(HudiOptions.START_COMMIT);
         if (!key.isEmpty() && !from.equalsIgnoreCase("earliest")) {
-            return new Cursor(String.valueOf(Long.parseLong(Strings.padEnd(from, 17, '0')) - 1), List.of());
+            return new Cursor(stored.commitBefore(Strings.padEnd(from, 17, '0')), List.of());
         }
         String commit =
                 key.isEmpty() ? stored.lastChange() : stored.lastCommit().orElseThrow();
@@ -99,11 +118,24 @@ final class TableFollower {
         new CommitChanges(
                         stored,
                         new SliceReader(table, stored.client(), scratch),
-                        new RecordKeys(table.type(), key),
+                        deletes(stored),
                         cursor.commit(),
                         commit)
                 .emit(group -> !unread.contains(group), output);
         cursor = new Cursor(commit.requestedTime(), cursor.unread());
+    }
+
+    /** From a partition and a record key, the row that deletes it. */
+    private BiFunction<String, String, RowData> deletes(StoredTable stored) {
+        RecordKeys keys = new RecordKeys(table.type(), stored.recordKey());
+        PartitionPaths partitions = new PartitionPaths(
+                table.type(),
+                stored.partitionKeys().stream().filter(key::contains).toList());
+        return (partition, recordKey) -> {
+            GenericRowData row = keys.deleteOf(recordKey);
+            partitions.fill(row, partition);
+            return row;
+        };
     }
 
     private void readNextGroup(StoredTable stored, Consumer<RowData> output) throws IOException {

@@ -26,8 +26,9 @@ public final class TableLayout {
      *
      * @param writer the sink's id
      * @param group counts the commits of one checkpoint from one
+     * @param changelog whether a row that changes its partition is deleted from the old one
      */
-    record Stamp(String writer, long checkpointId, int group, int buckets) {
+    record Stamp(String writer, long checkpointId, int group, int buckets, boolean changelog) {
         static final String KEY = "tailrace";
     }
 

@@ -11,12 +11,14 @@ import java.util.Map;
 import java.util.Objects;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryStringData;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.utils.TypeConversions;
 import org.apache.flink.table.utils.PartitionPathUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -25,12 +27,14 @@ public final class PartitionPaths implements Serializable {
     public static final String NULL_VALUE = "__HIVE_DEFAULT_PARTITION__";
     private static final long serialVersionUID = 1L;
 
+    private final RowType type;
     private final List<RowType.RowField> columns;
     private final RowData.FieldGetter[] getters;
     private final @Nullable Object[] lastValues;
     private @Nullable String lastPath;
 
     public PartitionPaths(RowType type, List<String> names) {
+        this.type = type;
         columns = names.stream()
                 .map(name -> type.getFields().get(type.getFieldIndex(name)))
                 .toList();
@@ -66,6 +70,27 @@ public final class PartitionPaths implements Serializable {
             lastPath = of(spec);
         }
         return lastPath;
+    }
+
+    /** A partition as this class would name it: {@code month=01} is {@code month=1} for an integer. */
+    public String normalized(String partition) {
+        GenericRowData row = new GenericRowData(type.getFieldCount());
+        fill(row, partition);
+        return of(row);
+    }
+
+    /** Gives a row a partition's values. */
+    public void fill(GenericRowData row, String partition) {
+        Map<String, String> values = valuesOf(partition);
+        for (RowType.RowField column : columns) {
+            String text = values.getOrDefault(column.getName(), NULL_VALUE);
+            row.setField(
+                    type.getFieldIndex(column.getName()),
+                    text.equals(NULL_VALUE)
+                            ? null
+                            : PartitionPathUtils.convertStringToInternalValue(
+                                    text, TypeConversions.fromLogicalToDataType(column.getType())));
+        }
     }
 
     public static String of(Map<String, String> values) {
