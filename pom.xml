@@ -84,6 +84,12 @@
             <groupId>com.google.guava</groupId>
             <artifactId>guava</artifactId>
         </dependency>
+        <!-- Parses timestamps several times as fast as java.time. -->
+        <dependency>
+            <groupId>com.ethlo.time</groupId>
+            <artifactId>itu</artifactId>
+            <version>1.17.0</version>
+        </dependency>
 
         <dependency>
             <groupId>org.apache.flink</groupId>

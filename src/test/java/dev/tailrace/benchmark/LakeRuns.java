@@ -25,7 +25,7 @@ final class LakeRuns {
     private static final String TOPIC = "orders.json";
     private static final String COLUMNS = Stage.FLINK_COLUMNS.replaceFirst(",\\s*PRIMARY KEY.*", "");
     private static final String COMMITS =
-            "'sink.partition-commit.policy.kind' = 'success-file', 'parquet.compression' = 'SNAPPY'";
+            "'sink.partition-commit.policy.kind' = 'success-file', 'parquet.compression' = 'SNAPPY', 'parquet.dictionary.page.size' = '65536'";
 
     private final Stage stage;
     private final int rows;

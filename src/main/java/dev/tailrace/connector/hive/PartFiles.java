@@ -30,6 +30,7 @@ final class PartFiles implements AutoCloseable {
     private static final int MOST_OPEN = 16;
 
     private static final long ROW_GROUP_BYTES = 32 << 20;
+    private static final int DICTIONARY_BYTES = 64 << 10;
     private static final int ROWS_PER_SIZE_CHECK = 1 << 12;
 
     private record Open(FSDataOutputStream stream, BulkWriter<RowData> writer) {}
@@ -50,6 +51,8 @@ final class PartFiles implements AutoCloseable {
                 .toArray();
         Configuration settings = table.parquetSettings();
         settings.setIfUnset("parquet.block.size", String.valueOf(ROW_GROUP_BYTES));
+        // Every checkpoint starts new files, so a column of unique values should give up its dictionary early.
+        settings.setIfUnset("parquet.dictionary.page.size", String.valueOf(DICTIONARY_BYTES));
         this.parquet = ParquetRowDataBuilder.createWriterFactory(
                 (RowType) Projection.of(columns).project(table.storedType()), settings, true);
         this.partitions = new PartitionPaths(table.storedType(), table.storedPartitionKeys());

@@ -19,7 +19,6 @@ import org.apache.avro.generic.IndexedRecord;
 import org.apache.flink.table.data.RowData;
 import org.apache.hudi.client.HoodieJavaWriteClient;
 import org.apache.hudi.client.WriteStatus;
-import org.apache.hudi.client.common.HoodieJavaEngineContext;
 import org.apache.hudi.common.model.WriteOperationType;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.util.Option;
@@ -32,7 +31,7 @@ final class CommitWriter implements BatchTarget.Writer {
     private final String id;
     private final Closer resources = Closer.create();
     private final HoodieTableMetaClient stored;
-    private final HoodieJavaEngineContext engine;
+    private final WriteEngine engine;
     private final HoodieJavaWriteClient<IndexedRecord> client;
     private final Buckets buckets;
     private final FileWrites files;
@@ -52,7 +51,7 @@ final class CommitWriter implements BatchTarget.Writer {
             last = TableLayout.lastStamp(stored, stamp -> stamp.writer().equals(id))
                     .orElse(stamp(0, 0));
             HoodieWriteConfig config = WriteSettings.of(table, stored, scratch);
-            engine = new HoodieJavaEngineContext(stored.getStorageConf());
+            engine = new WriteEngine(stored.getStorageConf());
             client = new HoodieJavaWriteClient<>(engine, config);
             resources.register(client::close);
             services = new TableServices(table, stored, config);

@@ -23,6 +23,7 @@ import org.apache.hudi.common.model.HoodieTableType;
 import org.apache.hudi.common.model.WriteOperationType;
 import org.apache.hudi.common.schema.HoodieSchema;
 import org.apache.hudi.common.util.Option;
+import org.apache.hudi.common.util.SizeEstimator;
 import org.apache.hudi.config.HoodieWriteConfig;
 import org.apache.hudi.io.HoodieAppendHandle;
 import org.apache.hudi.io.HoodieCreateHandle;
@@ -49,8 +50,15 @@ final class FileWrites {
             Map<String, RowData> changes)
             throws IOException {
         if (table.getMetaClient().getTableType() == HoodieTableType.MERGE_ON_READ) {
-            HoodieAppendHandle<IndexedRecord, I, K, O> log = new HoodieAppendHandle<>(
-                    config, commit, table, group.partition(), group.fileId(), records(group, changes), task);
+            HoodieAppendHandle<IndexedRecord, I, K, O> log =
+                    new HoodieAppendHandle<>(
+                            config, commit, table, group.partition(), group.fileId(), records(group, changes), task) {
+                        @Override
+                        @SuppressWarnings("rawtypes") // As Hudi declares it.
+                        protected SizeEstimator<HoodieRecord> getSizeEstimator() {
+                            return record -> RecordSizes.of(record.getData());
+                        }
+                    };
             log.doAppend();
             return log.close();
         }

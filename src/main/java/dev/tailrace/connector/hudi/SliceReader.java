@@ -5,7 +5,6 @@ import java.nio.file.Path;
 import java.util.function.UnaryOperator;
 import org.apache.avro.generic.IndexedRecord;
 import org.apache.flink.table.data.RowData;
-import org.apache.hudi.avro.HoodieAvroReaderContext;
 import org.apache.hudi.common.config.TypedProperties;
 import org.apache.hudi.common.model.FileSlice;
 import org.apache.hudi.common.model.HoodieRecord;
@@ -14,7 +13,6 @@ import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.TableSchemaResolver;
 import org.apache.hudi.common.table.read.BufferedRecord;
 import org.apache.hudi.common.table.read.HoodieFileGroupReader;
-import org.apache.hudi.common.util.Option;
 import org.apache.hudi.common.util.collection.ClosableIterator;
 import org.jspecify.annotations.Nullable;
 
@@ -63,8 +61,7 @@ final class SliceReader {
 
     private HoodieFileGroupReader<IndexedRecord> reader(FileSlice slice, String commit, boolean withDeletes) {
         return HoodieFileGroupReader.<IndexedRecord>builder()
-                .withReaderContext(new HoodieAvroReaderContext(
-                        stored.getStorageConf(), stored.getTableConfig(), Option.empty(), Option.empty()))
+                .withReaderContext(RecordSizes.readerContext(stored, properties))
                 .withHoodieTableMetaClient(stored)
                 .withLatestCommitTime(commit)
                 .withDataSchema(schema)

@@ -1,7 +1,5 @@
 package dev.tailrace.connector.hudi;
 
-import static com.google.common.base.Preconditions.checkState;
-
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -11,14 +9,11 @@ import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.Future;
 import org.apache.avro.generic.IndexedRecord;
 import org.apache.hudi.client.HoodieJavaWriteClient;
-import org.apache.hudi.client.common.HoodieJavaEngineContext;
-import org.apache.hudi.common.engine.ReaderContextFactory;
 import org.apache.hudi.common.model.HoodieTableType;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.util.Option;
 import org.apache.hudi.config.HoodieWriteConfig;
-import org.apache.hudi.storage.StorageConfiguration;
 
 /** Compacts and cleans on a thread of its own, so that the stream goes on meanwhile. */
 final class TableServices implements AutoCloseable {
@@ -28,10 +23,10 @@ final class TableServices implements AutoCloseable {
     private final ExecutorService thread = new ForkJoinPool(1);
 
     private final HoodieJavaWriteClient<IndexedRecord> client;
+    private final WriteEngine engine;
     private final HoodieTableMetaClient stored;
     private final int commitsPerCompaction;
     private Future<?> running = CompletableFuture.completedFuture("");
-    private volatile boolean closed;
 
     // How many there were before this writer is not known, so the first round does everything.
     private long commitsSinceCompaction = Integer.MAX_VALUE;
@@ -43,7 +38,8 @@ final class TableServices implements AutoCloseable {
                         && table.options().get(HudiOptions.COMPACTS)
                 ? table.options().get(HudiOptions.COMMITS_PER_COMPACTION)
                 : 0;
-        this.client = new HoodieJavaWriteClient<>(new Stoppable(stored.getStorageConf()), config);
+        this.engine = new WriteEngine(stored.getStorageConf());
+        this.client = new HoodieJavaWriteClient<>(engine, config);
     }
 
     void committed() {
@@ -80,7 +76,7 @@ final class TableServices implements AutoCloseable {
     /** The next writer takes up an unfinished compaction, and must not meet this thread there. */
     @Override
     public void close() {
-        closed = true;
+        engine.stop();
         thread.shutdown();
         Uninterruptibles.awaitTerminationUninterruptibly(thread);
         client.close();
@@ -103,21 +99,5 @@ final class TableServices implements AutoCloseable {
                 .getInstantsAsStream()
                 .map(HoodieInstant::requestedTime)
                 .toList();
-    }
-
-    /** Ends a compaction before its next file group once this is closed. */
-    private final class Stoppable extends HoodieJavaEngineContext {
-        Stoppable(StorageConfiguration<?> storage) {
-            super(storage);
-        }
-
-        @Override
-        public ReaderContextFactory<IndexedRecord> getReaderContextFactory(HoodieTableMetaClient table) {
-            ReaderContextFactory<IndexedRecord> readers = super.getReaderContextFactory(table);
-            return () -> {
-                checkState(!closed, "the job is ending");
-                return readers.getContext();
-            };
-        }
     }
 }

@@ -12,7 +12,7 @@ import org.apache.hudi.config.HoodieWriteConfig;
 /** The configuration of Hudi's write client. */
 final class WriteSettings {
     /** A log block is held in memory, by its writer and by its readers. */
-    private static final int LOG_BLOCK_BYTES = 32 << 20;
+    private static final int LOG_BLOCK_BYTES = 8 << 20;
 
     private static final int ROW_GROUP_BYTES = 32 << 20;
 
@@ -67,6 +67,8 @@ final class WriteSettings {
                 bytes,
                 "hoodie.memory.compaction.max.size",
                 bytes,
+                "hoodie.common.diskmap.compression.enabled",
+                "false",
                 "hoodie.memory.spillable.map.path",
                 scratch.toString());
     }

@@ -3,6 +3,8 @@ package dev.tailrace.connector.json;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.stream.Collectors.toMap;
 
+import com.ethlo.time.DateTime;
+import com.ethlo.time.ITU;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.exc.InputCoercionException;
@@ -13,9 +15,7 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.LocalDate;
-import java.time.LocalDateTime;
 import java.time.LocalTime;
-import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashMap;
@@ -118,12 +118,10 @@ final class ValueReaders {
             case DATE -> json -> Math.toIntExact(LocalDate.parse(scalar(json)).toEpochDay());
             case TIME_WITHOUT_TIME_ZONE ->
                 json -> (int) (LocalTime.parse(scalar(json)).toNanoOfDay() / 1_000_000);
-            case TIMESTAMP_WITHOUT_TIME_ZONE ->
-                json -> TimestampData.fromLocalDateTime(
-                        LocalDateTime.parse(scalar(json).replace(' ', 'T')));
+            case TIMESTAMP_WITHOUT_TIME_ZONE -> json -> wallClock(ITU.parseLenient(scalar(json)));
             case TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
                 json -> TimestampData.fromInstant(
-                        OffsetDateTime.parse(scalar(json).replace(' ', 'T')).toInstant());
+                        ITU.parseLenient(scalar(json)).toOffsetDatetime().toInstant());
             case ARRAY -> array(plain(type.getChildren().get(0)));
             case MAP -> map(type, plain(type.getChildren().get(1)));
             case MULTISET -> map(type, plain(new IntType()));
@@ -137,6 +135,11 @@ final class ValueReaders {
         DecimalData data = DecimalData.fromBigDecimal(number, type.getPrecision(), type.getScale());
         checkArgument(data != null);
         return data;
+    }
+
+    private static TimestampData wallClock(DateTime time) {
+        checkArgument(time.getOffset().isEmpty());
+        return TimestampData.fromLocalDateTime(time.toLocalDatetime());
     }
 
     private static Object truth(JsonParser json) throws IOException {

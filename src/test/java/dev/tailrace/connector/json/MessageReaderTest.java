@@ -65,6 +65,10 @@ final class MessageReaderTest {
             DECIMAL(3,1) | {"v":100}
             BOOLEAN      | {"v":"secret"}
             DATE         | {"v":"2026-02-30"}
+            TIMESTAMP    | {"v":"2026-02-30 10:00:00"}
+            TIMESTAMP    | {"v":"2026-01-31 10:00:00+01:00"}
+            TIMESTAMP    | {"v":"2026-01-31 10:00:00 secret"}
+            TIMESTAMP_LTZ | {"v":"2026-01-31 10:00:00"}
             INT          | {secret
             INT          | {"v":1} secret
             INT          | [{"v":1}, "secret"]
