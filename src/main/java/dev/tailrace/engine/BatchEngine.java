@@ -1,5 +1,7 @@
 package dev.tailrace.engine;
 
+import com.google.common.collect.Streams;
+import com.google.common.graph.Traverser;
 import dev.tailrace.connector.hive.HiveTable;
 import dev.tailrace.connector.hive.Rewrite;
 import dev.tailrace.connector.view.ResultSink;
@@ -13,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.calcite.rel.RelNode;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.Configuration;
@@ -22,13 +25,19 @@ import org.apache.flink.table.operations.Operation;
 import org.apache.flink.table.operations.QueryOperation;
 import org.apache.flink.table.operations.SinkModifyOperation;
 import org.apache.flink.table.operations.ddl.CreateTableOperation;
+import org.apache.flink.table.planner.delegation.PlannerBase;
+import org.apache.flink.table.planner.plan.nodes.physical.common.CommonPhysicalTableSourceScan;
 import org.jspecify.annotations.Nullable;
+import scala.collection.JavaConverters;
+import scala.collection.Seq;
 
 /** Runs a batch script's statements one after another, each as a job of its own on an embedded cluster. */
 public final class BatchEngine implements AutoCloseable {
     /** What the caller does around the jobs. */
     public interface Listener {
         void declared(PlannedTable hiveTable);
+
+        void aboutToRead(List<PlannedTable> tables);
 
         void aboutToWrite(PlannedTable table);
 
@@ -73,8 +82,12 @@ public final class BatchEngine implements AutoCloseable {
             insert(sql, Sinks.asPlanned(insert));
         } else if (operation instanceof QueryOperation query) {
             Path rows = Files.createTempFile(scratch.root(), "result-", ".json");
-            execute(graphOf(Sinks.into(
-                    "result", Map.of("connector", ResultSink.CONNECTOR, ResultSink.FILE, rows.toString()), query)));
+            execute(graphOf(
+                    sql,
+                    Sinks.into(
+                            "result",
+                            Map.of("connector", ResultSink.CONNECTOR, ResultSink.FILE, rows.toString()),
+                            query)));
             listener.result(query.getResolvedSchema().getColumnNames(), rows);
             Files.delete(rows);
             statements.listings().empty().forEach(listener::foundEmpty);
@@ -100,7 +113,7 @@ public final class BatchEngine implements AutoCloseable {
             Set<String> replaceable = hive.filter(table -> insert.isOverwrite())
                     .map(statements.listings()::toReplace)
                     .orElse(Set.of());
-            StreamGraph graph = graphOf(insert);
+            StreamGraph graph = graphOf(sql, insert);
             listener.aboutToWrite(target);
             execute(graph);
             if (rewrite != null) {
@@ -109,8 +122,23 @@ public final class BatchEngine implements AutoCloseable {
         }
     }
 
-    private StreamGraph graphOf(SinkModifyOperation insert) {
-        return statements.graphOf(statements.tables().getPlanner().translate(List.of(insert)));
+    private StreamGraph graphOf(Sql sql, SinkModifyOperation insert) {
+        PlannerBase planner = (PlannerBase) statements.tables().getPlanner();
+        planner.beforeTranslation();
+        Seq<RelNode> roots = planner.optimize(JavaConverters.asScalaBuffer(List.of(planner.translateToRel(insert))));
+        List<PlannedTable> sources = Streams.stream(
+                        Traverser.forGraph(RelNode::getInputs).depthFirstPreOrder(JavaConverters.seqAsJavaList(roots)))
+                .filter(CommonPhysicalTableSourceScan.class::isInstance)
+                .map(scan -> statements.describe(
+                        ((CommonPhysicalTableSourceScan) scan)
+                                .tableSourceTable()
+                                .contextResolvedTable(),
+                        Map.of(),
+                        sql))
+                .toList();
+        Refusals.check(sources, List.of());
+        listener.aboutToRead(sources);
+        return statements.graphOf(planner.translateToPlan(planner.translateToExecNodeGraph(roots, false)));
     }
 
     private void execute(StreamGraph graph) {

@@ -69,6 +69,8 @@ final class LoopbackCluster extends MiniCluster {
         // Both ends are in this process. A missed heartbeat only means that the process was stopped for a while.
         options.setString("heartbeat.timeout", "365d");
         options.setString("jobstore.max-capacity", "2");
+        // There is one class loader for good, and Hadoop's shutdown hook uses it after the job has ended.
+        options.setString("classloader.check-leaked-classloader", "false");
         // These would load Hadoop for every job.
         options.setString("security.delegation.tokens.enabled", "false");
         return options;

@@ -9,18 +9,14 @@ import com.google.common.hash.HashCode;
 import com.google.common.hash.Hashing;
 import dev.tailrace.connector.Directives;
 import dev.tailrace.connector.Placement;
-import dev.tailrace.connector.jdbc.JdbcOptions;
 import dev.tailrace.connector.json.MessageFormat;
 import dev.tailrace.connector.kafka.KafkaOptions;
 import dev.tailrace.connector.kafka.KafkaTableSink;
 import dev.tailrace.connector.mysql.MySqlTableSource;
-import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.problem.Problem;
 import dev.tailrace.script.Sql;
 import dev.tailrace.settings.Settings;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -66,9 +62,7 @@ final class OptimizedJob {
                 JavaConverters.asScalaBuffer(inserts.stream().map(Insert::tree).toList()));
         Set<RelNode> seen = Sets.newIdentityHashSet();
         JavaConverters.seqAsJavaList(roots).forEach(root -> collect(root, seen));
-        refuseSecondCapture();
-        refuseJdbcScan();
-        refuseSecondHudiWriter();
+        Refusals.check(sources(), sinks());
         place(directives);
         this.copiedTable =
                 sinkNodes.stream().map(this::asCopy).flatMap(Optional::stream).findFirst();
@@ -124,60 +118,6 @@ final class OptimizedJob {
             sourceTables.add(scan.tableSourceTable());
         }
         node.getInputs().forEach(input -> collect(input, seen));
-    }
-
-    private void refuseSecondCapture() {
-        List<PlannedTable> captured = sources().stream()
-                .filter(PlannedTable::isCaptured)
-                .sorted(Comparator.comparingInt(
-                        table -> table.definition().location().line()))
-                .toList();
-        if (captured.size() < 2) {
-            return;
-        }
-        PlannedTable first = captured.get(0);
-        PlannedTable second = captured.get(1);
-        Problem problem = first.name().equals(second.name())
-                ? new Problem(
-                        ErrorCode.SCRIPT_INVALID,
-                        "the mysql-cdc table `%s` would be read twice".formatted(first),
-                        "use the same hints wherever it is read, and leave Flink's reuse of sources on")
-                : new Problem(
-                        ErrorCode.SCRIPT_INVALID,
-                        "`%s` is a second mysql-cdc table beside `%s`, and a service captures one"
-                                .formatted(second, first),
-                        "stream it with a service of its own (TAILRACE_TABLE=%s.%s tailrace run) and read that topic here with 'connector' = 'kafka'"
-                                .formatted(second.option("database-name"), second.option("table-name")));
-        throw problem.at(second.definition().locateName(second.name())).toException();
-    }
-
-    /** The stock source skips the rest of a table when it is restored in the middle of it. */
-    private void refuseJdbcScan() {
-        for (PlannedTable table : sources()) {
-            if (table.connector().equals(JdbcOptions.CONNECTOR)) {
-                throw new Problem(
-                                ErrorCode.SCRIPT_INVALID,
-                                "the jdbc table `%s` would be scanned, and a scan cannot go on exactly after a restart"
-                                        .formatted(table),
-                                "look its rows up with JOIN ... FOR SYSTEM_TIME AS OF, or stream it with a service of its own and read that topic",
-                                table.definition().locateName(table.name()))
-                        .toException();
-            }
-        }
-    }
-
-    private void refuseSecondHudiWriter() {
-        Set<Object> locations = new HashSet<>();
-        for (PlannedTable table : sinks()) {
-            if (table.asHudi().filter(hudi -> !locations.add(hudi.location())).isPresent()) {
-                throw new Problem(
-                                ErrorCode.SCRIPT_INVALID,
-                                "two INSERTs write the Hudi table `%s`, which takes one writer".formatted(table),
-                                "join their queries with UNION ALL",
-                                table.definition().locateName(table.name()))
-                        .toException();
-            }
-        }
     }
 
     private void place(Directives directives) {

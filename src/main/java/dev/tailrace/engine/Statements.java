@@ -21,8 +21,11 @@ import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.table.api.EnvironmentSettings;
+import org.apache.flink.table.api.TableException;
+import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.api.internal.TableEnvironmentImpl;
+import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
@@ -94,10 +97,11 @@ final class Statements {
     /** Hands on each operation, a definition after it is applied. */
     void apply(Sql sql, ThrowingConsumer<Operation, IOException> next) {
         try {
-            // A service must start while the metastore is away, so there only queries may need it.
-            catalog.ask(!sql.text().matches("(?is)DROP.*|CREATE\\s+(TABLE|DATABASE).*")
-                    || (batch && sql.text().matches("(?is).*IF\\s+NOT\\s+EXISTS.*'connector'\\s*=\\s*'hive'.*")));
-            Operation operation = tables.getParser().parse(sql.text()).get(0);
+            Operation operation = parse(sql);
+            catalog.ask(
+                    operation instanceof CreateTableOperation create
+                            ? batch && create.isIgnoreIfExists() && isHive(create.getCatalogTable())
+                            : operation instanceof UseOperation);
             if (operation instanceof CreateTableOperation create) {
                 definitions.put(create.getTableIdentifier(), sql);
             }
@@ -138,15 +142,27 @@ final class Statements {
                         .toException());
     }
 
+    /** A service must start while the metastore is away, so it is asked only when the script's own tables do not do. */
+    private Operation parse(Sql sql) {
+        catalog.ask(false);
+        try {
+            return tables.getParser().parse(sql.text()).get(0);
+        } catch (ValidationException | TableException perhapsUnknown) {
+            catalog.ask(true);
+            return tables.getParser().parse(sql.text()).get(0);
+        }
+    }
+
+    private static boolean isHive(CatalogBaseTable table) {
+        return HiveTable.CONNECTOR.equals(table.getOptions().get("connector"));
+    }
+
     /** A table of another kind may share its name with one in the metastore. */
     private void drop(DropTableOperation drop) {
         catalog.ask(true);
         boolean inMetastore = tables.getCatalogManager()
                 .getTable(drop.getTableIdentifier())
-                .filter(table -> table.getTable()
-                        .getOptions()
-                        .getOrDefault("connector", "")
-                        .equals(HiveTable.CONNECTOR))
+                .filter(table -> isHive(table.getTable()))
                 .isPresent();
         tables.executeInternal(drop);
         if (inMetastore) {

@@ -54,6 +54,11 @@ public final class BatchScript {
                 }
 
                 @Override
+                public void aboutToRead(List<PlannedTable> tables) {
+                    ProblemException.throwIfAny(Preflight.check(tables, List.of()));
+                }
+
+                @Override
                 public void aboutToWrite(PlannedTable table) {
                     ProblemException.throwIfAny(Preflight.check(List.of(), List.of(table)));
                     ProblemException.throwIfAny(Preflight.createMissing(List.of(table)));

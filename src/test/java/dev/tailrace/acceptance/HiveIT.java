@@ -9,6 +9,7 @@ import dev.tailrace.peers.DuckDb;
 import dev.tailrace.testbed.Await;
 import dev.tailrace.testbed.Child;
 import dev.tailrace.testbed.LakeServers;
+import dev.tailrace.testbed.Scratch;
 import dev.tailrace.testbed.ServiceProcess;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -151,6 +152,12 @@ final class HiveIT {
     }
 
     @Test
+    void aPartitionKeepsItsLettersInAnAsciiLocale() throws Exception {
+        assertThat(sql(EVENTS + "INSERT INTO events VALUES (1, 'Tromsø 東京'); SELECT dt FROM events;"))
+                .containsExactly("{\"dt\":\"Tromsø 東京\"}");
+    }
+
+    @Test
     void mergesThatOverlapTakeTurns() throws Exception {
         sql(EVENTS + "INSERT INTO events VALUES (1, 'a'), (2, 'b');");
         String merges = EVENTS + "INSERT OVERWRITE events SELECT * FROM events;".repeat(6);
@@ -272,6 +279,17 @@ final class HiveIT {
     }
 
     @Test
+    void aMetastoreThatIsAwayIsWaitedFor() throws Exception {
+        servers.sql("CREATE TABLE stock (sku VARCHAR(20) PRIMARY KEY, on_hand INT)");
+        ServiceProcess stream = service()
+                .with("TAILRACE_HIVE_METASTORE", "thrift://127.0.0.1:" + Scratch.freePort())
+                .example("hive.sql")
+                .start()
+                .await("RECOVERING");
+        assertThat(stream.status().at("/error/code").asText()).isEqualTo("METASTORE_UNREACHABLE");
+    }
+
+    @Test
     void aPipelineWithNoLakeLoadsNoneOfItsLibraries() throws Exception {
         servers.sql("CREATE TABLE t (id INT PRIMARY KEY)");
         Path log = warehouse.resolveSibling("classes.log");
@@ -289,7 +307,9 @@ final class HiveIT {
     }
 
     private ServiceProcess service() throws IOException {
-        return servers.service().with("TAILRACE_WAREHOUSE", warehouse.toString());
+        return servers.service()
+                .with("TAILRACE_WAREHOUSE", warehouse.toString())
+                .with("LC_ALL", "C");
     }
 
     private List<String> sql(String script) throws IOException {

@@ -353,6 +353,7 @@ final class HudiIT {
         assertThat(writer.pause().status().path("restarts").asInt())
                 .as(writer.process().output())
                 .isZero();
+        assertThat(writer.process().output().lines()).allMatch(line -> line.contains(" INFO "));
     }
 
     private List<List<String>> inMySql() throws SQLException {

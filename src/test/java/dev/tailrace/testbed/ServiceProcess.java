@@ -78,7 +78,11 @@ public final class ServiceProcess {
     /** Runs the script as a batch, and returns the rows that it prints. */
     public List<String> sql() throws IOException {
         Child batch = command("sql", "--format", "json");
-        checkState(batch.exitCode() == 0, "%s", batch.output());
+        checkState(
+                batch.exitCode() == 0
+                        && batch.output().lines().allMatch(line -> line.matches("\\{.*|.*\\[WARNING]|  fix: .*")),
+                "%s",
+                batch.output());
         return batch.output().lines().filter(line -> line.startsWith("{")).toList();
     }
 

@@ -2,8 +2,10 @@ package dev.tailrace.connector.hive;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
@@ -14,6 +16,9 @@ import org.apache.flink.core.fs.Path;
 
 /** The files of a table's directory, or of a staged tree of the same shape, by their paths below it. */
 final class TableFiles {
+    private static final int MOST_ATTEMPTS = 100;
+    private static final Duration RETRY = Duration.ofMillis(100);
+
     private TableFiles() {}
 
     /** Without those that Hive passes over. */
@@ -46,11 +51,19 @@ final class TableFiles {
 
     /** Empty if there is no such directory. */
     static List<FileStatus> children(Path directory) throws IOException {
-        try {
-            return List.of(requireNonNullElse(directory.getFileSystem().listStatus(directory), new FileStatus[0]));
-        } catch (FileNotFoundException e) {
-            // Also when a child is deleted while the directory is listed.
-            return directory.getFileSystem().exists(directory) ? children(directory) : List.of();
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return List.of(requireNonNullElse(directory.getFileSystem().listStatus(directory), new FileStatus[0]));
+            } catch (FileNotFoundException e) {
+                // Also when a child is deleted while the directory is listed.
+                if (!directory.getFileSystem().exists(directory)) {
+                    return List.of();
+                }
+                if (attempt == MOST_ATTEMPTS) {
+                    throw e;
+                }
+                Uninterruptibles.sleepUninterruptibly(RETRY);
+            }
         }
     }
 

@@ -3,7 +3,9 @@ package dev.tailrace.connector.lake;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
 import com.google.common.collect.Maps;
+import dev.tailrace.problem.ErrorCode;
 import java.io.Serializable;
+import java.nio.charset.Charset;
 import java.time.LocalDate;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -68,6 +70,13 @@ public final class PartitionPaths implements Serializable {
                 spec.put(columns.get(index).getName(), text(columns.get(index).getType(), lastValues[index]));
             }
             lastPath = of(spec);
+            if (!Charset.forName(System.getProperty("sun.jnu.encoding"))
+                    .newEncoder()
+                    .canEncode(lastPath)) {
+                throw ErrorCode.SETTING_INVALID.failure(
+                        "a partition's name has characters that this process cannot put in a file name",
+                        "install the locale C.UTF-8");
+            }
         }
         return lastPath;
     }
