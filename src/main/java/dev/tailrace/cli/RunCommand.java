@@ -22,7 +22,7 @@ final class RunCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         Definition definition = script.load();
         Settings settings = definition.settings();
-        try (StateDirectory directory = StateDirectory.open(settings.stateDirectory())) {
+        try (StateDirectory directory = StateDirectory.open(definition.paths())) {
             definition.checkSavedState();
             checkPortIsFree(settings.http());
             return Service.run(new Service.Parts(

@@ -11,6 +11,7 @@ import dev.tailrace.connector.hudi.HudiSource;
 import dev.tailrace.connector.jdbc.JdbcOptions;
 import dev.tailrace.connector.jdbc.JdbcTableSink;
 import dev.tailrace.connector.kafka.KafkaOptions;
+import dev.tailrace.connector.kafka.KafkaSecrets;
 import dev.tailrace.connector.kafka.KafkaSinkFactory;
 import dev.tailrace.connector.kafka.KafkaSourceFactory;
 import dev.tailrace.connector.mysql.CaptureOptions;
@@ -67,7 +68,7 @@ final class Connectors implements Module, DynamicTableSourceFactory, DynamicTabl
         try {
             return switch (written.getOrDefault("connector", "")) {
                 case KafkaOptions.CONNECTOR, KafkaOptions.UPSERT_CONNECTOR ->
-                    KafkaOptions.withClientProperties(written, settings.kafkaProperties());
+                    KafkaSecrets.resolvedIn(KafkaOptions.withClientProperties(written, settings.kafkaProperties()));
                 case JdbcOptions.CONNECTOR -> JdbcOptions.withDefaults(written);
                 case HiveTable.CONNECTOR ->
                     HiveTable.withDefaults(

@@ -9,25 +9,23 @@ import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
 import org.apache.flink.api.common.JobID;
-import org.apache.flink.core.execution.RecoveryClaimMode;
-import org.apache.flink.runtime.jobgraph.JobGraph;
-import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
+import org.apache.flink.client.program.MiniClusterClient;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs jobs on one Flink cluster inside this process, started with the first job. */
-public final class EmbeddedEngine implements Engine {
+final class EmbeddedEngine implements Engine {
     private static final Logger LOG = LoggerFactory.getLogger(EmbeddedEngine.class);
     private static final Duration PATIENCE = Duration.ofSeconds(10);
 
     private final StatePaths paths;
     private final JobMetrics metrics = new JobMetrics();
     private volatile @Nullable MiniCluster cluster;
-    private @Nullable EmbeddedJob job;
+    private @Nullable Job job;
 
-    public EmbeddedEngine(StatePaths paths) {
+    EmbeddedEngine(StatePaths paths) {
         this.paths = paths;
     }
 
@@ -38,13 +36,18 @@ public final class EmbeddedEngine implements Engine {
                     .toException();
         }
         try {
-            Leftovers.remove(paths, from.filter(SavedState::owned));
+            Leftovers.remove(paths, from);
             MiniCluster running = cluster(plan);
-            JobGraph graph = plan.graph().getJobGraph(getClass().getClassLoader(), new JobID());
-            graph.setSavepointRestoreSettings(
-                    from.map(EmbeddedEngine::restoring).orElse(SavepointRestoreSettings.none()));
-            running.submitJob(graph).get();
-            job = new EmbeddedJob(running, graph.getJobID(), paths, metrics);
+            JobID id = new JobID();
+            running.submitJob(plan.jobGraph(id, from)).get();
+            job = new FlinkJob(
+                    new MiniClusterClient(plan.options(), running),
+                    id,
+                    paths,
+                    running.requestJobResult(id)
+                            .handle((result, lost) ->
+                                    lost == null ? FlinkJob.endOf(result, paths) : FlinkJob.failed(lost, paths)),
+                    () -> metrics.lastCheckpointId(id));
             return job;
         } catch (Exception e) {
             throw JobFailures.explain(e, paths).toException();
@@ -88,13 +91,5 @@ public final class EmbeddedEngine implements Engine {
             cluster = running;
         }
         return running;
-    }
-
-    /** A checkpoint that builds on a claimed savepoint lists that one's files under its own directory, and is lost. */
-    private static SavepointRestoreSettings restoring(SavedState state) {
-        return SavepointRestoreSettings.forPath(
-                "file://" + state.directory(),
-                false,
-                state.owned() && !state.isSavepoint() ? RecoveryClaimMode.CLAIM : RecoveryClaimMode.NO_CLAIM);
     }
 }

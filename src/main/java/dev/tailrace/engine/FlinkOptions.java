@@ -37,12 +37,14 @@ final class FlinkOptions {
             Map.entry("execution.checkpointing.incremental", "true"),
             Map.entry("execution.checkpointing.timeout", "5min"),
             Map.entry("state.backend.type", "rocksdb"),
-            Map.entry("state.backend.rocksdb.memory.fixed-per-tm", "128mb"),
-            Map.entry("state.backend.rocksdb.memory.managed", "false"),
             Map.entry("parallelism.default", "1"),
             Map.entry("pipeline.object-reuse", "true"),
             Map.entry("table.local-time-zone", "UTC"),
             Map.entry("table.optimizer.reuse-optimize-block-with-digest-enabled", "true"));
+
+    /** A cluster of its own gives RocksDB its managed memory. */
+    private static final Map<String, String> EMBEDDED = Map.of(
+            "state.backend.rocksdb.memory.fixed-per-tm", "128mb", "state.backend.rocksdb.memory.managed", "false");
 
     private static final Map<String, String> BATCH = Map.of(
             "execution.runtime-mode",
@@ -77,6 +79,9 @@ final class FlinkOptions {
 
     static Configuration of(Settings settings, Script script, RuntimeExecutionMode mode) {
         Map<String, String> base = new HashMap<>(DEFAULTS);
+        if (settings.cluster().isEmpty()) {
+            base.putAll(EMBEDDED);
+        }
         if (!settings.flinkOptions().isEmpty()) {
             Set<String> known = knownOptions().keySet();
             settings.flinkOptions().forEach((written, value) -> {
@@ -114,7 +119,7 @@ final class FlinkOptions {
 
     /** Pasted scripts set these for a cluster. Here recovery is the supervisor's job, from the state directory. */
     private static Map<String, String> fixed(Settings settings) {
-        StatePaths paths = new StatePaths(settings.stateDirectory());
+        StatePaths paths = StatePaths.of(settings);
         return Map.of(
                 "pipeline.name",
                 settings.name(),
@@ -125,7 +130,7 @@ final class FlinkOptions {
                 "execution.checkpointing.storage",
                 "filesystem",
                 "execution.checkpointing.dir",
-                "file://" + paths.checkpoints(),
+                paths.checkpoints().toString(),
                 "execution.checkpointing.create-subdir",
                 "false",
                 "execution.checkpointing.num-retained",

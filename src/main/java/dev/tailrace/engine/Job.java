@@ -1,7 +1,6 @@
 package dev.tailrace.engine;
 
 import dev.tailrace.problem.Problem;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -36,5 +35,6 @@ public interface Job {
     /** Ends the job at its last checkpoint. */
     void cancel();
 
-    CompletableFuture<Path> savepoint(Path parent);
+    /** Completes with its location. */
+    CompletableFuture<String> savepoint();
 }

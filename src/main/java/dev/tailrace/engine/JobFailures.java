@@ -6,6 +6,7 @@ import dev.tailrace.problem.Causes;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Problem;
 import dev.tailrace.problem.ProblemException;
+import java.net.SocketException;
 import java.time.DateTimeException;
 import java.util.stream.Stream;
 import org.apache.flink.runtime.state.BackendBuildingException;
@@ -35,12 +36,21 @@ final class JobFailures {
         if (said.contains("No space left") || said.contains("Read-only file system") || said.contains("Disk quota")) {
             return new Problem(
                     ErrorCode.STATE_UNWRITABLE,
-                    "cannot write to %s: %s".formatted(paths.root(), said),
+                    "cannot write to %s: %s".formatted(paths.location(), said),
                     "make room on its disk; this is retried");
         }
-        if (Causes.find(failure, BackendBuildingException.class).isPresent()
-                || mentions(failure, "Failed to rollback to checkpoint")) {
-            return SavedState.damaged(paths.checkpoints(), said);
+        if (said.matches(".*(org[./]apache[./]hadoop[./][\\w./$]+$|Hadoop is not in the classpath).*")) {
+            return new Problem(
+                    ErrorCode.CLUSTER_UNSUITABLE,
+                    "the cluster has no Hadoop client, which HDFS, Hive and Hudi need",
+                    "start it with HADOOP_CLASSPATH set, and resume");
+        }
+        // A lost worker or a file system that is away also fails a restore, and says nothing about the state.
+        boolean away = Causes.find(failure, SocketException.class).isPresent();
+        if (!away
+                && (Causes.find(failure, BackendBuildingException.class).isPresent()
+                        || mentions(failure, "Failed to rollback to checkpoint"))) {
+            return SavedState.damaged(paths.location(), said);
         }
         boolean inQuery = Stream.of(
                         ArithmeticException.class,

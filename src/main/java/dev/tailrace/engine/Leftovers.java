@@ -4,51 +4,56 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.toSet;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.Comparator;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import org.apache.commons.io.file.PathUtils;
+import org.apache.flink.core.fs.FileStatus;
+import org.apache.flink.core.fs.Path;
 
 /**
  * Removes the checkpoint files that nothing refers to. Flink deletes only what it knows of, and a killed job knows
  * nothing of the files that it was writing.
  */
-final class Leftovers {
+record Leftovers(Set<String> neededFiles, Optional<String> neededDirectory) {
     /** Flink names every file of a checkpoint like this, and lists the ones that it needs in the metadata. */
     private static final Pattern FILE_NAME = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
-    private Leftovers() {}
-
     /** Only while no job runs. */
-    static void remove(StatePaths paths, Optional<SavedState> newest) throws IOException {
-        Optional<Path> metadata = newest.map(SavedState::metadata);
-        Set<String> needed = metadata.isEmpty()
-                ? Set.of()
-                : FILE_NAME
-                        .matcher(Files.readString(metadata.get(), ISO_8859_1))
-                        .results()
-                        .map(MatchResult::group)
-                        .collect(toSet());
-        List<Path> deepestFirst;
-        try (Stream<Path> all = Files.walk(paths.checkpoints())) {
-            deepestFirst = all.sorted(Comparator.reverseOrder()).toList();
+    static void remove(StatePaths paths, Optional<SavedState> start) {
+        Optional<SavedState> newest = start.filter(SavedState::owned);
+        try {
+            String metadata = newest.isEmpty()
+                    ? ""
+                    : new String(SavedState.content(newest.get().metadata()), ISO_8859_1);
+            new Leftovers(
+                            FILE_NAME
+                                    .matcher(metadata)
+                                    .results()
+                                    .map(MatchResult::group)
+                                    .collect(toSet()),
+                            newest.map(state -> state.directory().getName()))
+                    .removeIn(paths.checkpoints());
+        } catch (IOException e) {
+            throw paths.unusable(e);
         }
-        for (Path path : deepestFirst) {
-            String name = path.getFileName().toString();
-            boolean unused = Files.isDirectory(path)
-                    ? name.matches("(chk|savepoint)-.*") && PathUtils.isEmptyDirectory(path)
+    }
+
+    /** Returns whether the directory is now empty. */
+    private boolean removeIn(Path directory) throws IOException {
+        boolean empty = true;
+        for (FileStatus entry : SavedState.entries(directory)) {
+            String name = entry.getPath().getName();
+            boolean unused = entry.isDir()
+                    ? removeIn(entry.getPath()) && name.matches("(chk|savepoint)-.*")
                     : FILE_NAME.matcher(name).matches()
-                            ? !needed.contains(name)
-                            : name.contains("_metadata") && !metadata.equals(Optional.of(path));
+                            ? !neededFiles.contains(name)
+                            : name.contains("_metadata") && !neededDirectory.equals(Optional.of(directory.getName()));
             if (unused) {
-                Files.deleteIfExists(path);
+                directory.getFileSystem().delete(entry.getPath(), false);
             }
+            empty &= unused;
         }
+        return empty;
     }
 }

@@ -1,5 +1,8 @@
 package dev.tailrace.engine;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
 import dev.tailrace.connector.Directives;
 import dev.tailrace.problem.Causes;
 import dev.tailrace.problem.Problem;
@@ -8,6 +11,7 @@ import dev.tailrace.script.Sql;
 import dev.tailrace.settings.Settings;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.Configuration;
@@ -40,7 +44,16 @@ public final class Planner {
                     .toList();
             OptimizedJob job = new OptimizedJob(statements, inserts, settings, directives);
             StreamGraph graph = statements.graphOf(job.translate());
-            return new Plan(job.fingerprint(), job.sources(), job.sinks(), job.copiedTable(), traps, options, graph);
+            return new Plan(
+                    job.fingerprint(),
+                    revision(script, options, directives),
+                    directives.repair(),
+                    job.sources(),
+                    job.sinks(),
+                    job.copiedTable(),
+                    traps,
+                    options,
+                    graph);
         } catch (RuntimeException e) {
             String message = Causes.rootMessage(e);
             Insert culprit = inserts.stream()
@@ -49,6 +62,17 @@ public final class Planner {
                     .orElse(inserts.get(0));
             throw statements.explain(e, culprit.sql());
         }
+    }
+
+    private int revision(Script script, Configuration options, Directives directives) {
+        List<?> parts = List.of(
+                String.valueOf(Planner.class.getPackage().getImplementationVersion()),
+                script.statements().stream().map(Sql::text).toList(),
+                new TreeMap<>(options.toMap()),
+                settings.kafkaProperties(),
+                settings.lake(),
+                directives.rowsPerSecond());
+        return Hashing.sha256().hashString(parts.toString(), UTF_8).asInt();
     }
 
     private static List<Insert> insertsOf(Script script, Statements statements) {

@@ -1,27 +1,38 @@
 package dev.tailrace.engine;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+import dev.tailrace.connector.lake.Locations;
+import dev.tailrace.problem.Causes;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Fixes;
 import dev.tailrace.problem.Problem;
-import java.io.BufferedInputStream;
+import dev.tailrace.problem.ProblemException;
 import java.io.DataInputStream;
+import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
+import java.io.InputStream;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.core.execution.RecoveryClaimMode;
+import org.apache.flink.core.fs.FileStatus;
+import org.apache.flink.core.fs.FileSystem;
+import org.apache.flink.core.fs.Path;
 import org.apache.flink.runtime.checkpoint.Checkpoints;
 import org.apache.flink.runtime.checkpoint.metadata.CheckpointMetadata;
+import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.util.FileUtils;
 
 /**
  * A complete checkpoint or savepoint.
  *
- * @param owned whether it lies in the state directory, so that its files may be deleted once a newer one is there
+ * @param owned whether it lies among the pipeline's own, so that its files may be deleted once a newer one is there
  */
 public record SavedState(Path directory, long id, Instant written, List<String> operatorIds, boolean owned) {
     private static final String METADATA = "_metadata";
@@ -31,34 +42,40 @@ public record SavedState(Path directory, long id, Instant written, List<String> 
      * committed. If it cannot be read, an older checkpoint is no way out: that would publish them again.
      */
     public static Optional<SavedState> newest(StatePaths paths) {
-        if (!Files.isDirectory(paths.checkpoints())) {
-            return Optional.empty();
-        }
-        try (Stream<Path> directories = Files.list(paths.checkpoints())) {
-            // An older one may be deleted while it is looked at.
-            return directories
-                    .flatMap(directory -> read(directory, true).stream())
-                    .max(Comparator.comparingLong(SavedState::id));
+        try {
+            List<SavedState> complete = new ArrayList<>();
+            for (FileStatus entry : entries(paths.checkpoints())) {
+                if (entry.isDir()) {
+                    read(entry.getPath(), true).ifPresent(complete::add);
+                }
+            }
+            return complete.stream().max(Comparator.comparingLong(SavedState::id));
         } catch (IOException e) {
-            throw damaged(paths.checkpoints(), e.toString()).toException();
+            throw paths.unusable(e);
         }
     }
 
     /** The savepoint that the plan's options name for a first start. */
     public static Optional<SavedState> namedBy(Plan plan) {
-        return plan.options()
-                .getOptional(StateRecoveryOptions.SAVEPOINT_PATH)
-                .map(path -> Path.of(new org.apache.flink.core.fs.Path(path).getPath()))
-                .map(directory -> read(directory, false)
-                        .orElseThrow(() -> damaged(directory, "it has no " + METADATA + " file")
-                                .toException()));
+        return plan.options().getOptional(StateRecoveryOptions.SAVEPOINT_PATH).map(written -> {
+            try {
+                return read(Locations.of(written), false)
+                        .orElseThrow(() -> new IOException("it has no " + METADATA + " file"));
+            } catch (IOException | ValidationException e) {
+                throw damaged(written, Causes.rootMessage(e)).toException();
+            }
+        });
     }
 
-    public static Problem damaged(Path path, String reason) {
+    public static Problem damaged(String location, String reason) {
         return new Problem(
                 ErrorCode.STATE_DAMAGED,
-                "the saved state in %s cannot be used: %s".formatted(path, reason),
+                "the saved state in %s cannot be used: %s".formatted(location, reason),
                 "put the directory back from a backup, or " + Fixes.START_AGAIN);
+    }
+
+    public String location() {
+        return StatePaths.display(directory);
     }
 
     public boolean fits(Plan plan) {
@@ -67,32 +84,77 @@ public record SavedState(Path directory, long id, Instant written, List<String> 
 
     /** A savepoint holds all its files, so it can be copied; a checkpoint shares them with others. */
     public boolean isSavepoint() {
-        return directory.getFileName().toString().startsWith("savepoint-");
+        return directory.getName().startsWith("savepoint-");
     }
 
-    private static Optional<SavedState> read(Path directory, boolean owned) {
-        Path file = directory.resolve(METADATA);
-        try (DataInputStream in = new DataInputStream(new BufferedInputStream(Files.newInputStream(file)))) {
-            CheckpointMetadata metadata =
-                    Checkpoints.loadCheckpointMetadata(in, SavedState.class.getClassLoader(), "file://" + directory);
-            List<String> operatorIds = metadata.getOperatorStates().stream()
-                    .flatMap(operator -> operator.getOperatorUid().stream())
-                    .toList();
-            return Optional.of(new SavedState(
-                    directory,
-                    metadata.getCheckpointId(),
-                    Files.getLastModifiedTime(file).toInstant(),
-                    operatorIds,
-                    owned));
-        } catch (NoSuchFileException e) {
-            return Optional.empty();
-        } catch (IOException | RuntimeException | OutOfMemoryError e) {
-            // A damaged length field asks for an array of any size.
-            throw damaged(directory, "its " + METADATA + " file is damaged").toException();
+    /** Copies a savepoint to where it is kept for good, and returns that place. */
+    public String keep(StatePaths paths) {
+        Path copy = new Path(paths.savepoints(), directory.getName());
+        try {
+            copy.getFileSystem().delete(copy, true);
+            FileUtils.copy(directory, copy, false);
+            return StatePaths.display(copy);
+        } catch (IOException e) {
+            throw paths.unusable(e);
         }
     }
 
+    /** A checkpoint that builds on a claimed savepoint lists that one's files under its own directory, and is lost. */
+    SavepointRestoreSettings restoring() {
+        return SavepointRestoreSettings.forPath(
+                directory.toString(),
+                false,
+                owned && !isSavepoint() ? RecoveryClaimMode.CLAIM : RecoveryClaimMode.NO_CLAIM);
+    }
+
     Path metadata() {
-        return directory.resolve(METADATA);
+        return new Path(directory, METADATA);
+    }
+
+    /** None for a directory that is missing, which Flink's file systems tell in different ways. */
+    static List<FileStatus> entries(Path directory) throws IOException {
+        try {
+            return List.of(requireNonNullElse(directory.getFileSystem().listStatus(directory), new FileStatus[0]));
+        } catch (FileNotFoundException e) {
+            return List.of();
+        }
+    }
+
+    static byte[] content(Path file) throws IOException {
+        try (InputStream in = file.getFileSystem().open(file)) {
+            return in.readAllBytes();
+        }
+    }
+
+    private static Optional<SavedState> read(Path directory, boolean owned) throws IOException {
+        Path file = new Path(directory, METADATA);
+        FileSystem files = file.getFileSystem();
+        try {
+            Instant written = Instant.ofEpochMilli(files.getFileStatus(file).getModificationTime());
+            CheckpointMetadata metadata = parse(content(file), directory);
+            List<String> operatorIds = metadata.getOperatorStates().stream()
+                    .flatMap(operator -> operator.getOperatorUid().stream())
+                    .toList();
+            return Optional.of(new SavedState(directory, metadata.getCheckpointId(), written, operatorIds, owned));
+        } catch (IOException | ProblemException e) {
+            // An older one may be deleted while it is looked at.
+            if (files.exists(file)) {
+                throw e;
+            }
+            return Optional.empty();
+        }
+    }
+
+    private static CheckpointMetadata parse(byte[] metadata, Path directory) {
+        try {
+            return Checkpoints.loadCheckpointMetadata(
+                    new DataInputStream(new ByteArrayInputStream(metadata)),
+                    SavedState.class.getClassLoader(),
+                    directory.toString());
+        } catch (IOException | RuntimeException | OutOfMemoryError e) {
+            // A damaged length field asks for an array of any size.
+            throw damaged(StatePaths.display(directory), "its " + METADATA + " file is damaged")
+                    .toException();
+        }
     }
 }

@@ -1,21 +1,59 @@
 package dev.tailrace.engine;
 
-import java.nio.file.Path;
+import dev.tailrace.connector.lake.Locations;
+import dev.tailrace.problem.Causes;
+import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.ProblemException;
+import dev.tailrace.settings.Settings;
+import org.apache.flink.core.fs.Path;
 
-/** The parts of the state directory that Flink writes. */
-public record StatePaths(Path root) {
+/**
+ * Where a pipeline's state lies.
+ *
+ * @param root the state directory
+ * @param storage the URI under which Flink keeps checkpoints and savepoints
+ */
+public record StatePaths(java.nio.file.Path root, String storage) {
+    public static final String CHECKPOINTS = "checkpoints";
+    public static final String SAVEPOINTS = "savepoints";
+
+    public StatePaths(java.nio.file.Path root) {
+        this(root, "file://" + root);
+    }
+
+    public static StatePaths of(Settings settings) {
+        return settings.checkpointDirectory()
+                .map(storage -> new StatePaths(settings.stateDirectory(), storage))
+                .orElseGet(() -> new StatePaths(settings.stateDirectory()));
+    }
+
     /** Checkpoints, and the savepoint that a pause or a shutdown leaves. The newest is where the next job starts. */
-    public Path checkpoints() {
-        return root.resolve("checkpoints");
+    Path checkpoints() {
+        return new Path(storage, CHECKPOINTS);
     }
 
     /** Savepoints that people asked for. Nothing here is ever restored or deleted unasked. */
-    public Path savepoints() {
-        return root.resolve("savepoints");
+    Path savepoints() {
+        return new Path(storage, SAVEPOINTS);
     }
 
     /** Scratch space, emptied at every start. */
-    public Path work() {
+    public java.nio.file.Path work() {
         return root.resolve("work");
+    }
+
+    /** The storage, as people write it. */
+    public String location() {
+        return display(new Path(storage));
+    }
+
+    static String display(Path path) {
+        return Locations.isLocal(path) ? path.getPath() : path.toString();
+    }
+
+    ProblemException unusable(Throwable cause) {
+        return ErrorCode.STATE_UNWRITABLE.failure(
+                "cannot use %s: %s".formatted(location(), Causes.rootMessage(cause)),
+                "check that file system, its free space and this user's rights");
     }
 }

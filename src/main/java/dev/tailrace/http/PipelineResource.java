@@ -66,7 +66,7 @@ public final class PipelineResource {
     public CompletionStage<Response> savepoint() {
         return calls.answer(pipeline.savepoint()
                 .thenApply(path -> Response.status(Response.Status.CREATED)
-                        .entity(new Savepoint(path.toString()))
+                        .entity(new Savepoint(path))
                         .build()));
     }
 

@@ -38,6 +38,10 @@ public final class BatchScript {
         Path scratch = Files.createTempDirectory("tailrace-sql-");
         try {
             Settings settings = SettingsReader.read(environment, Optional.of(file), secrets);
+            if (settings.cluster().isPresent()) {
+                throw ErrorCode.CLUSTER_UNSUITABLE.failure(
+                        "`tailrace sql` works only with the embedded Flink", "unset TAILRACE_FLINK_CLUSTER for it");
+            }
             Script script = ScriptReader.read(ScriptFile.read(file), environment, secrets);
             try (BatchEngine engine = new BatchEngine(settings, script, scratch, new BatchEngine.Listener() {
                 @Override

@@ -1,16 +1,19 @@
 package dev.tailrace.pipeline;
 
 import dev.tailrace.connector.Directives;
+import dev.tailrace.connector.SecretNames;
 import dev.tailrace.connector.compare.TopicRows;
 import dev.tailrace.connector.kafka.KafkaOptions;
 import dev.tailrace.connector.kafka.RejectedRecords;
 import dev.tailrace.connector.mysql.CaptureOptions;
 import dev.tailrace.connector.view.ViewSink;
+import dev.tailrace.engine.ClusterNote;
 import dev.tailrace.engine.CopiedTable;
 import dev.tailrace.engine.Plan;
 import dev.tailrace.engine.PlannedTable;
 import dev.tailrace.engine.Planner;
 import dev.tailrace.engine.SavedState;
+import dev.tailrace.engine.SessionCluster;
 import dev.tailrace.engine.StatePaths;
 import dev.tailrace.preflight.Preflight;
 import dev.tailrace.preflight.Warnings;
@@ -38,29 +41,55 @@ import java.util.stream.Stream;
 public final class Definition {
     private final Settings settings;
     private final Secrets secrets;
-    private final Script script;
+    private final Source own;
+
+    /** For a cluster: the same, read with names in place of secrets. */
+    private final Optional<Source> sent;
+
     private Directives plannedFor = Directives.NONE;
     private volatile Plan plan;
 
-    private Definition(Settings settings, Secrets secrets, Script script) {
-        this.settings = settings;
+    private record Source(Settings settings, Script script) {
+        static Source read(Environment environment, Optional<Path> scriptFile, Secrets secrets) {
+            Settings settings = SettingsReader.read(environment, scriptFile, secrets);
+            return new Source(
+                    settings,
+                    scriptFile
+                            .map(file -> ScriptReader.read(ScriptFile.read(file), environment, secrets))
+                            .orElseGet(() -> tableMode(settings.table().orElseThrow())));
+        }
+
+        Plan plan(Directives directives) {
+            return new Planner(settings).plan(script, directives);
+        }
+    }
+
+    private Definition(Source own, Optional<Source> sent, Secrets secrets) {
+        this.settings = own.settings();
         this.secrets = secrets;
-        this.script = script;
-        this.plan = new Planner(settings).plan(script, plannedFor);
+        this.own = own;
+        this.sent = sent;
+        this.plan = planAnew(plannedFor);
     }
 
     /** Reads the settings and plans the script, so that whatever is wrong with either shows before anything starts. */
     public static Definition load(Environment environment, Optional<Path> scriptFile) {
         Secrets secrets = new Secrets();
         try {
-            Settings settings = SettingsReader.read(environment, scriptFile, secrets);
-            Script script = scriptFile
-                    .map(file -> ScriptReader.read(ScriptFile.read(file), environment, secrets))
-                    .orElseGet(() -> tableMode(settings.table().orElseThrow()));
-            return new Definition(settings, secrets, script);
+            Source own = Source.read(environment, scriptFile, secrets);
+            Optional<Source> sent = own.settings()
+                    .cluster()
+                    .map(cluster ->
+                            Source.read(environment.withSecretsAs(SecretNames::reference), scriptFile, new Secrets()));
+            return new Definition(own, sent, secrets);
         } catch (ProblemException e) {
             throw secrets.mask(e);
         }
+    }
+
+    private Plan planAnew(Directives directives) {
+        Plan planned = own.plan(directives);
+        return sent.map(source -> planned.forCluster(source.plan(directives))).orElse(planned);
     }
 
     private static Script tableMode(Settings.Table table) {
@@ -85,7 +114,7 @@ public final class Definition {
     /** Only the supervisor's thread asks for this. */
     Plan plan(Directives directives) {
         if (!directives.equals(plannedFor)) {
-            plan = new Planner(settings).plan(script, directives);
+            plan = planAnew(directives);
             plannedFor = directives;
         }
         return plan;
@@ -124,6 +153,7 @@ public final class Definition {
 
     /** Also a paused service says at once when its script no longer fits. Returns the state that it does fit, if any. */
     public Optional<SavedState> checkSavedState() {
+        new ClusterNote(paths()).checkReachableFrom(settings.cluster());
         return StartingPoint.find(paths(), plan);
     }
 
@@ -140,8 +170,8 @@ public final class Definition {
         return filled.isPresent();
     }
 
-    private StatePaths paths() {
-        return new StatePaths(settings.stateDirectory());
+    public StatePaths paths() {
+        return StatePaths.of(settings);
     }
 
     Secrets secrets() {
@@ -159,6 +189,7 @@ public final class Definition {
     /** Changes nothing. */
     public Findings check() {
         List<Problem> problems = new ArrayList<>(Preflight.check(plan.sources(), plan.sinks()));
+        settings.cluster().ifPresent(address -> problems.addAll(SessionCluster.check(address, plan)));
         Optional<String> start = Optional.empty();
         boolean first = false;
         try {

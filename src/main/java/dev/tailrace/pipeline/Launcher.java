@@ -12,6 +12,9 @@ interface Launcher {
 
     Launch launch();
 
+    /** Stops a job that was left running, or throws why that is not certain. */
+    void stopUnwatched();
+
     /** Whether the job has a topic that copies its table. */
     boolean canRepair();
 

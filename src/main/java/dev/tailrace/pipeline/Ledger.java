@@ -65,7 +65,8 @@ record Ledger(
         } catch (NoSuchFileException e) {
             return Optional.empty();
         } catch (IOException | IllegalArgumentException e) {
-            throw SavedState.damaged(directory, FILE + " cannot be read").toException();
+            throw SavedState.damaged(directory.toString(), FILE + " cannot be read")
+                    .toException();
         }
     }
 

@@ -4,12 +4,10 @@ import dev.tailrace.connector.compare.Comparison;
 import dev.tailrace.connector.kafka.KafkaErrors;
 import dev.tailrace.connector.mysql.Verification;
 import dev.tailrace.connector.view.ViewRows;
-import dev.tailrace.engine.EmbeddedEngine;
 import dev.tailrace.engine.Engine;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Fixes;
 import dev.tailrace.problem.ProblemException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
@@ -41,7 +39,7 @@ public final class Pipeline implements AutoCloseable {
 
     public Pipeline(Definition definition, StateDirectory directory) {
         this.definition = definition;
-        this.engine = new EmbeddedEngine(directory.paths());
+        this.engine = Engine.of(definition.settings(), definition.plan());
         this.directory = directory;
         this.launcher = new PlanLauncher(definition, engine, directory);
         this.supervisor = new Supervisor(launcher, engine::readings, directory, definition.secrets(), clock);
@@ -66,7 +64,7 @@ public final class Pipeline implements AutoCloseable {
         });
     }
 
-    public CompletableFuture<Path> savepoint() {
+    public CompletableFuture<String> savepoint() {
         return CompletableFuture.completedFuture(supervisor).thenComposeAsync(Supervisor::savepoint, thread);
     }
 

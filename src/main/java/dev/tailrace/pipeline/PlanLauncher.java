@@ -40,7 +40,17 @@ final class PlanLauncher implements Launcher {
 
     @Override
     public Launch launch() {
-        Plan plan = definition.plan();
+        Plan plan = definition.plan(directives(0));
+        Job job = engine.rejoin(plan).orElseGet(() -> start(plan));
+        return new Launch(job, plan.fingerprint(), plan.capturesTable(), plan.checkpointInterval());
+    }
+
+    @Override
+    public void stopUnwatched() {
+        engine.stopUnwatched();
+    }
+
+    private Job start(Plan plan) {
         Optional<SavedState> start = StartingPoint.find(directory.paths(), plan);
         List<Problem> problems = new ArrayList<>(Preflight.check(plan.sources(), plan.sinks()));
         // Two services may each wait for the other's topic, so ours are made while we still wait.
@@ -52,19 +62,25 @@ final class PlanLauncher implements Launcher {
             LOG.info("There is no state, and the topic has messages, so only what differs from the table is published");
             directory.update(ledger -> ledger.repairing(true));
         }
-        Ledger ledger = directory.ledger();
-        boolean committed = start.filter(state -> state.id() == ledger.committedCheckpoint()
+        long committed = start.filter(state -> state.id() == directory.ledger().committedCheckpoint()
                         && state.written().isBefore(Instant.now().minus(KAFKA_SURELY_REMEMBERS)))
-                .isPresent();
-        Job job = engine.start(
-                definition.plan(new Directives(ledger.repairing(), committed, ledger.rowsPerSecond())), start);
+                .map(SavedState::id)
+                .orElse(0L);
+        Job job = engine.start(definition.plan(directives(committed)), start);
         if (!warned) {
             warned = true;
             Warnings.of(plan, start.isEmpty())
                     .forEach(warning ->
                             LOG.warn("{}", definition.secrets().mask(warning).report()));
         }
-        return new Launch(job, plan.fingerprint(), plan.capturesTable(), plan.checkpointInterval());
+        return job;
+    }
+
+    private Directives directives(long committedCheckpoint) {
+        return new Directives(
+                directory.ledger().repairing(),
+                committedCheckpoint,
+                directory.ledger().rowsPerSecond());
     }
 
     @Override

@@ -7,7 +7,6 @@ import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Fixes;
 import dev.tailrace.problem.Problem;
 import dev.tailrace.problem.ProblemException;
-import java.nio.file.Path;
 import java.util.Optional;
 
 /** Decides where a plan starts. It never lets one start from nothing where there was state. */
@@ -19,24 +18,25 @@ public final class StartingPoint {
         Ledger ledger = Ledger.read(paths.root()).orElse(Ledger.NEW);
         if (ledger.finishedPlan() != null) {
             if (!ledger.finishedPlan().equals(plan.fingerprint())) {
-                throw mismatch(paths.root());
+                throw mismatch(paths.root().toString());
             }
             return Optional.empty();
         }
         // `check` may look beside a running service, just as one checkpoint replaces another.
         Optional<SavedState> newest = SavedState.newest(paths).or(() -> SavedState.newest(paths));
         if (newest.isEmpty() && ledger.checkpointed()) {
-            throw SavedState.damaged(paths.root(), "this pipeline has run before, but no complete checkpoint is left")
+            throw SavedState.damaged(
+                            paths.location(), "this pipeline has run before, but no complete checkpoint is left")
                     .toException();
         }
         Optional<SavedState> start = newest.or(() -> SavedState.namedBy(plan));
         if (start.isPresent() && !start.get().fits(plan)) {
-            throw mismatch(start.get().directory());
+            throw mismatch(start.get().location());
         }
         return start;
     }
 
-    private static ProblemException mismatch(Path state) {
+    private static ProblemException mismatch(String state) {
         return new Problem(
                         ErrorCode.STATE_MISMATCH,
                         "the saved state in %s no longer fits: it was made by a script with other queries, columns, tables, topics or formats"

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
-import dev.tailrace.engine.SavedState;
 import dev.tailrace.engine.StatePaths;
+import dev.tailrace.engine.StorageOwner;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Problem;
 import dev.tailrace.problem.ProblemException;
@@ -24,7 +24,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import org.apache.commons.io.FileUtils;
 
 /** The state directory, held by this process alone. */
 public final class StateDirectory implements AutoCloseable {
@@ -44,7 +43,8 @@ public final class StateDirectory implements AutoCloseable {
         this.ledger = ledger;
     }
 
-    public static StateDirectory open(Path root) {
+    public static StateDirectory open(StatePaths paths) {
+        Path root = paths.root();
         try {
             Files.createDirectories(root);
             // The system releases this lock when the process ends, however it ends.
@@ -58,9 +58,9 @@ public final class StateDirectory implements AutoCloseable {
                                 "stop it, or give this pipeline its own TAILRACE_NAME or TAILRACE_STATE_DIR")
                         .toException();
             }
-            StatePaths paths = new StatePaths(root);
+
             Optional<Ledger> stored = Ledger.read(root);
-            if (stored.isEmpty() && Files.exists(paths.work()) && !Files.exists(paths.checkpoints())) {
+            if (stored.isEmpty() && Files.exists(paths.work()) && !Files.exists(root.resolve(StatePaths.CHECKPOINTS))) {
                 throw new Problem(
                                 ErrorCode.SETTING_INVALID,
                                 "%s already has a `work` directory that is not this product's".formatted(root),
@@ -69,10 +69,12 @@ public final class StateDirectory implements AutoCloseable {
             }
             StateDirectory directory = new StateDirectory(paths, lock, stored.orElse(Ledger.NEW));
             directory.update(UnaryOperator.identity());
-            for (Path part : List.of(paths.checkpoints(), paths.savepoints(), paths.work())) {
+            for (Path part :
+                    List.of(root.resolve(StatePaths.CHECKPOINTS), root.resolve(StatePaths.SAVEPOINTS), paths.work())) {
                 Files.createDirectories(part, PRIVATE_DIRECTORY);
             }
             MoreFiles.deleteDirectoryContents(paths.work(), RecursiveDeleteOption.ALLOW_INSECURE);
+            StorageOwner.claim(paths);
             return directory;
         } catch (IOException e) {
             throw unwritable(root, e);
@@ -110,17 +112,6 @@ public final class StateDirectory implements AutoCloseable {
             throw unwritable(paths.root(), e);
         }
         ledger = changed;
-    }
-
-    /** Copies the savepoint at which the job stopped to where it is kept for good. */
-    Path keep(SavedState savepoint) {
-        Path copy = paths.savepoints().resolve(savepoint.directory().getFileName());
-        try {
-            FileUtils.copyDirectory(savepoint.directory().toFile(), copy.toFile());
-            return copy;
-        } catch (IOException e) {
-            throw unwritable(paths.root(), e);
-        }
     }
 
     /** After a crash the file is whole, either the old one or the new. */

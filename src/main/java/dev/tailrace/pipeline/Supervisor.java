@@ -12,7 +12,6 @@ import dev.tailrace.problem.Fixes;
 import dev.tailrace.problem.Problem;
 import dev.tailrace.problem.ProblemException;
 import dev.tailrace.problem.Secrets;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -106,6 +105,7 @@ final class Supervisor {
         directory.update(ledger -> ledger.wanting(Wanted.PAUSED));
         if (observed.state() != State.FINISHED) {
             observed = observed.in(State.PAUSED, failure);
+            stopUnwatched();
             repairs.interrupted(new Problem(
                     ErrorCode.NOT_RUNNING, "the pipeline was paused", "resume it, and the repair starts again"));
         }
@@ -154,13 +154,13 @@ final class Supervisor {
         }
     }
 
-    CompletableFuture<Path> savepoint() {
+    CompletableFuture<String> savepoint() {
         if (running != null && observed.state().isRunning()) {
-            return running.job().savepoint(directory.paths().savepoints());
+            return running.job().savepoint();
         }
         return SavedState.newest(directory.paths())
                 .filter(state -> observed.state() == State.PAUSED && state.isSavepoint())
-                .map(state -> CompletableFuture.completedFuture(directory.keep(state)))
+                .map(state -> CompletableFuture.completedFuture(state.keep(directory.paths())))
                 .orElseThrow(() -> new Problem(
                                 ErrorCode.NOT_RUNNING,
                                 "no savepoint can be taken while the pipeline is " + observed.state(),
@@ -215,10 +215,28 @@ final class Supervisor {
     private void advance() {
         if (running != null) {
             watch(running);
-        } else if ((observed.state() == State.STARTING || observed.state() == State.RECOVERING)
-                && !clock.instant().isBefore(nextAttempt)) {
-            running = launcher.launch();
-            lastSign = clock.instant();
+        } else if (observed.state() != State.FINISHED && !clock.instant().isBefore(nextAttempt)) {
+            if (observed.state() == State.PAUSED || observed.state() == State.FAILED) {
+                stopUnwatched();
+            } else {
+                running = launcher.launch();
+                lastSign = clock.instant();
+            }
+        }
+    }
+
+    /** A cluster that was out of reach may still run the job. Until that is settled, a pause shows an error. */
+    private void stopUnwatched() {
+        Problem shown = observed.problem();
+        try {
+            launcher.stopUnwatched();
+            if (shown != null && shown.code() == ErrorCode.CLUSTER_UNREACHABLE) {
+                observed = observed.in(observed.state(), null);
+            }
+        } catch (ProblemException e) {
+            observed =
+                    observed.state() == State.PAUSED ? observed.in(State.PAUSED, secrets.mask(e.gravest())) : observed;
+            nextAttempt = clock.instant().plus(FIRST_BACKOFF);
         }
     }
 

@@ -35,6 +35,8 @@ public enum ErrorCode {
     LAKE_UNREACHABLE(true),
     LAKE_GAP(false),
     METASTORE_UNREACHABLE(true),
+    CLUSTER_UNREACHABLE(true),
+    CLUSTER_UNSUITABLE(false),
     VIEW_TOO_LARGE(false),
     RECORD_UNREADABLE(false),
     QUERY_FAILED(false),

@@ -1,18 +1,16 @@
 package dev.tailrace.settings;
 
-import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.problem.Problem;
+import dev.tailrace.problem.Secrets;
 import io.smallrye.config.DotEnvConfigSourceProvider;
 import io.smallrye.config.EnvConfigSource;
 import io.smallrye.config.SmallRyeConfigBuilder;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BinaryOperator;
+import java.util.function.UnaryOperator;
 import org.eclipse.microprofile.config.spi.ConfigSource;
 
 /**
@@ -21,13 +19,18 @@ import org.eclipse.microprofile.config.spi.ConfigSource;
  * expression expansion, because passwords contain {@code $}.
  */
 public final class Environment {
-    private static final String FILE_SUFFIX = "_FILE";
 
     private final Map<String, String> values;
+    private final BinaryOperator<String> shown;
 
     /** Takes values in order of precedence. A name under {@code tailrace.} counts as its environment form. */
     public Environment(Map<String, String> values) {
-        this.values = new LinkedHashMap<>(values);
+        this(new LinkedHashMap<>(values), (name, value) -> value);
+    }
+
+    private Environment(Map<String, String> values, BinaryOperator<String> shown) {
+        this.values = values;
+        this.shown = shown;
     }
 
     public static Environment ofProcess() {
@@ -53,12 +56,15 @@ public final class Environment {
         return name.toUpperCase(Locale.ROOT).replaceAll("[^A-Z0-9]", "_");
     }
 
+    /** The same, with something else in place of every secret's value, made from its name. */
+    public Environment withSecretsAs(UnaryOperator<String> standIn) {
+        return new Environment(
+                values, (name, value) -> Secrets.isSecret(name) && !value.isEmpty() ? standIn.apply(name) : value);
+    }
+
     /** The value of {@code name}, or else the content of the file that {@code name_FILE} names. */
     public Optional<String> lookUp(String name) {
-        return plain(name)
-                .or(() -> plain(name + FILE_SUFFIX)
-                        .filter(path -> !path.isEmpty())
-                        .map(path -> read(name, path)));
+        return Secrets.lookUp(name, this::plain).map(value -> shown.apply(name, value));
     }
 
     Optional<String> plain(String name) {
@@ -87,23 +93,5 @@ public final class Environment {
     private static boolean isServiceLink(String name, String value) {
         return name.matches("TAILRACE_(.+_)?(SERVICE_(HOST|PORT(_.+)?)|PORT_\\d+_(TCP|UDP|SCTP)(_(PROTO|PORT|ADDR))?)")
                 || (name.matches("TAILRACE_(.+_)?PORT") && value.matches("(tcp|udp|sctp)://.*"));
-    }
-
-    private static String read(String name, String path) {
-        try {
-            // Editors and `echo` end a file with a line break that is not part of the secret.
-            return Files.readString(Path.of(path)).replaceFirst("^\uFEFF", "").replaceFirst("\\R+\\z", "");
-        } catch (IOException e) {
-            throw new Problem(
-                            ErrorCode.SETTING_INVALID,
-                            "%s%s names %s, which cannot be read (%s)"
-                                    .formatted(
-                                            name,
-                                            FILE_SUFFIX,
-                                            path,
-                                            e.getClass().getSimpleName()),
-                            "point it at a UTF-8 file that this user may read")
-                    .toException();
-        }
     }
 }

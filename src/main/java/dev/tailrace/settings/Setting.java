@@ -20,6 +20,8 @@ public enum Setting {
     STARTUP_MODE,
     WAREHOUSE,
     HIVE_METASTORE,
+    FLINK_CLUSTER,
+    CHECKPOINT_DIR,
     JAVA_OPTIONS;
 
     static final String PREFIX = "TAILRACE_";

@@ -2,6 +2,7 @@ package dev.tailrace.settings;
 
 import com.google.common.net.InetAddresses;
 import java.net.InetAddress;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
@@ -9,12 +10,16 @@ import java.util.Optional;
 /**
  * The checked settings of one pipeline.
  *
+ * @param checkpointDirectory a URI; empty for the state directory
+ * @param cluster its REST address, with a port; empty for the embedded one
  * @param table what to stream in table mode; empty when a script runs
  * @param flinkOptions by Flink's key, or by its environment form when it came from the environment
  */
 public record Settings(
         String name,
         Path stateDirectory,
+        Optional<String> checkpointDirectory,
+        Optional<URI> cluster,
         Http http,
         Optional<Table> table,
         Lake lake,

@@ -1,6 +1,7 @@
 package dev.tailrace.settings;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
@@ -12,6 +13,7 @@ import dev.tailrace.problem.ProblemException;
 import dev.tailrace.problem.Secrets;
 import dev.tailrace.problem.Suggestions;
 import java.net.InetAddress;
+import java.net.URI;
 import java.net.URLEncoder;
 import java.net.UnknownHostException;
 import java.nio.file.Path;
@@ -22,6 +24,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Turns the environment into {@link Settings}, or into every problem with it at once. */
@@ -32,6 +36,9 @@ public final class SettingsReader {
     private static final List<String> FORMATS = List.of("debezium-json", "changelog-json", "upsert");
     private static final List<String> STARTUP_MODES =
             List.of("initial", "snapshot", "earliest-offset", "latest-offset", "specific-offset", "timestamp");
+
+    private static final Pattern CLUSTER = Pattern.compile(
+            "(?:(?<scheme>https?)://)?(?<host>[\\w.-]+|\\[[\\p{XDigit}:]+])(?::(?<port>\\d{1,5}))?(?<path>(?:/[\\w.~:-]+)*)/?(?:#.*)?");
 
     private final Environment environment;
     private final Secrets secrets;
@@ -62,6 +69,8 @@ public final class SettingsReader {
         return new Settings(
                 name,
                 stateDirectory.toAbsolutePath().normalize(),
+                text(Setting.CHECKPOINT_DIR).map(root -> storage(root) + "/" + asFileName(name)),
+                text(Setting.FLINK_CLUSTER).flatMap(this::cluster),
                 new Settings.Http(httpHost(), port(Setting.HTTP_PORT, 8080), token()),
                 table,
                 lake(stateDirectory),
@@ -110,6 +119,40 @@ public final class SettingsReader {
                 text(Setting.WAREHOUSE)
                         .orElse(stateDirectory.resolve("warehouse").toString()),
                 metastore);
+    }
+
+    private String storage(String root) {
+        if (root.startsWith("hdfs://")) {
+            return CharMatcher.is('/').trimTrailingFrom(root);
+        }
+        String local = root.replaceFirst("^file:(//)?(?=/([^/]|$))", "");
+        if (local.contains(":/")) {
+            invalid(
+                    Setting.CHECKPOINT_DIR,
+                    root,
+                    "a local path or hdfs://host:port/path, because a checkpoint needs atomic renames");
+        }
+        return "file://" + Path.of(local).toAbsolutePath().normalize();
+    }
+
+    private Optional<URI> cluster(String written) {
+        Matcher address = CLUSTER.matcher(written);
+        if (!address.matches()) {
+            invalid(
+                    Setting.FLINK_CLUSTER,
+                    written.replaceFirst("[^/]*@", "...@"),
+                    "the job manager's REST address, such as http://flink:8081");
+            return Optional.empty();
+        }
+        String scheme = address.group("scheme");
+        // Flink's own port where there is no scheme, as in its command line.
+        String usualPort = scheme == null ? "8081" : scheme.equals("https") ? "443" : "80";
+        return Optional.of(URI.create("%s://%s:%s%s"
+                .formatted(
+                        requireNonNullElse(scheme, "http"),
+                        address.group("host"),
+                        requireNonNullElse(address.group("port"), usualPort),
+                        address.group("path"))));
     }
 
     private void refuseUnknownNames() {

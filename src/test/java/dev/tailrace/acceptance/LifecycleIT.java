@@ -7,6 +7,7 @@ import dev.tailrace.engine.SavedState;
 import dev.tailrace.engine.StatePaths;
 import dev.tailrace.testbed.Await;
 import dev.tailrace.testbed.Child;
+import dev.tailrace.testbed.LakeServers;
 import dev.tailrace.testbed.MySql;
 import dev.tailrace.testbed.ServiceProcess;
 import io.restassured.RestAssured;
@@ -17,6 +18,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Arrays;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -93,10 +95,11 @@ final class LifecycleIT {
         assertRefused(service, "STATE_FORMAT_UNKNOWN");
         Files.writeString(ledger, written);
 
-        Path metadata = SavedState.newest(new StatePaths(service.stateDirectory()))
-                .orElseThrow()
-                .directory()
-                .resolve("_metadata");
+        Path metadata = Path.of(
+                SavedState.newest(new StatePaths(service.stateDirectory()))
+                        .orElseThrow()
+                        .location(),
+                "_metadata");
         Files.write(metadata, Arrays.copyOf(Files.readAllBytes(metadata), 40));
         assertRefused(service, "STATE_DAMAGED");
 
@@ -120,6 +123,48 @@ final class LifecycleIT {
         assertThat(servers.values("copy", 3))
                 .map(value -> value.replaceAll("[^-+IUD]", ""))
                 .containsExactly("+I", "-U", "+U");
+    }
+
+    @Test
+    void checkpointsOnHdfsOutlastKillsAndTheStateDirectory() throws Exception {
+        String hdfs = LakeServers.hdfs(servers.scratch) + "/state";
+        String counts = COPY + "SELECT n, COUNT(*) AS seen FROM t GROUP BY n;";
+        ServiceProcess first = servers.service()
+                .script("copy.sql", counts)
+                .with("TAILRACE_CHECKPOINT_DIR", hdfs)
+                .start()
+                .await("STREAMING");
+        servers.sql("INSERT INTO t VALUES (2, 1)");
+        servers.messages("copy", 2);
+        first.process().kill();
+        servers.sql("INSERT INTO t VALUES (3, 1)");
+        first.start().await("STREAMING").pause();
+        assertThat(first.call("POST", "/pipeline/savepoints").path("path").asText())
+                .startsWith(hdfs + "/copy/savepoints/savepoint-");
+        assertThat(first.stateDirectory().resolve("checkpoints")).isEmptyDirectory();
+        first.process().kill();
+
+        ServiceProcess second = servers.service().script("copy.sql", counts).with("TAILRACE_CHECKPOINT_DIR", hdfs);
+        assertRefused(second, "belong to another state directory");
+        org.apache.flink.core.fs.Path owners = new org.apache.flink.core.fs.Path(hdfs, "copy/owners");
+        owners.getFileSystem().delete(owners, true);
+        servers.sql("INSERT INTO t VALUES (4, 1)");
+        servers.awaitView(second.start().await("STREAMING"), "query1", "{n:1,seen:4}");
+        assertThat(servers.messages("copy", 4)).hasSize(4);
+    }
+
+    @Test
+    void jobsLeaveNoThreadsBehind() throws Exception {
+        ServiceProcess service =
+                servers.run(COPY + Scripts.target("kept", COLUMNS) + "INSERT INTO kept SELECT * FROM copy;");
+        for (int pause = 0; pause < 3; pause++) {
+            service.pause().resume().await("STREAMING");
+        }
+        service.pause();
+        Awaitility.await()
+                .untilAsserted(() -> assertThat(service.process().threads())
+                        .isNotEmpty()
+                        .noneMatch(name -> name.matches("(kafka|binlog|Source|Sink).*")));
     }
 
     @Test

@@ -6,16 +6,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tailrace.demo.OrdersStory;
 import dev.tailrace.demo.OrdersTraffic;
 import dev.tailrace.testbed.Await;
+import dev.tailrace.testbed.Child;
+import dev.tailrace.testbed.FlinkCluster;
+import dev.tailrace.testbed.Kafka;
+import dev.tailrace.testbed.MySql;
 import dev.tailrace.testbed.ServiceProcess;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.awaitility.Awaitility;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -28,9 +36,14 @@ final class OrdersStoryIT {
     private final Random random = new Random(seed);
     private final List<OrdersTraffic.Change> journal = Collections.synchronizedList(new ArrayList<>());
 
+    @BeforeEach
+    void showSeed() {
+        System.out.println("Repeat these writes with -Dseed=" + seed);
+    }
+
     @Test
     void totalsAndTopicsAreExactThroughPausesAndKills() throws Exception {
-        System.out.println("Repeat these writes with -Dseed=" + seed);
+
         OrdersStory story = new OrdersStory(servers.scratch, servers.mysql, servers.kafka);
         try (OrdersTraffic traffic = new OrdersTraffic(servers.mysql, seed, journal::add)) {
             traffic.seed(1000);
@@ -53,6 +66,64 @@ final class OrdersStoryIT {
             traffic.stop();
         }
 
+        assertExact(story);
+
+        // The two comparisons are worth something only if one wrong row or one repeated message fails them.
+        servers.mysql.execute(
+                "SET sql_log_bin = 0", "UPDATE shop.orders SET amount = amount + 0.01 ORDER BY id LIMIT 1");
+        assertThat(story.totalsSettle(Duration.ofSeconds(3))).isFalse();
+        ConsumerRecord<String, String> first =
+                servers.kafka.read("shop.coupons").get(0);
+        servers.kafka.write("shop.coupons", first.key(), first.value());
+        Awaitility.await().untilAsserted(() -> assertThat(published("coupons")).isNotEqualTo(written("coupons")));
+    }
+
+    @Test
+    @Tag("system-programs")
+    void theyAreExactOnAClusterAndThroughMovesToItAndBack() throws Exception {
+        servers.ownMySql(Optional.empty());
+        servers.kafka = Kafka.start(servers.scratch);
+        FlinkCluster cluster = new FlinkCluster(servers.scratch, Map.of("MYSQL_PASSWORD", MySql.PASSWORD)).start(2);
+        OrdersStory story = new OrdersStory(servers.scratch, servers.mysql, servers.kafka);
+        ServiceProcess orders = story.orders()
+                .with("TAILRACE_FLINK_OPTIONS_PARALLELISM_DEFAULT", "2")
+                .with("TAILRACE_JAVA_OPTIONS", RealServers.JAVA_OPTIONS);
+        try (OrdersTraffic traffic = new OrdersTraffic(servers.mysql, seed, journal::add)) {
+            traffic.seed(1000);
+            story.start();
+            traffic.start(Duration.ofMillis(20));
+            letRun();
+            assertThat(orders.process().terminate()).isZero();
+
+            orders.with("TAILRACE_FLINK_CLUSTER", cluster.address()).start().await("STREAMING");
+            letRun();
+            orders.pause();
+            assertThat(cluster.jobs()).isEmpty();
+            orders.resume().await("STREAMING");
+
+            List<String> before = cluster.jobs();
+            orders.process().kill();
+            Child embedded = orders.with("TAILRACE_FLINK_CLUSTER", "").command("run");
+            assertThat(embedded.exitCode()).isEqualTo(1);
+            assertThat(embedded.output()).contains("may still be running on the cluster");
+            orders.with("TAILRACE_FLINK_CLUSTER", cluster.address()).start().await("STREAMING");
+            assertThat(cluster.jobs()).hasSize(1).isEqualTo(before);
+
+            assertThat(cluster.get("/taskmanagers").findValuesAsText("freeSlots"))
+                    .containsExactly("1", "1");
+            cluster.taskManagers().get(random.nextInt(2)).kill();
+            orders.await("RECOVERING").await("STREAMING");
+            letRun();
+            assertThat(orders.process().terminate()).isZero();
+            assertThat(cluster.jobs()).isEmpty();
+
+            orders.with("TAILRACE_FLINK_CLUSTER", "").start().await("STREAMING");
+            traffic.stop();
+        }
+        assertExact(story);
+    }
+
+    private void assertExact(OrdersStory story) throws SQLException {
         story.totalsSettle(RealServers.PATIENCE);
         assertThat(story.keptTotals()).hasSize(4).isEqualTo(story.computedTotals());
         assertThat(journal).extracting(OrdersTraffic.Change::op).contains("+I", "-U", "+U", "-D");
@@ -66,15 +137,6 @@ final class OrdersStoryIT {
                             .distinct())
                     .hasSize(6);
         }
-
-        // The two comparisons are worth something only if one wrong row or one repeated message fails them.
-        servers.mysql.execute(
-                "SET sql_log_bin = 0", "UPDATE shop.orders SET amount = amount + 0.01 ORDER BY id LIMIT 1");
-        assertThat(story.totalsSettle(Duration.ofSeconds(3))).isFalse();
-        ConsumerRecord<String, String> first =
-                servers.kafka.read("shop.coupons").get(0);
-        servers.kafka.write("shop.coupons", first.key(), first.value());
-        Awaitility.await().untilAsserted(() -> assertThat(published("coupons")).isNotEqualTo(written("coupons")));
     }
 
     private void letRun() {

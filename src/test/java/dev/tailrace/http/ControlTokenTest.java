@@ -3,6 +3,7 @@ package dev.tailrace.http;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.net.InetAddresses;
+import dev.tailrace.engine.StatePaths;
 import dev.tailrace.pipeline.StateDirectory;
 import dev.tailrace.settings.Settings;
 import java.io.IOException;
@@ -37,7 +38,7 @@ final class ControlTokenTest {
     }
 
     private ControlToken tokenFor(String host) throws IOException {
-        try (StateDirectory directory = StateDirectory.open(root)) {
+        try (StateDirectory directory = StateDirectory.open(new StatePaths(root))) {
             return ControlToken.of(new Settings.Http(InetAddresses.forString(host), 8080, Optional.empty()), directory);
         }
     }

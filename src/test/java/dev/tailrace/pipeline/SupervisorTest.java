@@ -7,9 +7,11 @@ import dev.tailrace.connector.compare.Comparison;
 import dev.tailrace.connector.mysql.schema.TableState;
 import dev.tailrace.engine.Job;
 import dev.tailrace.engine.Readings;
+import dev.tailrace.engine.StatePaths;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Fixes;
 import dev.tailrace.problem.Problem;
+import dev.tailrace.problem.ProblemException;
 import dev.tailrace.problem.Secrets;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -36,6 +38,7 @@ final class SupervisorTest {
     private final List<FakeJob> jobs = new ArrayList<>();
     private Instant now = Instant.parse("2030-01-01T00:00:00Z");
     private Optional<Problem> obstacle = Optional.empty();
+    private Optional<Problem> unwatched = Optional.empty();
     private Readings.Capture capture;
     private TableState.Drift drift = TableState.Drift.NONE;
     private boolean repairable = true;
@@ -45,7 +48,7 @@ final class SupervisorTest {
 
     @BeforeEach
     void open() {
-        directory = StateDirectory.open(root);
+        directory = StateDirectory.open(new StatePaths(root));
         supervisor = new Supervisor(
                 new FakeLauncher(),
                 () -> new Readings(
@@ -95,6 +98,19 @@ final class SupervisorTest {
     void aWrongSettingEndsTheFirstAttempt() {
         obstacle = Optional.of(DENIED);
         assertThatThrownBy(supervisor::begin).hasMessageContaining("denied");
+    }
+
+    @Test
+    void aPauseShowsAnErrorForAsLongAsAClusterMayStillRunTheJob() {
+        stream();
+        unwatched = Optional.of(new Problem(ErrorCode.CLUSTER_UNREACHABLE, "away", "wait"));
+        supervisor.pause();
+        pass(Duration.ofSeconds(5));
+        assertThat(state()).isEqualTo(State.PAUSED);
+        assertThat(supervisor.observed().problem()).isEqualTo(unwatched.get());
+        unwatched = Optional.empty();
+        pass(Duration.ofSeconds(1));
+        assertThat(supervisor.observed().problem()).isNull();
     }
 
     @Test
@@ -229,6 +245,11 @@ final class SupervisorTest {
         }
 
         @Override
+        public void stopUnwatched() {
+            ProblemException.throwIfAny(unwatched.stream().toList());
+        }
+
+        @Override
         public boolean canRepair() {
             return repairable;
         }
@@ -273,8 +294,8 @@ final class SupervisorTest {
         }
 
         @Override
-        public CompletableFuture<Path> savepoint(Path parent) {
-            return CompletableFuture.completedFuture(parent);
+        public CompletableFuture<String> savepoint() {
+            return CompletableFuture.completedFuture("savepoint");
         }
     }
 }

@@ -12,6 +12,8 @@ import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 final class SettingsReaderTest {
     private final Map<String, String> values = new LinkedHashMap<>(Map.of(
@@ -42,6 +44,40 @@ final class SettingsReaderTest {
                                 new Environment(Map.of()), Optional.of(Path.of("jobs/totals.sql")), new Secrets())
                         .name())
                 .isEqualTo("totals");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "flink, http://flink:8081",
+        "job_manager:9000, http://job_manager:9000",
+        "http://127.0.0.1:8081/#/overview, http://127.0.0.1:8081",
+        "https://yarn/proxy/application_1_2/, https://yarn:443/proxy/application_1_2",
+        "'[::1]:8081', 'http://[::1]:8081'"
+    })
+    void takesAClusterAddressAsPeoplePasteIt(String written, String meant) {
+        values.put("TAILRACE_FLINK_CLUSTER", written);
+        assertThat(read().cluster().orElseThrow()).hasToString(meant);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "/shared/, file:///shared",
+        "file:///shared, file:///shared",
+        "file:/shared, file:///shared",
+        "hdfs://nn:8020/state/, hdfs://nn:8020/state"
+    })
+    void givesEachPipelineACheckpointDirectoryOfItsOwn(String written, String root) {
+        values.put("TAILRACE_CHECKPOINT_DIR", written);
+        assertThat(read().checkpointDirectory()).contains(root + "/shop.orders");
+    }
+
+    @Test
+    void refusesAnObjectStoreAndAnAddressWithAPassword() {
+        values.putAll(
+                Map.of("TAILRACE_CHECKPOINT_DIR", "s3://bucket", "TAILRACE_FLINK_CLUSTER", "http://me:hidden@flink"));
+        assertThatThrownBy(this::read)
+                .hasMessageContainingAll("atomic renames", "REST address")
+                .hasMessageNotContaining("hidden");
     }
 
     @Test

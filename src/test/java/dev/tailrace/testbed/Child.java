@@ -38,6 +38,15 @@ public final class Child {
         return process.toHandle();
     }
 
+    /** Their names, for a Java process. */
+    public List<String> threads() throws IOException {
+        return run(List.of(Path.of(Checkout.JAVA).resolveSibling("jstack").toString(), String.valueOf(process.pid())))
+                .lines()
+                .filter(line -> line.startsWith("\""))
+                .map(line -> line.substring(1, line.indexOf('"', 1)))
+                .toList();
+    }
+
     public String output() {
         try {
             return new String(Files.readAllBytes(log), UTF_8);

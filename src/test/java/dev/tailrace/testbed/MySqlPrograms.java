@@ -1,12 +1,7 @@
 package dev.tailrace.testbed;
 
-import com.google.common.base.Splitter;
-import java.io.File;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -15,7 +10,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.commons.io.FileUtils;
 
 /** Finds a real MySQL server to start: on PATH, or from conda-forge, or in Docker. */
 final class MySqlPrograms {
@@ -50,7 +44,7 @@ final class MySqlPrograms {
     }
 
     private static Optional<Path> installed() throws IOException {
-        Optional<Path> mysqld = onPath("mysqld");
+        Optional<Path> mysqld = Conda.onPath("mysqld");
         if (mysqld.isEmpty()) {
             return mysqld;
         }
@@ -61,45 +55,8 @@ final class MySqlPrograms {
                 : Optional.empty();
     }
 
-    private static synchronized Optional<Path> fromConda(String version) throws IOException {
-        Path cache = Path.of(
-                System.getenv()
-                        .getOrDefault(
-                                "XDG_CACHE_HOME",
-                                System.getenv().getOrDefault("HOME", System.getProperty("user.home")) + "/.cache"),
-                "tailrace");
-        Path prefix = cache.resolve("mysql-" + version);
-        Path complete = prefix.resolve("complete");
-        if (!Files.exists(complete)) {
-            Optional<Path> conda = Stream.of("micromamba", "mamba", "conda")
-                    .flatMap(name -> onPath(name).stream())
-                    .findFirst();
-            if (conda.isEmpty()) {
-                return Optional.empty();
-            }
-            Files.createDirectories(cache);
-            try (FileChannel lock =
-                    FileChannel.open(cache.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
-                lock.lock();
-                if (!Files.exists(complete)) {
-                    System.err.println("Installing MySQL " + version + " from conda-forge into " + prefix);
-                    FileUtils.deleteDirectory(prefix.toFile());
-                    Child.run(List.of(
-                            conda.get().toString(),
-                            "create",
-                            "-y",
-                            "-q",
-                            "-p",
-                            prefix.toString(),
-                            "--override-channels",
-                            "-c",
-                            "conda-forge",
-                            "mysql-server=" + version));
-                    Files.createFile(complete);
-                }
-            }
-        }
-        return Optional.of(prefix.resolve("bin/mysqld"));
+    private static Optional<Path> fromConda(String version) throws IOException {
+        return Conda.install("mysql-" + version, "mysql-server=" + version).map(prefix -> prefix.resolve("bin/mysqld"));
     }
 
     private static Program local(Path mysqld, Scratch scratch, int port) throws IOException {
@@ -164,15 +121,6 @@ final class MySqlPrograms {
             }
             return scratch.start(new ProcessBuilder("docker", "start", "--attach", name));
         };
-    }
-
-    private static Optional<Path> onPath(String program) {
-        return Splitter.on(File.pathSeparator)
-                .omitEmptyStrings()
-                .splitToStream(System.getenv().getOrDefault("PATH", ""))
-                .map(directory -> Path.of(directory, program))
-                .filter(Files::isExecutable)
-                .findFirst();
     }
 
     private static List<String> concat(List<String> first, List<String> second) {

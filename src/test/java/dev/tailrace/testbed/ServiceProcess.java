@@ -29,7 +29,8 @@ public final class ServiceProcess {
     private final int port = Scratch.freePort();
     private final Map<String, String> environment = new HashMap<>();
     private final List<String> script = new ArrayList<>();
-    private Child process;
+    private List<String> launcher = List.of(Checkout.ROOT.resolve("tailrace").toString());
+private Child process;
 
     public ServiceProcess(Scratch scratch) throws IOException {
         this.scratch = scratch;
@@ -60,7 +61,9 @@ public final class ServiceProcess {
         return this;
     }
 
-    public ServiceProcess script(Path file) {
+    public ServiceProcess launcher(List<String> command) { launcher = command; return this; }
+
+public ServiceProcess script(Path file) {
         script.clear();
         script.add(file.toString());
         return this;
@@ -94,7 +97,7 @@ public final class ServiceProcess {
     /** Starts any command with this service's settings and script. */
     public Child command(String... command) throws IOException {
         ProcessBuilder builder =
-                new ProcessBuilder(Checkout.ROOT.resolve("tailrace").toString()).directory(home.toFile());
+                new ProcessBuilder(new ArrayList<>(launcher)).directory(home.toFile());
         builder.command().addAll(List.of(command));
         builder.command().addAll(script);
         builder.environment().keySet().removeIf(name -> name.startsWith("TAILRACE_"));

@@ -1,7 +1,7 @@
 package dev.tailrace.connector.jdbc;
 
 import com.google.common.collect.ImmutableMap;
-import com.mysql.cj.jdbc.Driver;
+import dev.tailrace.connector.MySqlDriver;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -33,7 +33,7 @@ public final class JdbcOptions {
             return withAll.replace("useAffectedRows=true", "useAffectedRows=false");
         });
         // Scripts name the class of old drivers.
-        options.put("driver", Driver.class.getName());
+        options.put("driver", MySqlDriver.class.getName());
         return options;
     }
 

@@ -4,6 +4,7 @@ import dev.tailrace.problem.Causes;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.connector.kafka.sink.KafkaCommittable;
@@ -17,7 +18,7 @@ import org.apache.kafka.common.errors.UnknownProducerIdException;
 import org.jspecify.annotations.Nullable;
 
 /** The stock committer only logs a transaction that it could not commit, and goes on behind the gap. */
-record MarkedCommitter(Committer<KafkaCommittable> stock, ProgressMarkers markers)
+record MarkedCommitter(Committer<KafkaCommittable> stock, ProgressMarkers markers, OptionalLong restoredCheckpoint)
         implements Committer<Marked<KafkaCommittable>> {
     @Override
     public void commit(Collection<CommitRequest<Marked<KafkaCommittable>>> requests)
@@ -45,7 +46,7 @@ record MarkedCommitter(Committer<KafkaCommittable> stock, ProgressMarkers marker
         if (!restored || !refused) {
             throw new KafkaException("the transaction could not be committed", failure);
         }
-        if (!markers.isBeingRepaired() && !markers.isCommitted(transaction.marker())) {
+        if (!markers.isBeingRepaired() && !markers.isCommitted(transaction.marker(), restoredCheckpoint)) {
             throw markers.lost();
         }
     }

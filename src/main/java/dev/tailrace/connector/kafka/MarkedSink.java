@@ -1,9 +1,11 @@
 package dev.tailrace.connector.kafka;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.CommitterInitContext;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
@@ -17,6 +19,7 @@ import org.apache.flink.streaming.api.connector.sink2.SupportsPostCommitTopology
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.IOUtils;
+import org.apache.kafka.clients.admin.Admin;
 
 /** The stock exactly-once sink, which also knows whether the topic is where its state says. */
 record MarkedSink(KafkaSink<RowData> kafka, String prefix, ProgressMarkers markers)
@@ -36,13 +39,14 @@ record MarkedSink(KafkaSink<RowData> kafka, String prefix, ProgressMarkers marke
         PrecommittingStatefulSinkWriter<RowData, KafkaWriterState, KafkaCommittable> writer =
                 stock.restoreWriter(context, state.stream().map(Marked::stock).toList());
         try {
+            closeAdminOf(writer);
             return new Writer(
                     writer,
                     markers.current(
                             prefix + context.getTaskInfo().getIndexOfThisSubtask(),
                             state.stream().map(Marked::marker).toList()),
                     markers);
-        } catch (RuntimeException e) {
+        } catch (IOException | RuntimeException e) {
             IOUtils.closeQuietly(writer);
             throw e;
         }
@@ -50,7 +54,7 @@ record MarkedSink(KafkaSink<RowData> kafka, String prefix, ProgressMarkers marke
 
     @Override
     public Committer<Marked<KafkaCommittable>> createCommitter(CommitterInitContext context) {
-        return new MarkedCommitter(kafka.createCommitter(context), markers);
+        return new MarkedCommitter(kafka.createCommitter(context), markers, context.getRestoredCheckpointId());
     }
 
     @Override
@@ -67,6 +71,17 @@ record MarkedSink(KafkaSink<RowData> kafka, String prefix, ProgressMarkers marke
     @SuppressWarnings({"unchecked", "rawtypes"}) // It only keeps the writer and the committer in one slot.
     public void addPostCommitTopology(DataStream<CommittableMessage<Marked<KafkaCommittable>>> committed) {
         kafka.addPostCommitTopology((DataStream) committed);
+    }
+
+    /** The stock writer opens one at its start and never closes it, which costs a thread and connections with every job. */
+    private static void closeAdminOf(Object writer) throws IOException {
+        try {
+            if (FieldUtils.readField(writer, "adminClient", true) instanceof Admin admin) {
+                admin.close(Duration.ZERO);
+            }
+        } catch (IllegalAccessException e) {
+            throw new IOException(e);
+        }
     }
 
     private static final class Writer

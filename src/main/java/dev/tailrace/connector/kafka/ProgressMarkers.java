@@ -7,6 +7,7 @@ import dev.tailrace.problem.ProblemException;
 import java.io.Serializable;
 import java.util.Collection;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Properties;
 import org.apache.flink.connector.kafka.sink.KafkaCommittable;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
@@ -63,9 +64,9 @@ record ProgressMarkers(Properties properties, String topic, Directives directive
     }
 
     /** Kafka forgets a group's offsets after a quiet week, which is why a clean stop is noted on our side too. */
-    boolean isCommitted(Marker marker) {
+    boolean isCommitted(Marker marker, OptionalLong restoredCheckpoint) {
         try (KafkaAdmin admin = new KafkaAdmin(properties)) {
-            return directives.committed()
+            return restoredCheckpoint.equals(OptionalLong.of(directives.committedCheckpoint()))
                     || admin.committedOffset(marker.group(), partition(), false).orElse(0) >= marker.number();
         }
     }

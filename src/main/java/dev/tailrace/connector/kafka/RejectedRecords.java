@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 public final class RejectedRecords implements AutoCloseable {
     public static final String METRIC_GROUP = "rejected";
 
+    /** A cluster turns the dots in a metric's name into underscores, which topics have too. */
+    private static final char DOT = '~';
+
     private final Map<String, Object> properties;
     private final MetricGroup metrics;
     private final Map<String, Counter> counters = new HashMap<>();
@@ -38,6 +41,10 @@ public final class RejectedRecords implements AutoCloseable {
     /** For a topic's records, or a pipeline's rows. */
     public static String topicFor(String name) {
         return name.replaceAll("[^a-zA-Z0-9._-]", "_") + ".rejected";
+    }
+
+    public static String topicOfMetric(String name) {
+        return name.replace(DOT, '.');
     }
 
     public void send(
@@ -79,6 +86,6 @@ public final class RejectedRecords implements AutoCloseable {
             admin.createIfMissing(
                     topic, Map.of(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, String.valueOf(KafkaOptions.LARGEST_MESSAGE)));
         }
-        return metrics.counter(topic);
+        return metrics.counter(topic.replace('.', DOT));
     }
 }

@@ -12,6 +12,7 @@ import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
 import com.github.shyiko.mysql.binlog.network.ServerException;
 import com.mysql.cj.conf.PropertyKey;
 import com.mysql.cj.conf.PropertySet;
+import dev.tailrace.connector.SecretNames;
 import dev.tailrace.connector.jdbc.MySqlErrors;
 import dev.tailrace.connector.mysql.server.MySqlServer;
 import dev.tailrace.problem.Causes;
@@ -48,7 +49,8 @@ final class BinlogConnection implements AutoCloseable {
     BinlogConnection(MySqlServer server, long replicaId) {
         PropertySet settings = server.settings();
         timeoutMillis = settings.getIntegerProperty(PropertyKey.socketTimeout).getValue();
-        client = new BinaryLogClient(server.host(), server.port(), server.user(), server.password());
+        client = new BinaryLogClient(
+                server.host(), server.port(), server.user(), SecretNames.resolve(server.password()));
         client.setServerId(replicaId);
         client.setBlocking(replicaId != 0);
         client.setKeepAlive(false);

@@ -4,9 +4,9 @@ import com.google.common.net.HostAndPort;
 import com.mysql.cj.conf.DefaultPropertySet;
 import com.mysql.cj.conf.PropertyKey;
 import com.mysql.cj.conf.PropertySet;
+import dev.tailrace.connector.MySqlDriver;
 import java.io.Serializable;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -68,12 +68,12 @@ public record MySqlServer(String host, int port, String user, String password, M
     /** The settings as the driver understands them, its older spellings included. */
     public PropertySet settings() {
         PropertySet settings = new DefaultPropertySet();
-        settings.initializeProperties(properties());
+        settings.initializeProperties(MySqlDriver.resolved(properties()));
         return settings;
     }
 
     public Connection connect() throws SQLException {
-        return DriverManager.getConnection("jdbc:mysql://" + this, properties());
+        return new MySqlDriver().connect("jdbc:mysql://" + this, properties());
     }
 
     private Properties properties() {

@@ -1,7 +1,6 @@
 package dev.tailrace.engine;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -10,32 +9,40 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import org.apache.flink.api.common.JobID;
+import org.apache.flink.client.program.ClusterClient;
+import org.apache.flink.core.execution.CheckpointType;
 import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.core.fs.Path;
 import org.apache.flink.runtime.jobmaster.JobResult;
-import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A job on the embedded cluster. */
-final class EmbeddedJob implements Job {
-    private static final Logger LOG = LoggerFactory.getLogger(EmbeddedJob.class);
+/** Commands a job, on the embedded cluster or on another. */
+final class FlinkJob implements Job {
+    private static final Logger LOG = LoggerFactory.getLogger(FlinkJob.class);
     private static final Duration CANCEL_TIMEOUT = Duration.ofSeconds(10);
     private static final Duration RETRY = Duration.ofMillis(50);
 
-    private final MiniCluster cluster;
+    private final ClusterClient<?> cluster;
     private final JobID id;
     private final StatePaths paths;
-    private final JobMetrics metrics;
     private final CompletableFuture<End> end;
+    private final Supplier<OptionalLong> lastCheckpointId;
     private Future<?> requested = CompletableFuture.completedFuture("");
 
-    EmbeddedJob(MiniCluster cluster, JobID id, StatePaths paths, JobMetrics metrics) {
+    FlinkJob(
+            ClusterClient<?> cluster,
+            JobID id,
+            StatePaths paths,
+            CompletableFuture<End> end,
+            Supplier<OptionalLong> lastCheckpointId) {
         this.cluster = cluster;
         this.id = id;
         this.paths = paths;
-        this.metrics = metrics;
-        this.end = cluster.requestJobResult(id).handle((result, lost) -> lost == null ? endOf(result) : failed(lost));
+        this.end = end;
+        this.lastCheckpointId = lastCheckpointId;
     }
 
     @Override
@@ -45,13 +52,13 @@ final class EmbeddedJob implements Job {
 
     @Override
     public OptionalLong lastCheckpointId() {
-        return metrics.lastCheckpointId(id);
+        return lastCheckpointId.get();
     }
 
     @Override
     public void requestCheckpoint() {
         if (requested.isDone()) {
-            requested = cluster.triggerCheckpoint(id);
+            requested = cluster.triggerCheckpoint(id, CheckpointType.CONFIGURED);
         }
     }
 
@@ -60,7 +67,7 @@ final class EmbeddedJob implements Job {
         long deadline = System.nanoTime() + timeout.toNanos();
         while (!end.isDone() && System.nanoTime() < deadline) {
             CompletableFuture<String> saved =
-                    cluster.stopWithSavepoint(id, "file://" + paths.checkpoints(), false, SavepointFormatType.NATIVE);
+                    cluster.stopWithSavepoint(id, false, paths.checkpoints().toString(), SavepointFormatType.NATIVE);
             if (await(saved, Duration.ofNanos(deadline - System.nanoTime()))) {
                 await(end, CANCEL_TIMEOUT);
                 return true;
@@ -75,32 +82,34 @@ final class EmbeddedJob implements Job {
     @Override
     public void cancel() {
         if (!end.isDone()) {
-            await(cluster.cancelJob(id), CANCEL_TIMEOUT);
+            await(cluster.cancel(id), CANCEL_TIMEOUT);
             await(end, CANCEL_TIMEOUT);
         }
     }
 
     @Override
-    public CompletableFuture<Path> savepoint(Path parent) {
-        return cluster.triggerSavepoint(id, "file://" + parent, false, SavepointFormatType.NATIVE)
+    public CompletableFuture<String> savepoint() {
+        return cluster.triggerSavepoint(id, paths.savepoints().toString(), SavepointFormatType.NATIVE)
                 .handle((location, failure) -> {
                     if (failure != null) {
                         throw JobFailures.explain(failure, paths).toException();
                     }
-                    return Path.of(new org.apache.flink.core.fs.Path(location).getPath());
+                    return StatePaths.display(new Path(location));
                 });
     }
 
-    private End endOf(JobResult result) {
+    static End endOf(JobResult result, StatePaths paths) {
         if (result.isSuccess()) {
             return new Finished();
         }
-        return failed(result.getSerializedThrowable()
-                .map(failure -> failure.deserializeError(getClass().getClassLoader()))
-                .orElseGet(() -> new CancellationException("the job was cancelled")));
+        return failed(
+                result.getSerializedThrowable()
+                        .map(failure -> failure.deserializeError(FlinkJob.class.getClassLoader()))
+                        .orElseGet(() -> new CancellationException("the job was cancelled")),
+                paths);
     }
 
-    private End failed(Throwable failure) {
+    static End failed(Throwable failure, StatePaths paths) {
         LOG.debug("The job failed", failure);
         return new Failed(JobFailures.explain(failure, paths));
     }

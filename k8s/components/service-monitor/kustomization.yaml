@@ -1,0 +1,5 @@
+# For the Prometheus Operator.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+resources: [servicemonitor.yaml]
+configurations: [selector.yaml]
