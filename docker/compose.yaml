@@ -3,7 +3,6 @@
 name: tailrace
 
 x-service: &service
-  image: tailrace
   build: {context: .., dockerfile: docker/Dockerfile}
   read_only: true
   # Native libraries are unpacked there.

@@ -1,6 +1,7 @@
 package dev.tailrace.engine;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.hash.Hashing;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
@@ -12,15 +13,19 @@ import dev.tailrace.problem.Problem;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;
-import java.security.SecureRandom;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeoutException;
 import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.client.program.rest.RestClusterClient;
+import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.core.fs.Path;
+import org.apache.flink.runtime.client.DuplicateJobSubmissionException;
 import org.apache.flink.runtime.client.JobStatusMessage;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.jspecify.annotations.Nullable;
@@ -28,69 +33,92 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs jobs on a session cluster. A job's id tells whose it is, what it runs and which attempt it is, so the cluster's
- * own list is all that a restarted service needs to find it.
+ * Runs jobs on a session cluster. A job's id is four numbers, for its storage, its state directory, its attempt and its
+ * plan's revision, so a restarted service finds its job in the cluster's own list.
  */
 final class ClusterEngine implements Engine {
     private static final Logger LOG = LoggerFactory.getLogger(ClusterEngine.class);
     private static final Duration UPLOAD_TIMEOUT = Duration.ofMinutes(5);
     private static final Duration STOP_TIMEOUT = Duration.ofSeconds(20);
-    private static final String DUPLICATE = "DuplicateJobSubmissionException";
 
     private final SessionCluster cluster;
     private final StatePaths paths;
-    private final ClusterNote note;
     private final Plan firstPlan;
-    private final long pipeline;
-    private int attempt = new SecureRandom().nextInt();
+    private final int storage;
+    private final int owner;
+
+    /** A submission with no answer may yet arrive. The next has the same id, so that they cannot both run. */
+    private @Nullable JobID unanswered;
+
     private Samples retired = Samples.NONE;
     private @Nullable ClusterJobWatch watched;
 
     ClusterEngine(URI address, StatePaths paths, Plan plan) {
         this.cluster = new SessionCluster(address, plan.options());
         this.paths = paths;
-        this.note = new ClusterNote(paths);
         this.firstPlan = plan;
-        this.pipeline = Hashing.sha256().hashString(paths.storage(), UTF_8).asLong();
+        this.storage = Hashing.sha256()
+                .hashString(paths.storage() + plan.options().get(PipelineOptions.NAME), UTF_8)
+                .asInt();
+        this.owner = StorageOwner.idOf(paths).hashCode();
     }
 
     @Override
     public Optional<Job> rejoin(Plan plan) {
         cluster.checkVersion();
-        List<JobID> running = running();
-        if (running.size() == 1 && (int) running.get(0).getLowerPart() == plan.revision() && !plan.repairs()) {
-            LOG.info("Found the running job {}", running.get(0));
-            note.write(cluster.address());
-            return Optional.of(watch(running.get(0), plan, 0));
+        Collection<JobStatusMessage> all = list();
+        Optional<ClusterNote> note = ClusterNote.read(paths);
+        for (JobStatusMessage job : all) {
+            JobID id = job.getJobId();
+            boolean running = !job.getJobState().isGloballyTerminalState();
+            if (running && (int) (id.getUpperPart() >> Integer.SIZE) == storage && !isOurs(id)) {
+                throw ErrorCode.STATE_LOCKED.failure(
+                        "the job %s, from another state directory, is running with the same checkpoints".formatted(id),
+                        "stop its service, or cancel it on the cluster");
+            }
+            boolean fits = running
+                    ? (int) id.getLowerPart() == plan.revision()
+                            && !plan.repairs()
+                            && running(all).size() == 1
+                    : job.getJobState() == JobStatus.FINISHED && !sawEndOf(id);
+            if (fits && note.isPresent() && note.get().job().equals(id.toString())) {
+                LOG.info("Found the job {}", id);
+                return Optional.of(watch(id, plan, note.get().checkpointBefore()));
+            }
         }
-        stop(running);
+        stop(running(all));
         return Optional.empty();
     }
 
     @Override
     public void stopUnwatched() {
-        if (note.exists()) {
-            stop(running());
+        if (ClusterNote.read(paths).isPresent()) {
+            stop(running(list()));
         }
     }
 
     @Override
     public Job start(Plan plan, Optional<SavedState> from) {
-        Leftovers.remove(paths, from);
-        JobID id = new JobID(((long) attempt << Integer.SIZE) | Integer.toUnsignedLong(plan.revision()), pipeline);
+        if (unanswered == null) {
+            Leftovers.remove(paths, from);
+        }
+        JobID id = requireNonNullElse(
+                unanswered,
+                new JobID(pair(ThreadLocalRandom.current().nextInt(), plan.revision()), pair(storage, owner)));
         JobGraph graph = plan.jobGraph(id, from);
-        note.write(cluster.address());
+        long checkpointBefore =
+                from.filter(SavedState::owned).map(SavedState::id).orElse(0L);
+        new ClusterNote(cluster.address().toString(), id.toString(), checkpointBefore).write(paths);
         try {
             JobJars.of(plan).forEach(jar -> graph.addJar(new Path(jar.toUri())));
             Uninterruptibles.getUninterruptibly(cluster.client().submitJob(graph), UPLOAD_TIMEOUT);
         } catch (IOException | URISyntaxException | ExecutionException | TimeoutException e) {
-            // A request with no answer may yet arrive. Under the same id, it and the next cannot both run.
-            attempt += Causes.rootMessage(e).contains(DUPLICATE) ? 1 : 0;
+            unanswered =
+                    Causes.rootMessage(e).contains(DuplicateJobSubmissionException.class.getSimpleName()) ? null : id;
             throw cluster.unreachable(e);
         }
-        attempt++;
-        return watch(
-                id, plan, from.filter(SavedState::owned).map(SavedState::id).orElse(0L));
+        unanswered = null;
+        return watch(id, plan, checkpointBefore);
     }
 
     @Override
@@ -115,12 +143,32 @@ final class ClusterEngine implements Engine {
         cluster.close();
     }
 
-    private List<JobID> running() {
-        return cluster.ask(RestClusterClient::listJobs).stream()
+    private Collection<JobStatusMessage> list() {
+        Collection<JobStatusMessage> jobs = cluster.ask(RestClusterClient::listJobs);
+        if (jobs.stream().anyMatch(job -> job.getJobId().equals(unanswered))) {
+            unanswered = null;
+        }
+        return jobs;
+    }
+
+    private List<JobID> running(Collection<JobStatusMessage> jobs) {
+        return jobs.stream()
                 .filter(job -> !job.getJobState().isGloballyTerminalState())
                 .map(JobStatusMessage::getJobId)
-                .filter(id -> id.getUpperPart() == pipeline)
+                .filter(this::isOurs)
                 .toList();
+    }
+
+    private boolean isOurs(JobID id) {
+        return (int) id.getUpperPart() == owner;
+    }
+
+    private synchronized boolean sawEndOf(JobID id) {
+        return watched != null && watched.id().equals(id) && watched.sawEnd();
+    }
+
+    private static long pair(int high, int low) {
+        return ((long) high << Integer.SIZE) | Integer.toUnsignedLong(low);
     }
 
     private void stop(List<JobID> jobs) {
@@ -128,11 +176,13 @@ final class ClusterEngine implements Engine {
             LOG.info("Stopping the job {}, which was left running", id);
             watch(id, firstPlan, 0).stop(STOP_TIMEOUT);
         }
-        if (!jobs.isEmpty() && !running().isEmpty()) {
+        if (!jobs.isEmpty() && !running(list()).isEmpty()) {
             throw new Problem(ErrorCode.JOB_FAILED, "the previous job has not ended yet", "wait; this is retried")
                     .toException();
         }
-        note.remove();
+        if (unanswered == null) {
+            ClusterNote.remove(paths);
+        }
     }
 
     private synchronized Job watch(JobID id, Plan plan, long checkpointBefore) {

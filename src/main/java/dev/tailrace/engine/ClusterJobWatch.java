@@ -4,6 +4,7 @@ import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.tailrace.problem.Causes;
 import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Fixes;
 import dev.tailrace.problem.Problem;
 import java.net.HttpURLConnection;
 import java.time.Duration;
@@ -37,6 +38,7 @@ final class ClusterJobWatch implements Runnable {
     private final ClusterMetrics metrics;
     private final long checkpointBefore;
     private final CompletableFuture<Job.End> end = new CompletableFuture<>();
+    private volatile boolean sawEnd;
     private volatile Samples samples = Samples.NONE;
     private volatile OptionalLong checkpoint = OptionalLong.empty();
 
@@ -54,6 +56,11 @@ final class ClusterJobWatch implements Runnable {
 
     Job job() {
         return new FlinkJob(cluster.client(), id, paths, end, () -> checkpoint);
+    }
+
+    /** Not so if the watch ended because the cluster fell silent. */
+    boolean sawEnd() {
+        return sawEnd;
     }
 
     Samples samples() {
@@ -85,7 +92,7 @@ final class ClusterJobWatch implements Runnable {
             Job.End how = status.isEmpty()
                     ? failed(ErrorCode.JOB_FAILED, "the cluster no longer knows the job", "this is retried")
                     : howItEnded();
-            new ClusterNote(paths).remove();
+            sawEnd = true;
             end.complete(how);
         } else if (status.get() == JobStatus.RUNNING) {
             Samples fetched = metrics.fetch();
@@ -97,16 +104,20 @@ final class ClusterJobWatch implements Runnable {
     }
 
     private void findCheckpoint() {
-        boolean reported = checkpoint.isEmpty() && latest().getCompletedCheckpointStatistics() != null;
+        CheckpointStatistics reported = checkpoint.isEmpty() ? latest().getCompletedCheckpointStatistics() : null;
         // One checkpoint may replace another while they are listed.
         Optional<SavedState> newest = SavedState.newest(paths).or(() -> SavedState.newest(paths));
         if (newest.isPresent() && newest.get().id() > checkpointBefore) {
             checkpoint = OptionalLong.of(newest.get().id());
-        } else if (reported && newest.isEmpty()) {
+        } else if (reported != null
+                && newest.isEmpty()
+                && cluster.ask(client -> client.getJobStatus(id)) == JobStatus.RUNNING) {
+            checkpoint = OptionalLong.of(reported.getId());
             throw ErrorCode.CLUSTER_UNSUITABLE.failure(
                     "the cluster writes checkpoints to %s, and this service does not see them there"
                             .formatted(paths.location()),
-                    "set TAILRACE_CHECKPOINT_DIR to storage that the service and all of the cluster share");
+                    "set TAILRACE_CHECKPOINT_DIR to storage that the service and all of the cluster share, and "
+                            + Fixes.START_AGAIN);
         }
     }
 

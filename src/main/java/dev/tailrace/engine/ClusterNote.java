@@ -1,50 +1,37 @@
 package dev.tailrace.engine;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tailrace.connector.StateJson;
 import dev.tailrace.problem.ErrorCode;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.Optional;
 
-/** A file in the state directory, there for as long as a job may be running on a cluster. A job outlives its service. */
-public record ClusterNote(StatePaths paths) {
-    /** Stops unless the only job that may be running is one that this service can find. */
-    public void checkReachableFrom(Optional<URI> cluster) {
-        Optional<String> noted = read().filter(address -> !Optional.of(address).equals(cluster.map(URI::toString)));
-        if (noted.isPresent()) {
+/**
+ * A file in the state directory, there for as long as a job may be running on a cluster. A job outlives its service.
+ *
+ * @param checkpointBefore the one that the job started from; zero for none
+ */
+public record ClusterNote(String cluster, String job, long checkpointBefore) {
+    /** Whether a job may be running. Stops if that is somewhere else than on the given cluster. */
+    public static boolean isThere(StatePaths paths, Optional<URI> cluster) {
+        Optional<String> noted = read(paths).map(ClusterNote::cluster);
+        if (noted.isPresent() && !noted.equals(cluster.map(URI::toString))) {
             throw ErrorCode.STATE_LOCKED.failure(
                     "this pipeline's job may still be running on the cluster at " + noted.get(),
                     "run once more with TAILRACE_FLINK_CLUSTER=%s and stop with SIGTERM; or, if you know that the job is gone, delete %s"
-                            .formatted(noted.get(), file()));
+                            .formatted(noted.get(), file(paths)));
         }
+        return noted.isPresent();
     }
 
-    boolean exists() {
-        return Files.exists(file());
-    }
-
-    void write(URI cluster) {
+    static Optional<ClusterNote> read(StatePaths paths) {
         try {
-            Files.writeString(file(), cluster + "\n", StandardOpenOption.CREATE, StandardOpenOption.SYNC);
-        } catch (IOException e) {
-            throw paths.unusable(e);
-        }
-    }
-
-    void remove() {
-        try {
-            Files.deleteIfExists(file());
-        } catch (IOException e) {
-            throw paths.unusable(e);
-        }
-    }
-
-    private Optional<String> read() {
-        try {
-            return Optional.of(Files.readString(file()).strip()).filter(address -> !address.isEmpty());
+            return Optional.of(StateJson.read(Files.readString(file(paths)), ClusterNote.class));
         } catch (NoSuchFileException e) {
             return Optional.empty();
         } catch (IOException e) {
@@ -52,7 +39,23 @@ public record ClusterNote(StatePaths paths) {
         }
     }
 
-    private Path file() {
-        return paths.root().resolve("cluster");
+    static void remove(StatePaths paths) {
+        try {
+            Files.deleteIfExists(file(paths));
+        } catch (IOException e) {
+            throw paths.unusable(e);
+        }
+    }
+
+    void write(StatePaths paths) {
+        try {
+            StatePaths.replace(file(paths), StateJson.write(this).getBytes(UTF_8));
+        } catch (IOException e) {
+            throw paths.unusable(e);
+        }
+    }
+
+    private static Path file(StatePaths paths) {
+        return paths.root().resolve("cluster.json");
     }
 }

@@ -1,5 +1,7 @@
 package dev.tailrace.engine;
 
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import dev.tailrace.connector.SecretNames;
 import dev.tailrace.connector.view.ViewSink;
 import dev.tailrace.problem.ErrorCode;
@@ -8,6 +10,7 @@ import dev.tailrace.problem.ProblemException;
 import dev.tailrace.problem.Secrets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** What works only on the embedded cluster. */
@@ -17,24 +20,21 @@ final class ClusterRefusals {
     /** Takes the plan that was made with names in place of secrets, and the one that was made with their values. */
     static void check(Plan sent, Plan own) {
         List<Problem> problems = new ArrayList<>();
-        Stream.concat(sent.sources().stream(), sent.sinks().stream()).forEach(table -> {
-            if (table.connector().equals(ViewSink.CONNECTOR)) {
-                problems.add(new Problem(
-                        ErrorCode.CLUSTER_UNSUITABLE,
-                        "a live view works only with the embedded Flink",
-                        "insert the rows into a MySQL table, or unset TAILRACE_FLINK_CLUSTER",
-                        table.definition().location()));
-            }
-            table.options().forEach((key, value) -> {
-                if (Secrets.isIn(key, SecretNames.without(value))) {
-                    problems.add(new Problem(
-                            ErrorCode.CLUSTER_UNSUITABLE,
-                            "'%s' holds a secret, and a cluster would store it with the job".formatted(key),
-                            "write a variable whose name has PASSWORD, SECRET or TOKEN in it, such as ${MYSQL_PASSWORD}, and set that on the cluster too",
-                            table.definition().locateName(key)));
-                }
-            });
-        });
+        Stream.of(sent.sources(), sent.sinks(), sent.lookups())
+                .flatMap(List::stream)
+                .forEach(table -> {
+                    if (table.connector().equals(ViewSink.CONNECTOR)) {
+                        problems.add(new Problem(
+                                ErrorCode.CLUSTER_UNSUITABLE,
+                                "a live view works only with the embedded Flink",
+                                "insert the rows into a MySQL table, or unset TAILRACE_FLINK_CLUSTER",
+                                table.definition().location()));
+                    }
+                    secretsIn(table.options())
+                            .forEach((key, problem) ->
+                                    problems.add(problem.at(table.definition().locateName(key))));
+                });
+        problems.addAll(secretsIn(sent.options().toMap()).values());
         if (!sent.fingerprint().equals(own.fingerprint())) {
             problems.add(new Problem(
                     ErrorCode.CLUSTER_UNSUITABLE,
@@ -42,5 +42,15 @@ final class ClusterRefusals {
                     "keep PASSWORD, SECRET and TOKEN out of that variable's name"));
         }
         ProblemException.throwIfAny(problems.stream().distinct().toList());
+    }
+
+    private static Map<String, Problem> secretsIn(Map<String, String> options) {
+        return Maps.toMap(
+                Sets.filter(
+                        options.keySet(), key -> Secrets.isIn(key, SecretNames.without(options.getOrDefault(key, "")))),
+                key -> new Problem(
+                        ErrorCode.CLUSTER_UNSUITABLE,
+                        "'%s' holds a secret, and a cluster would store it with the job".formatted(key),
+                        "write a variable whose name has PASSWORD, SECRET or TOKEN in it, such as ${MYSQL_PASSWORD}, and set that on the cluster too"));
     }
 }

@@ -1,5 +1,6 @@
 package dev.tailrace.engine;
 
+import dev.tailrace.connector.state.CachedRocksDb;
 import dev.tailrace.problem.Causes;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Location;
@@ -37,6 +38,9 @@ final class FlinkOptions {
             Map.entry("execution.checkpointing.incremental", "true"),
             Map.entry("execution.checkpointing.timeout", "5min"),
             Map.entry("state.backend.type", "rocksdb"),
+            Map.entry("state.backend.rocksdb.use-bloom-filter", "true"),
+            // The upper levels are written anew every few checkpoints.
+            Map.entry("state.backend.rocksdb.compression.per.level", "NO_COMPRESSION;NO_COMPRESSION;LZ4_COMPRESSION"),
             Map.entry("parallelism.default", "1"),
             Map.entry("pipeline.object-reuse", "true"),
             Map.entry("table.local-time-zone", "UTC"),
@@ -113,6 +117,7 @@ final class FlinkOptions {
             options.putAll(BATCH);
         } else {
             options.putAll(fixed(settings));
+            options.replace("state.backend.type", "rocksdb", CachedRocksDb.Factory.class.getName());
         }
         return Configuration.fromMap(options);
     }

@@ -1,5 +1,8 @@
 package dev.tailrace.engine;
 
+import dev.tailrace.problem.ErrorCode;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,6 +49,19 @@ final class LoopbackCluster extends MiniCluster {
                 .setCommonBindAddress(LOOPBACK)
                 .build());
         this.reporter = reporter;
+    }
+
+    @Override
+    public void start() throws Exception {
+        try {
+            // Flink looks it up, although it is told to use loopback only.
+            InetAddress unused = InetAddress.getLocalHost();
+        } catch (UnknownHostException e) {
+            throw ErrorCode.SETTING_INVALID.failure(
+                    "this machine's own name does not resolve: " + e.getMessage(),
+                    "add it to /etc/hosts, with the address " + LOOPBACK);
+        }
+        super.start();
     }
 
     private static Configuration configure(Configuration jobOptions, Path work) {

@@ -30,6 +30,7 @@ import org.apache.flink.table.planner.delegation.StreamPlanner;
 import org.apache.flink.table.planner.hint.FlinkHints;
 import org.apache.flink.table.planner.plan.metadata.FlinkRelMetadataQuery;
 import org.apache.flink.table.planner.plan.nodes.exec.ExecNodeGraph;
+import org.apache.flink.table.planner.plan.nodes.physical.common.CommonPhysicalLookupJoin;
 import org.apache.flink.table.planner.plan.nodes.physical.common.CommonPhysicalTableSourceScan;
 import org.apache.flink.table.planner.plan.nodes.physical.stream.StreamPhysicalSink;
 import org.apache.flink.table.planner.plan.schema.TableSourceTable;
@@ -50,6 +51,7 @@ final class OptimizedJob {
     private final Seq<RelNode> roots;
     private final List<StreamPhysicalSink> sinkNodes = new ArrayList<>();
     private final List<TableSourceTable> sourceTables = new ArrayList<>();
+    private final List<TableSourceTable> lookupTables = new ArrayList<>();
     private final Optional<CopiedTable> copiedTable;
 
     OptimizedJob(Statements statements, List<Insert> inserts, Settings settings, Directives directives) {
@@ -73,7 +75,15 @@ final class OptimizedJob {
     }
 
     List<PlannedTable> sources() {
-        return sourceTables.stream()
+        return describe(sourceTables);
+    }
+
+    List<PlannedTable> lookups() {
+        return describe(lookupTables);
+    }
+
+    private List<PlannedTable> describe(List<TableSourceTable> tables) {
+        return tables.stream()
                 .map(source -> statements.describe(source.contextResolvedTable(), Map.of(), firstInsert))
                 .toList();
     }
@@ -116,6 +126,9 @@ final class OptimizedJob {
             sinkNodes.add(sink);
         } else if (node instanceof CommonPhysicalTableSourceScan scan) {
             sourceTables.add(scan.tableSourceTable());
+        } else if (node instanceof CommonPhysicalLookupJoin join
+                && join.temporalTable() instanceof TableSourceTable table) {
+            lookupTables.add(table);
         }
         node.getInputs().forEach(input -> collect(input, seen));
     }

@@ -25,6 +25,7 @@ public record Plan(
         boolean repairs,
         List<PlannedTable> sources,
         List<PlannedTable> sinks,
+        List<PlannedTable> lookups,
         Optional<CopiedTable> copiedTable,
         List<Problem> traps,
         Configuration options,
@@ -40,7 +41,8 @@ public record Plan(
     /** This plan with the job of another, which was made from the same script with names in place of secrets. */
     public Plan forCluster(Plan sent) {
         ClusterRefusals.check(sent, this);
-        return new Plan(fingerprint, sent.revision, repairs, sources, sinks, copiedTable, traps, options, sent.graph);
+        return new Plan(
+                fingerprint, sent.revision, repairs, sources, sinks, lookups, copiedTable, traps, options, sent.graph);
     }
 
     JobGraph jobGraph(JobID id, Optional<SavedState> from) {

@@ -50,6 +50,7 @@ public final class Planner {
                     directives.repair(),
                     job.sources(),
                     job.sinks(),
+                    job.lookups(),
                     job.copiedTable(),
                     traps,
                     options,

@@ -5,6 +5,11 @@ import dev.tailrace.problem.Causes;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.ProblemException;
 import dev.tailrace.settings.Settings;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
 import org.apache.flink.core.fs.Path;
 
 /**
@@ -45,6 +50,15 @@ public record StatePaths(java.nio.file.Path root, String storage) {
     /** The storage, as people write it. */
     public String location() {
         return display(new Path(storage));
+    }
+
+    /** Writes a file of the state directory, for its owner alone. After a crash it is whole, either the old one or the new. */
+    public static void replace(java.nio.file.Path file, byte[] content) throws IOException {
+        java.nio.file.Path draft = file.resolveSibling(file.getFileName() + ".new");
+        Files.deleteIfExists(draft);
+        Files.createFile(draft, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+        Files.write(draft, content, StandardOpenOption.SYNC);
+        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
     }
 
     static String display(Path path) {

@@ -1,9 +1,10 @@
 package dev.tailrace.engine;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tailrace.problem.ErrorCode;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.StandardOpenOption;
 import java.util.UUID;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.Path;
@@ -13,7 +14,7 @@ import org.apache.flink.core.fs.Path;
  * shared them would delete each other's files.
  */
 public final class StorageOwner {
-    private static final String FILE = "owner";
+    private static final String FILE = "id";
 
     private StorageOwner() {}
 
@@ -23,13 +24,8 @@ public final class StorageOwner {
             return;
         }
         try {
-            java.nio.file.Path local = paths.root().resolve(FILE);
-            if (!Files.exists(local)) {
-                Files.writeString(
-                        local, UUID.randomUUID().toString(), StandardOpenOption.CREATE, StandardOpenOption.SYNC);
-            }
-            Path owners = new Path(paths.storage(), FILE + "s");
-            Path ours = new Path(owners, Files.readString(local));
+            Path owners = new Path(paths.storage(), "owners");
+            Path ours = new Path(owners, idOf(paths));
             FileSystem files = owners.getFileSystem();
             // Of two that start at the same moment, at least one sees the other.
             files.mkdirs(ours);
@@ -40,6 +36,19 @@ public final class StorageOwner {
                         "give this pipeline its own TAILRACE_NAME or TAILRACE_CHECKPOINT_DIR; or, if that directory is lost, delete %s to go on from them"
                                 .formatted(StatePaths.display(owners)));
             }
+        } catch (IOException e) {
+            throw paths.unusable(e);
+        }
+    }
+
+    /** Tells the state directory from every other, wherever it is mounted. */
+    static String idOf(StatePaths paths) {
+        java.nio.file.Path file = paths.root().resolve(FILE);
+        try {
+            if (!Files.exists(file)) {
+                StatePaths.replace(file, UUID.randomUUID().toString().getBytes(UTF_8));
+            }
+            return Files.readString(file);
         } catch (IOException e) {
             throw paths.unusable(e);
         }

@@ -153,8 +153,9 @@ public final class Definition {
 
     /** Also a paused service says at once when its script no longer fits. Returns the state that it does fit, if any. */
     public Optional<SavedState> checkSavedState() {
-        new ClusterNote(paths()).checkReachableFrom(settings.cluster());
-        return StartingPoint.find(paths(), plan);
+        boolean unwatched = ClusterNote.isThere(paths(), settings.cluster());
+        // A job that has finished meanwhile leaves no checkpoint, and only its cluster knows.
+        return unwatched && SavedState.newest(paths()).isEmpty() ? Optional.empty() : StartingPoint.find(paths(), plan);
     }
 
     /** For a pipeline with no state: whether its topic has messages, which a plain snapshot would repeat. */

@@ -15,6 +15,8 @@ interface Launcher {
     /** Stops a job that was left running, or throws why that is not certain. */
     void stopUnwatched();
 
+    boolean runsOnCluster();
+
     /** Whether the job has a topic that copies its table. */
     boolean canRepair();
 

@@ -143,7 +143,7 @@ public final class Pipeline implements AutoCloseable {
     @Override
     public void close() {
         CompletableFuture<Void> stopped =
-                CompletableFuture.runAsync(() -> log.stopped(supervisor.stop(SHUTDOWN_TIMEOUT)), thread);
+                CompletableFuture.runAsync(() -> log.stopped(supervisor.shutDown(SHUTDOWN_TIMEOUT)), thread);
         thread.shutdown();
         try {
             stopped.join();

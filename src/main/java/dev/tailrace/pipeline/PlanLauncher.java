@@ -84,6 +84,11 @@ final class PlanLauncher implements Launcher {
     }
 
     @Override
+    public boolean runsOnCluster() {
+        return definition.settings().cluster().isPresent();
+    }
+
+    @Override
     public boolean canRepair() {
         return definition.plan().copiedTable().isPresent();
     }

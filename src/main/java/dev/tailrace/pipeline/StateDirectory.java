@@ -13,7 +13,6 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermission;
@@ -27,8 +26,7 @@ import java.util.function.UnaryOperator;
 
 /** The state directory, held by this process alone. */
 public final class StateDirectory implements AutoCloseable {
-    private static final FileAttribute<Set<PosixFilePermission>> PRIVATE_FILE =
-            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"));
+
     /** Checkpoints hold rows of the tables. */
     private static final FileAttribute<Set<PosixFilePermission>> PRIVATE_DIRECTORY =
             PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------"));
@@ -92,7 +90,7 @@ public final class StateDirectory implements AutoCloseable {
             byte[] random = new byte[32];
             new SecureRandom().nextBytes(random);
             try {
-                replace(file, (HexFormat.of().formatHex(random) + "\n").getBytes(UTF_8));
+                StatePaths.replace(file, (HexFormat.of().formatHex(random) + "\n").getBytes(UTF_8));
             } catch (IOException e) {
                 throw unwritable(paths.root(), e);
             }
@@ -107,19 +105,11 @@ public final class StateDirectory implements AutoCloseable {
     void update(UnaryOperator<Ledger> change) {
         Ledger changed = change.apply(ledger);
         try {
-            replace(Ledger.fileIn(paths.root()), changed.toJson());
+            StatePaths.replace(Ledger.fileIn(paths.root()), changed.toJson());
         } catch (IOException e) {
             throw unwritable(paths.root(), e);
         }
         ledger = changed;
-    }
-
-    /** After a crash the file is whole, either the old one or the new. */
-    private static void replace(Path file, byte[] content) throws IOException {
-        Path draft = file.resolveSibling(file.getFileName() + ".new");
-        Files.deleteIfExists(draft);
-        Files.write(Files.createFile(draft, PRIVATE_FILE), content, StandardOpenOption.SYNC);
-        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
     }
 
     private static ProblemException unwritable(Path root, IOException cause) {

@@ -43,7 +43,7 @@ final class StatusLog {
         if (uncommitted == null) {
             LOG.info("Stopped, with everything read committed");
         } else {
-            LOG.info("Stopped at the last checkpoint");
+            LOG.info("Stopped at the last checkpoint: {}", uncommitted.message());
         }
     }
 

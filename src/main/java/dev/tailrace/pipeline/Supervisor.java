@@ -199,6 +199,18 @@ final class Supervisor {
         return observed.problem();
     }
 
+    /** The last step. Returns why something could not be committed, or why a job may still be running. */
+    @Nullable
+    Problem shutDown(Duration timeout) {
+        Problem failure = stop(timeout);
+        try {
+            launcher.stopUnwatched();
+            return failure;
+        } catch (ProblemException e) {
+            return secrets.mask(e.gravest());
+        }
+    }
+
     private void restart() {
         stop(PAUSE_TIMEOUT);
         if (observed.state().isRunning()) {
@@ -245,6 +257,9 @@ final class Supervisor {
         if (end.isPresent()) {
             running = null;
             if (end.get() instanceof Job.Failed failed) {
+                if (launch.job().lastCheckpointId().isPresent()) {
+                    noteCheckpointed();
+                }
                 failed(failed.problem());
             } else {
                 finish(launch);
@@ -258,9 +273,7 @@ final class Supervisor {
         if (checkpointId.isPresent() && (known == null || known.id() != checkpointId.getAsLong())) {
             observed = observed.with(new Status.Checkpoint(checkpointId.getAsLong(), now));
             lastSign = now;
-            if (!directory.ledger().checkpointed()) {
-                directory.update(ledger -> ledger.withCheckpoint(observed.progress()));
-            }
+            noteCheckpointed();
         }
         if (checkpointId.isEmpty()
                 || seen.capture().filter(Readings.Capture::awaitsCheckpoint).isPresent()) {
@@ -308,6 +321,10 @@ final class Supervisor {
         if (directory.ledger().repairing()) {
             directory.update(ledger -> ledger.repairing(false));
             endRepair(seen, now);
+            if (launcher.runsOnCluster()) { // A standby job manager would start the stored job again, and with it the
+                // repair.
+                restart();
+            }
         } else if (drift != TableState.Drift.NONE && !verifying && repairs.isDue(now) && !canWait(drift, now)) {
             if (launcher.repairsUnasked()) {
                 LOG.info(
@@ -374,6 +391,12 @@ final class Supervisor {
         }
         nextAttempt = clock.instant().plus(backoff);
         backoff = Comparators.min(backoff.multipliedBy(2), LONGEST_BACKOFF);
+    }
+
+    private void noteCheckpointed() {
+        if (!directory.ledger().checkpointed()) {
+            directory.update(ledger -> ledger.withCheckpoint(observed.progress()));
+        }
     }
 
     private void noteSavedState() {

@@ -20,7 +20,7 @@ public final class Secrets {
     private static final Pattern SECRET_OPTION = Pattern.compile("(?i)(?!jaas)" + SECRET_WORDS + "$");
 
     private static final Pattern ASSIGNMENT =
-            Pattern.compile("(?i)" + SECRET_WORDS + "\\s*=\\s*[\"']?(?!\\$\\{)[^\"'&;\\s]");
+            Pattern.compile("(?i)" + SECRET_WORDS + "\\s*=\\s*[\"']?(?!\\$\\{)[^\"'&;\\s]|//[^/@:]+:[^/@]+@");
 
     /** Shorter values would mask ordinary words and numbers. */
     private static final int SHORTEST_MASKED = 4;

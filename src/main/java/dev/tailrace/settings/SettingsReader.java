@@ -144,6 +144,12 @@ public final class SettingsReader {
                     "the job manager's REST address, such as http://flink:8081");
             return Optional.empty();
         }
+        if (text(Setting.CHECKPOINT_DIR).isEmpty()
+                && !address.group("host").matches("localhost|127(\\.\\d+){3}|\\[::1]")) {
+            required(
+                    Setting.CHECKPOINT_DIR,
+                    "a directory or hdfs:// path that this service and all of the cluster share");
+        }
         String scheme = address.group("scheme");
         // Flink's own port where there is no scheme, as in its command line.
         String usualPort = scheme == null ? "8081" : scheme.equals("https") ? "443" : "80";

@@ -60,6 +60,7 @@ final class ClusterIT {
         assertThat(service.call("POST", "/pipeline/repair").path("different").asInt())
                 .isEqualTo(1);
 
+        service.await("STREAMING");
         cluster.jobManager().kill();
         service.await("RECOVERING").pause();
         assertThat(service.status().at("/error/code").asText()).isEqualTo("CLUSTER_UNREACHABLE");
@@ -136,6 +137,24 @@ final class ClusterIT {
                         .script("read.sql", lakes + "SELECT * FROM hudi; SELECT * FROM hive;")
                         .sql())
                 .containsExactly("{\"id\":2,\"name\":\"b\"}", "{\"n\":7}");
+    }
+
+    @Test
+    void aBoundedJobThatEndsWhileItsServiceIsDeadDoesNotRunAgain() throws Exception {
+        FlinkCluster cluster = new FlinkCluster(servers.scratch, Map.of()).start(1);
+        ServiceProcess service = servers.service()
+                .with("TAILRACE_FLINK_CLUSTER", cluster.address())
+                .script(
+                        "job.sql",
+                        Scripts.topic("numbers", "n INT", "json")
+                                + "CREATE TABLE made (n INT) WITH ('connector' = 'datagen', 'rows-per-second' = '1', 'number-of-rows' = '10'); INSERT INTO numbers SELECT * FROM made;");
+        service.start().await("STREAMING").process().kill();
+        Await.until(
+                "the job has finished",
+                RealServers.PATIENCE,
+                () -> cluster.jobs().isEmpty());
+        service.start().await("FINISHED");
+        assertThat(servers.kafka.read(servers.topic("numbers"))).hasSize(10);
     }
 
     @Test

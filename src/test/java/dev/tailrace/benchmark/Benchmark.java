@@ -1,16 +1,13 @@
 package dev.tailrace.benchmark;
 
-import com.google.common.collect.LinkedListMultimap;
-import com.google.common.collect.ListMultimap;
 import dev.tailrace.testbed.Scratch;
 import dev.tailrace.testbed.Tool;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.concurrent.Callable;
+import org.apache.flink.util.function.ThrowingRunnable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -20,7 +17,7 @@ import picocli.CommandLine.Option;
         description = "Runs Tailrace and its peers one after another on the same servers, and checks their output.",
         showDefaultValues = true)
 public final class Benchmark implements Callable<Integer> {
-    private static final String OURS = "tailrace";
+    private static final String OURS = Results.OURS;
     private static final List<Contender> CONTENDERS = List.of(
             new Contender.Tailrace(OURS),
             new Contender.Debezium("debezium-tuned", true),
@@ -38,7 +35,10 @@ public final class Benchmark implements Callable<Integer> {
     private List<String> names = CONTENDERS.stream().map(Contender::name).toList();
 
     @Option(names = "--work", split = ",")
-    private List<String> works = List.of("binlog", "snapshot", "quiet", "hive", "hudi");
+    private List<String> works = List.of("binlog", "snapshot", "quiet", "join", "latency", "calls", "hive", "hudi");
+
+    @Option(names = "--shapes", split = ",", description = "The tables of binlog and snapshot.")
+    private List<Shape> shapes = List.of(Shape.values());
 
     @Option(
             names = {"-h", "--help"},
@@ -46,10 +46,7 @@ public final class Benchmark implements Callable<Integer> {
             description = "Show this help and exit.")
     boolean help;
 
-    /** By the kind of work, and then by contender. */
-    private final Map<String, ListMultimap<String, Measurement>> results = new LinkedHashMap<>();
-
-    private int topics;
+    private final Results results = new Results();
 
     public static void main(String[] arguments) {
         Tool.run(new Benchmark(), arguments);
@@ -57,91 +54,85 @@ public final class Benchmark implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
-        List<Contender> chosen = CONTENDERS.stream()
-                .filter(contender -> names.contains(contender.name()))
-                .toList();
-        List<Contender> turns =
-                Collections.nCopies(runs, chosen).stream().flatMap(List::stream).toList();
         try (Scratch scratch = new Scratch()) {
             Stage stage = Stage.start(scratch);
-            stage.createTable("orders");
-            List<Callable<Void>> backlogs = new ArrayList<>();
-            for (Contender contender : works.contains("binlog") ? turns : List.<Contender>of()) {
-                String topic = newTopic(stage);
-                Contender.Run run = contender.fromNow(stage, "orders", topic);
-                backlogs.add(() -> note("binlog", contender, Measurement.ofStream(stage, run, topic, rows)));
-            }
-            stage.fill("orders", rows);
-            for (Callable<Void> backlog : backlogs) {
-                backlog.call();
-            }
-            for (Contender contender : works.contains("snapshot") ? turns : List.<Contender>of()) {
-                String topic = newTopic(stage);
-                note(
-                        "snapshot",
-                        contender,
-                        Measurement.ofStream(stage, contender.fromSnapshot(stage, "orders", topic), topic, rows));
-            }
-            for (Contender contender : works.contains("quiet") ? turns : List.<Contender>of()) {
-                note("quiet", contender, Measurement.ofQuietTable(stage, contender, newTopic(stage), rows));
-            }
-            LakeRuns lake = new LakeRuns(stage, rows);
-            for (Contender contender : works.contains("hive") ? turns : List.<Contender>of()) {
-                if (List.of(OURS, "flink-tuned").contains(contender.name())) {
-                    note("hive", contender, lake.toHive(contender.name().equals(OURS)));
+            for (Shape shape : Shape.values()) {
+                boolean streamed =
+                        shapes.contains(shape) && !Collections.disjoint(works, List.of("binlog", "snapshot"));
+                if (streamed
+                        || (shape == Shape.NARROW && !Collections.disjoint(works, List.of("calls", "hive", "hudi")))) {
+                    fillAndStream(stage, shape);
                 }
             }
-            for (Contender contender : works.contains("hudi") ? turns : List.<Contender>of()) {
+            for (Contender contender : turns("quiet")) {
+                results.note(
+                        "quiet", contender.name(), Measurement.ofQuietTable(stage, contender, stage.newTopic(), rows));
+            }
+            for (boolean changelog : works.contains("join") ? List.of(false, true) : List.<Boolean>of()) {
+                JoinRuns join = new JoinRuns(stage, rows / 2, changelog);
+                for (Contender contender : turns("join", OURS, "flink-tuned")) {
+                    results.note(
+                            changelog ? "join changelog" : "join json",
+                            contender.name(),
+                            join.run(contender.name().equals(OURS)));
+                }
+            }
+            LatencyRuns latency = new LatencyRuns(stage);
+            for (Contender contender : turns("latency", OURS, "debezium-tuned")) {
+                results.note("latency", contender.name(), latency.toKafka(contender, stage.newTopic()));
                 if (contender.name().equals(OURS)) {
-                    note("hudi", contender, lake.toHudi());
+                    results.note("latency", OURS, latency.toTotal(stage.newTopic()));
                 }
+            }
+            for (Contender contender : turns("calls", OURS)) {
+                results.note("calls", contender.name(), new CallRuns(stage, rows).run(stage.newTopic()));
+            }
+            LakeRuns lake = new LakeRuns(stage, rows, results);
+            for (Contender contender : turns("hive", OURS, "flink-tuned")) {
+                results.note(
+                        "hive", contender.name(), lake.toHive(contender.name().equals(OURS)));
+            }
+            for (Contender contender : turns("hudi", OURS)) {
+                results.note("hudi", contender.name(), lake.toHudi());
             }
         }
-        report();
+        results.print();
         return 0;
     }
 
-    private String newTopic(Stage stage) {
-        String topic = "run" + ++topics;
-        stage.kafka().create(topic, 1);
-        return topic;
+    /** Those who read the backlog take their places in the log before the table is filled. */
+    private void fillAndStream(Stage stage, Shape shape) throws Exception {
+        String table = shape.toString();
+        int count = shape.rows(rows);
+        shape.create(stage.mysql(), table);
+        List<ThrowingRunnable<IOException>> backlogs = new ArrayList<>();
+        for (Contender contender : shapes.contains(shape) ? turns("binlog") : List.<Contender>of()) {
+            String topic = stage.newTopic();
+            Contender.Run run = contender.fromNow(stage, shape, table, topic);
+            backlogs.add(() -> results.note(
+                    "binlog " + shape, contender.name(), Measurement.ofStream(stage, shape, run, topic, count)));
+        }
+        shape.fill(stage.mysql(), table, count);
+        for (ThrowingRunnable<IOException> backlog : backlogs) {
+            backlog.run();
+        }
+        for (Contender contender :
+                shapes.contains(shape) && shape.hasOwnSnapshot() ? turns("snapshot") : List.<Contender>of()) {
+            String topic = stage.newTopic();
+            results.note(
+                    "snapshot " + shape,
+                    contender.name(),
+                    Measurement.ofStream(
+                            stage, shape, contender.fromSnapshot(stage, shape, table, topic), topic, count));
+        }
     }
 
-    private Void note(String work, Contender contender, Measurement measurement) {
-        results.computeIfAbsent(work, same -> LinkedListMultimap.create()).put(contender.name(), measurement);
-        System.err.println(line(work, contender.name(), measurement));
-        return null;
-    }
-
-    private void report() {
-        System.out.printf(
-                "%n%-9s %-15s %9s %8s %7s %9s   %s%n",
-                "work", "contender", "rows/s", "first s", "CPU s", "peak MiB", "tailrace's rate, CPU");
-        results.forEach((work, byContender) -> byContender.keySet().forEach(name -> {
-            Measurement theirs = Measurement.median(byContender.get(name));
-            String ratios = "";
-            if (byContender.containsKey(OURS) && !name.equals(OURS)) {
-                Measurement ours = Measurement.median(byContender.get(OURS));
-                ratios = String.format(
-                        Locale.ROOT,
-                        "   %5.2fx %5.2fx",
-                        ours.rowsPerSecond() / theirs.rowsPerSecond(),
-                        ours.cpuSeconds() / theirs.cpuSeconds());
-            }
-            System.out.println(line(work, name, theirs) + ratios.replace("NaNx", "   -"));
-        }));
-    }
-
-    private static String line(String work, String name, Measurement figures) {
-        return String.format(
-                        Locale.ROOT,
-                        "%-9s %-15s %,9.0f %8.1f %7.1f %,9.0f",
-                        work,
-                        name,
-                        figures.rowsPerSecond(),
-                        figures.firstMessageSeconds(),
-                        figures.cpuSeconds(),
-                        figures.peakMebibytes())
-                .replace("NaN", "  -");
+    /** The chosen contenders, once for each run; of those named, if any are. None for work that was not chosen. */
+    private List<Contender> turns(String work, String... able) {
+        List<Contender> chosen = CONTENDERS.stream()
+                .filter(contender -> works.contains(work) && names.contains(contender.name()))
+                .filter(contender -> able.length == 0 || List.of(able).contains(contender.name()))
+                .toList();
+        return Collections.nCopies(runs, chosen).stream().flatMap(List::stream).toList();
     }
 }

@@ -24,11 +24,11 @@ interface Contender {
     String name();
 
     /** Will read the whole table, and then follow the binlog. */
-    Run fromSnapshot(Stage stage, String table, String topic) throws IOException;
+    Run fromSnapshot(Stage stage, Shape shape, String table, String topic) throws IOException;
 
     /** Will read the changes that are made after this call, and may have published the rows from before it. */
-    default Run fromNow(Stage stage, String table, String topic) throws IOException, SQLException {
-        Run run = fromSnapshot(stage, table, topic);
+    default Run fromNow(Stage stage, Shape shape, String table, String topic) throws IOException, SQLException {
+        Run run = fromSnapshot(stage, shape, table, topic);
         Child first = run.start();
         first.await(
                 name() + " has started",
@@ -42,7 +42,7 @@ interface Contender {
     /** With its defaults. */
     record Tailrace(String name) implements Contender {
         @Override
-        public Run fromSnapshot(Stage stage, String table, String topic) throws IOException {
+        public Run fromSnapshot(Stage stage, Shape shape, String table, String topic) throws IOException {
             ServiceProcess service = stage.service()
                     .with("TAILRACE_TABLE", Stage.DATABASE + "." + table)
                     .with("TAILRACE_KAFKA_TOPIC", topic);
@@ -52,7 +52,7 @@ interface Contender {
 
     record Debezium(String name, boolean tuned) implements Contender {
         @Override
-        public Run fromSnapshot(Stage stage, String table, String topic) throws IOException {
+        public Run fromSnapshot(Stage stage, Shape shape, String table, String topic) throws IOException {
             Map<String, String> settings = new HashMap<>(Map.of(
                     "topic", topic,
                     "table.include.list", Stage.DATABASE + "." + table,
@@ -79,22 +79,23 @@ interface Contender {
 
     record StockFlink(String name, boolean tuned) implements Contender {
         @Override
-        public Run fromSnapshot(Stage stage, String table, String topic) {
-            return run(stage, table, topic, "'scan.startup.mode' = 'initial'");
+        public Run fromSnapshot(Stage stage, Shape shape, String table, String topic) {
+            return run(stage, shape, table, topic, "'scan.startup.mode' = 'initial'");
         }
 
         @Override
-        public Run fromNow(Stage stage, String table, String topic) throws SQLException {
+        public Run fromNow(Stage stage, Shape shape, String table, String topic) throws SQLException {
             List<String> end = stage.mysql().binlogEnd();
             return run(
                     stage,
+                    shape,
                     table,
                     topic,
                     "'scan.startup.mode' = 'specific-offset', 'scan.startup.specific-offset.file' = '%s', 'scan.startup.specific-offset.pos' = '%s'"
                             .formatted(end.get(0), end.get(1)));
         }
 
-        private Run run(Stage stage, String table, String topic, String startup) {
+        private Run run(Stage stage, Shape shape, String table, String topic, String startup) {
             String source = tuned
                     ? ", 'debezium.poll.interval.ms' = '10', 'debezium.max.batch.size' = '8192', 'debezium.max.queue.size' = '32768', 'scan.incremental.snapshot.chunk.size' = '50000', 'scan.snapshot.fetch.size' = '10000', 'jdbc.properties.useSSL' = 'false'"
                     : "";
@@ -110,11 +111,11 @@ interface Contender {
                     CREATE TABLE source (%s) WITH ('connector' = 'mysql-cdc', 'hostname' = '127.0.0.1', 'port' = '%d', 'username' = 'root',
                       'password' = '', 'database-name' = '%s', 'table-name' = '%s', 'server-time-zone' = 'UTC', %s%s);
                     CREATE TABLE sink WITH ('connector' = 'kafka', 'topic' = '%s', 'properties.bootstrap.servers' = '%s', 'key.format' = 'json',
-                      'key.fields' = 'id', 'value.format' = 'debezium-json'%s) LIKE source (EXCLUDING OPTIONS);
+                      'key.fields' = '%s', 'value.format' = 'debezium-json'%s) LIKE source (EXCLUDING OPTIONS);
                     INSERT INTO sink SELECT * FROM source;
                     """.formatted(
                             tuned,
-                            Stage.FLINK_COLUMNS,
+                            shape.flinkColumns(),
                             stage.mysql().port(),
                             Stage.DATABASE,
                             table,
@@ -122,6 +123,7 @@ interface Contender {
                             source,
                             topic,
                             stage.kafka().servers(),
+                            shape.key(),
                             sink);
             return () -> Peers.stockFlink(stage.scratch(), script, Tuning.javaOptions(tuned));
         }

@@ -13,8 +13,8 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
 import org.apache.flink.util.function.SupplierWithException;
@@ -23,15 +23,17 @@ import org.apache.flink.util.function.SupplierWithException;
 final class LakeRuns {
     private static final Duration QUIET = Duration.ofSeconds(6);
     private static final String TOPIC = "orders.json";
-    private static final String COLUMNS = Stage.FLINK_COLUMNS.replaceFirst(",\\s*PRIMARY KEY.*", "");
+    private static final String COLUMNS = Shape.NARROW.flinkColumns().replaceFirst(",\\s*PRIMARY KEY.*", "");
     private static final String COMMITS =
             "'sink.partition-commit.policy.kind' = 'success-file', 'parquet.compression' = 'SNAPPY', 'parquet.dictionary.page.size' = '65536'";
 
     private final Stage stage;
     private final int rows;
+    private final Results results;
 
-    /** The table {@code orders} has so many rows, beside the one of id 0. */
-    LakeRuns(Stage stage, int rows) {
+    /** The table {@code narrow} has so many rows, beside the one of id 0. */
+    LakeRuns(Stage stage, int rows, Results results) {
+        this.results = results;
         this.stage = stage;
         this.rows = rows;
     }
@@ -67,19 +69,13 @@ final class LakeRuns {
         Path table = stage.scratch().directory("hudi");
         String sink =
                 "CREATE TABLE sink (%s) WITH ('connector' = 'hudi', 'path' = '%s', 'table.type' = 'MERGE_ON_READ', 'compaction.delta_commits' = '1');"
-                        .formatted(Stage.FLINK_COLUMNS, table);
+                        .formatted(Shape.NARROW.flinkColumns(), table);
         ServiceProcess service = stage.service().script("hudi.sql", sink + """
             CREATE TABLE source WITH ('connector' = 'mysql-cdc', 'hostname' = '${MYSQL_HOST}', 'port' = '${MYSQL_PORT}', 'username' = '${MYSQL_USER}',
-              'password' = '${MYSQL_PASSWORD}', 'database-name' = 'bench', 'table-name' = 'orders') LIKE sink (EXCLUDING OPTIONS);
+              'password' = '${MYSQL_PASSWORD}', 'database-name' = 'bench', 'table-name' = 'narrow') LIKE sink (EXCLUDING OPTIONS);
             INSERT INTO sink SELECT * FROM source;""");
         service.start().await("STREAMING").process().terminate();
-        stage.mysql()
-                .execute(IntStream.range(0, rows / Stage.ROWS_PER_STATEMENT)
-                        .mapToObj(batch ->
-                                "UPDATE bench.orders SET quantity = quantity + 1 WHERE id > %d ORDER BY id LIMIT %d"
-                                        .formatted(batch * Stage.ROWS_PER_STATEMENT, Stage.ROWS_PER_STATEMENT))
-                        .toArray(String[]::new));
-
+        Shape.updateEach(stage.mysql(), "narrow", rows);
         long launched = System.nanoTime();
         Measurement measurement = measure(
                 service.start().process(),
@@ -93,13 +89,20 @@ final class LakeRuns {
     }
 
     private void check(String sink) throws IOException, SQLException {
+        long start = System.nanoTime();
         List<String> found = stage.service()
                 .script("sum.sql", sink + "SELECT COUNT(*) AS n, SUM(id * quantity) AS total FROM sink;")
                 .sql();
+        results.note(
+                "sql",
+                Results.OURS,
+                Map.of(
+                        sink.contains("'hudi'") ? "a sum over Hudi, ms" : "a sum over Hive, ms",
+                        (System.nanoTime() - start) / 1e6));
         checkState(
                 found.equals(stage.mysql()
                         .rows(
-                                "SELECT CONCAT('{\"n\":', COUNT(*), ',\"total\":', SUM(id * quantity), '}') FROM bench.orders")
+                                "SELECT CONCAT('{\"n\":', COUNT(*), ',\"total\":', SUM(id * quantity), '}') FROM bench.narrow")
                         .get(0)),
                 "the table has %s",
                 found);
@@ -133,7 +136,7 @@ final class LakeRuns {
         if (!stage.kafka().call(admin -> admin.listTopics().names()).contains(TOPIC)) {
             stage.kafka().create(TOPIC, 1);
             stage.service()
-                    .with("TAILRACE_TABLE", "bench.orders")
+                    .with("TAILRACE_TABLE", "bench.narrow")
                     .with("TAILRACE_KAFKA_TOPIC", TOPIC)
                     .with("TAILRACE_KAFKA_FORMAT", "upsert")
                     .start()

@@ -30,13 +30,14 @@ import org.apache.kafka.common.TopicPartition;
 
 /** One run. The rate is from the first message until a read-committed consumer can see the last. */
 record Measurement(double rowsPerSecond, double firstMessageSeconds, double cpuSeconds, double peakMebibytes) {
-    private static final Duration QUIET = Duration.ofSeconds(3);
+    private static final Duration QUIET = Duration.ofSeconds(2);
     private static final ObjectMapper JSON = new ObjectMapper();
 
     private record Sample(long nanos, long committed, double cpuSeconds) {}
 
     /** Runs until the topic has the rows with ids 1 to {@code rows}, and fails unless it has each once and whole. */
-    static Measurement ofStream(Stage stage, Contender.Run run, String topic, int rows) throws IOException {
+    static Measurement ofStream(Stage stage, Shape shape, Contender.Run run, String topic, int rows)
+            throws IOException {
         TopicPartition partition = new TopicPartition(topic, 0);
         List<Sample> samples = new ArrayList<>();
         long first = 0;
@@ -64,7 +65,8 @@ record Measurement(double rowsPerSecond, double firstMessageSeconds, double cpuS
             }
             double peak = peakMebibytes(process);
             process.kill();
-            long lastOffset = check(stage, topic, rows);
+            long lastOffset = check(stage, shape, topic, rows);
+            stage.kafka().call(same -> same.deleteTopics(List.of(topic)).all());
             Sample done = samples.stream()
                     .filter(sample -> sample.committed() > lastOffset)
                     .findFirst()
@@ -77,16 +79,17 @@ record Measurement(double rowsPerSecond, double firstMessageSeconds, double cpuS
     /** What a running contender spends while another table takes the rows, until it has seen a change behind them. */
     static Measurement ofQuietTable(Stage stage, Contender contender, String topic, int rows)
             throws IOException, SQLException {
-        stage.createTable("quiet");
-        stage.createTable("busy");
-        Child process = contender.fromSnapshot(stage, "quiet", topic).start();
+        Shape.NARROW.create(stage.mysql(), "quiet");
+        Shape.NARROW.create(stage.mysql(), "busy");
+        Child process =
+                contender.fromSnapshot(stage, Shape.NARROW, "quiet", topic).start();
         process.await(
                 "it has started",
                 Duration.ofMinutes(2),
                 () -> !stage.kafka().read(topic).isEmpty());
         Await.sleep(Duration.ofSeconds(10));
         double before = cpuSeconds(process);
-        stage.fill("busy", rows);
+        Shape.NARROW.fill(stage.mysql(), "busy", rows);
         stage.mysql().execute("INSERT INTO bench.quiet (id) VALUES (1)");
         process.await(
                 "it has caught up",
@@ -109,7 +112,7 @@ record Measurement(double rowsPerSecond, double firstMessageSeconds, double cpuS
     }
 
     /** Returns the last message's offset. */
-    private static long check(Stage stage, String topic, int rows) throws IOException {
+    private static long check(Stage stage, Shape shape, String topic, int rows) throws IOException {
         BitSet seen = new BitSet();
         long last = 0;
         try (KafkaConsumer<String, String> reader = stage.kafka().reader(topic)) {
@@ -118,10 +121,13 @@ record Measurement(double rowsPerSecond, double firstMessageSeconds, double cpuS
             while (reader.position(partition) < end) {
                 for (ConsumerRecord<String, String> message : reader.poll(Duration.ofMillis(50))) {
                     JsonNode row = JSON.readTree(message.value()).path("after");
+                    if (row.isNull()) { // Stock Flink writes an update as a delete and an insert.
+                        continue;
+                    }
                     int id = row.path("id").asInt();
                     checkState(
                             !seen.get(id)
-                                    && row.size() == 10
+                                    && row.size() == shape.columnCount()
                                     && (id == 0 || row.path("customer").asLong() == id * 7919L % 1_000_003),
                             "wrong or repeated: %s",
                             row);

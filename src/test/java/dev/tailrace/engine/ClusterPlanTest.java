@@ -35,7 +35,8 @@ final class ClusterPlanTest {
             CREATE TABLE known (id INT, PRIMARY KEY (id) NOT ENFORCED) WITH ('connector' = 'jdbc', 'table-name' = 'known',
               'url' = 'jdbc:mysql://127.0.0.1/shop?user=u&password=${MYSQL_PASSWORD}');
             INSERT INTO topic SELECT * FROM items;
-            INSERT INTO known SELECT t.id FROM topic AS t JOIN known FOR SYSTEM_TIME AS OF t.seen AS k ON k.id = t.id + 1;
+            CREATE TABLE nowhere (id INT) WITH ('connector' = 'blackhole');
+            INSERT INTO nowhere SELECT t.id FROM topic AS t JOIN known FOR SYSTEM_TIME AS OF t.seen AS k ON k.id = t.id + 1;
             """.formatted(JAAS.formatted("${KAFKA_PASSWORD}"));
 
     @TempDir
@@ -44,8 +45,8 @@ final class ClusterPlanTest {
     @Test
     void theJobHoldsTheNamesOfSecretsAndNotTheirValues() throws IOException {
         assertThat(jobOf(plan(SCRIPT, ""))).contains(SECRET);
-        assertThat(jobOf(plan(SCRIPT, "flink")).contains(SECRET)).isFalse();
-        assertThat(jobOf(plan(SCRIPT, "flink")))
+        assertThat(jobOf(plan(SCRIPT, "localhost")).contains(SECRET)).isFalse();
+        assertThat(jobOf(plan(SCRIPT, "localhost")))
                 .contains("MYSQL_PASSWORD", "KAFKA_PASSWORD", "TAILRACE_KAFKA_PROPERTIES_SSL_KEY_PASSWORD");
     }
 
@@ -67,11 +68,13 @@ final class ClusterPlanTest {
             '${MYSQL_PASSWORD}'         | 'written'                                           | 'password' holds a secret
             ${KAFKA_PASSWORD}           | written                                             | 'properties.sasl.jaas.config' holds a secret
             password=${MYSQL_PASSWORD}  | password=written                                    | 'url' holds a secret
+            //127.0.0.1/shop            | //u:written@127.0.0.1/shop                          | 'url' holds a secret
+            CREATE TABLE items          | SET 's3.secret' = 'x'; CREATE TABLE items           | 's3.secret' holds a secret
             INSERT INTO topic SELECT    | SELECT                                              | a live view works only with the embedded Flink
             * FROM items                | id + CHAR_LENGTH('${KAFKA_PASSWORD}') FROM items    | named like a secret
             """)
     void refusesWhatWorksOnlyEmbedded(String written, String changed, String refusal) {
-        assertThatThrownBy(() -> plan(SCRIPT.replace(written, changed), "flink"))
+        assertThatThrownBy(() -> plan(SCRIPT.replace(written, changed), "localhost"))
                 .hasMessageContainingAll(refusal, "CLUSTER_UNSUITABLE")
                 .hasMessageNotContaining(SECRET);
     }

@@ -250,6 +250,11 @@ final class SupervisorTest {
         }
 
         @Override
+        public boolean runsOnCluster() {
+            return false;
+        }
+
+        @Override
         public boolean canRepair() {
             return repairable;
         }

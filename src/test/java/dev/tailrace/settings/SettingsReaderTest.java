@@ -55,7 +55,7 @@ final class SettingsReaderTest {
         "'[::1]:8081', 'http://[::1]:8081'"
     })
     void takesAClusterAddressAsPeoplePasteIt(String written, String meant) {
-        values.put("TAILRACE_FLINK_CLUSTER", written);
+        values.putAll(Map.of("TAILRACE_FLINK_CLUSTER", written, "TAILRACE_CHECKPOINT_DIR", "/shared"));
         assertThat(read().cluster().orElseThrow()).hasToString(meant);
     }
 
@@ -69,6 +69,12 @@ final class SettingsReaderTest {
     void givesEachPipelineACheckpointDirectoryOfItsOwn(String written, String root) {
         values.put("TAILRACE_CHECKPOINT_DIR", written);
         assertThat(read().checkpointDirectory()).contains(root + "/shop.orders");
+    }
+
+    @Test
+    void aClusterOnOtherMachinesNeedsSharedStorage() {
+        values.put("TAILRACE_FLINK_CLUSTER", "flink");
+        assertThatThrownBy(this::read).hasMessageContaining("TAILRACE_CHECKPOINT_DIR is not set");
     }
 
     @Test

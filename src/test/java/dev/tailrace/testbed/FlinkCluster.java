@@ -1,10 +1,10 @@
 package dev.tailrace.testbed;
-import dev.tailrace.problem.Secrets;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Streams;
+import dev.tailrace.problem.Secrets;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -137,7 +137,8 @@ public final class FlinkCluster {
                         "org.apache.flink.runtime." + main,
                         "--configDir",
                         home.toString()));
-        command.environment().keySet().removeIf(Secrets::isSecret); command.environment().putAll(environment);
+        command.environment().keySet().removeIf(Secrets::isSecret);
+        command.environment().putAll(environment);
         return scratch.start(command.directory(home.toFile()));
     }
 }

@@ -102,12 +102,16 @@ public final class Kafka {
 
     /** A reader of committed messages from the start of every partition. */
     public KafkaConsumer<String, String> reader(String topic) {
+        return reader(topic, "read_committed");
+    }
+
+    public KafkaConsumer<String, String> reader(String topic, String isolation) {
         KafkaConsumer<String, String> consumer = new KafkaConsumer<>(
                 Map.of(
                         "bootstrap.servers",
                         servers(),
                         "isolation.level",
-                        "read_committed",
+                        isolation,
                         "auto.offset.reset",
                         "earliest",
                         "fetch.max.wait.ms",

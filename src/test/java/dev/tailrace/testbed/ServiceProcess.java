@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkState;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
+import java.net.HttpURLConnection;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -30,7 +31,7 @@ public final class ServiceProcess {
     private final Map<String, String> environment = new HashMap<>();
     private final List<String> script = new ArrayList<>();
     private List<String> launcher = List.of(Checkout.ROOT.resolve("tailrace").toString());
-private Child process;
+    private Child process;
 
     public ServiceProcess(Scratch scratch) throws IOException {
         this.scratch = scratch;
@@ -61,9 +62,12 @@ private Child process;
         return this;
     }
 
-    public ServiceProcess launcher(List<String> command) { launcher = command; return this; }
+    public ServiceProcess launcher(List<String> command) {
+        launcher = command;
+        return this;
+    }
 
-public ServiceProcess script(Path file) {
+    public ServiceProcess script(Path file) {
         script.clear();
         script.add(file.toString());
         return this;
@@ -96,8 +100,7 @@ public ServiceProcess script(Path file) {
 
     /** Starts any command with this service's settings and script. */
     public Child command(String... command) throws IOException {
-        ProcessBuilder builder =
-                new ProcessBuilder(new ArrayList<>(launcher)).directory(home.toFile());
+        ProcessBuilder builder = new ProcessBuilder(new ArrayList<>(launcher)).directory(home.toFile());
         builder.command().addAll(List.of(command));
         builder.command().addAll(script);
         builder.environment().keySet().removeIf(name -> name.startsWith("TAILRACE_"));
@@ -126,6 +129,25 @@ public ServiceProcess script(Path file) {
     }
 
     public JsonNode call(String method, String path) throws IOException, InterruptedException {
+        return JSON.readTree(send(method, path).body());
+    }
+
+    public String text(String path) throws IOException, InterruptedException {
+        return send("GET", path).body();
+    }
+
+    /** A POST, followed for as long as it is under way. */
+    public JsonNode callToTheEnd(String path) throws IOException, InterruptedException {
+        HttpResponse<String> response = send("POST", path);
+        String location = response.headers().firstValue("Location").orElse(path);
+        while (response.statusCode() == HttpURLConnection.HTTP_ACCEPTED) {
+            Await.sleep(Duration.ofMillis(200));
+            response = send("GET", URI.create(location).getPath());
+        }
+        return JSON.readTree(response.body());
+    }
+
+    private HttpResponse<String> send(String method, String path) throws IOException, InterruptedException {
         HttpRequest.Builder request =
                 HttpRequest.newBuilder(URI.create(url() + path)).method(method, HttpRequest.BodyPublishers.noBody());
         if (environment.containsKey("TAILRACE_CONTROL_TOKEN")) {
@@ -135,7 +157,7 @@ public ServiceProcess script(Path file) {
         if (response.statusCode() >= 300) {
             throw new IOException(method + " " + path + " answered " + response.statusCode() + ": " + response.body());
         }
-        return JSON.readTree(response.body());
+        return response;
     }
 
     /** Waits for a state, and gives up at once on a FAILED that was not asked for. */

@@ -12,6 +12,7 @@ public final class Tool {
         System.setProperty("java.util.logging.manager", "org.jboss.logmanager.LogManager");
         System.setProperty("logging.initial-configurator.min-level", String.valueOf(Integer.MAX_VALUE));
         System.exit(new CommandLine(command)
+                .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExecutionExceptionHandler((failure, line, parsed) -> {
                     System.err.println(line.getCommandName() + " stopped: " + failure.getMessage());
                     return 1;
