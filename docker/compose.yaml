@@ -19,7 +19,7 @@ services:
   orders:
     <<: *service
     command: [run, /scripts/orders.sql]
-    mem_limit: 1g
+    mem_limit: 1536m
     ports: ["127.0.0.1:8080:8080"]
     volumes: ["orders:/state", "../examples/orders.sql:/scripts/orders.sql:ro"]
     environment:

@@ -14,8 +14,8 @@ patches:
               - name: tailrace
                 args: [run, /script/job.sql]
                 resources:
-                  requests: {memory: 1Gi}
-                  limits: {memory: 1Gi}
+                  requests: {memory: 1536Mi}
+                  limits: {memory: 1536Mi}
                 volumeMounts:
                   - {name: script, mountPath: /script, readOnly: true}
             volumes:
