@@ -10,6 +10,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.client.program.MiniClusterClient;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -21,12 +22,21 @@ final class EmbeddedEngine implements Engine {
     private static final Duration PATIENCE = Duration.ofSeconds(10);
 
     private final StatePaths paths;
+    private final Configuration options;
     private final JobMetrics metrics = new JobMetrics();
     private volatile @Nullable MiniCluster cluster;
     private @Nullable Job job;
 
-    EmbeddedEngine(StatePaths paths) {
+    EmbeddedEngine(StatePaths paths, Plan plan) {
         this.paths = paths;
+        this.options = NetworkBuffers.sizedFor(plan);
+    }
+
+    @Override
+    public void prepare() {
+        if (cluster == null) {
+            new Thread(this::startClusterEarly, "cluster-start").start();
+        }
     }
 
     @Override
@@ -37,7 +47,7 @@ final class EmbeddedEngine implements Engine {
         }
         try {
             Leftovers.remove(paths, from);
-            MiniCluster running = cluster(plan);
+            MiniCluster running = cluster();
             JobID id = new JobID();
             running.submitJob(plan.jobGraph(id, from)).get();
             job = new FlinkJob(
@@ -72,7 +82,7 @@ final class EmbeddedEngine implements Engine {
     }
 
     @Override
-    public void close() {
+    public synchronized void close() {
         MiniCluster running = cluster;
         if (running != null) {
             try {
@@ -83,10 +93,18 @@ final class EmbeddedEngine implements Engine {
         }
     }
 
-    private MiniCluster cluster(Plan plan) throws Exception {
+    private void startClusterEarly() {
+        try {
+            cluster();
+        } catch (Exception e) {
+            LOG.debug("Flink did not start. The job's start tries again, and reports why", e);
+        }
+    }
+
+    private synchronized MiniCluster cluster() throws Exception {
         MiniCluster running = cluster;
         if (running == null) {
-            running = new LoopbackCluster(plan.options(), paths.work(), metrics);
+            running = new LoopbackCluster(options, paths.work(), metrics);
             running.start();
             cluster = running;
         }

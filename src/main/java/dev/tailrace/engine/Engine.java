@@ -10,7 +10,7 @@ public interface Engine extends AutoCloseable {
         StatePaths paths = StatePaths.of(settings);
         return settings.cluster()
                 .<Engine>map(address -> new ClusterEngine(address, paths, plan))
-                .orElseGet(() -> new EmbeddedEngine(paths));
+                .orElseGet(() -> new EmbeddedEngine(paths, plan));
     }
 
     /** A job that was left running and runs this plan. Any other of this pipeline is stopped. */
@@ -20,6 +20,9 @@ public interface Engine extends AutoCloseable {
 
     /** Stops a job that was left running, or throws why that is not certain. */
     default void stopUnwatched() {}
+
+    /** Says that a job is likely to follow, so that the engine can get ready while the servers are checked. */
+    default void prepare() {}
 
     /** Submits the job. Flink never restarts it: that is the supervisor's decision. */
     Job start(Plan plan, Optional<SavedState> from);

@@ -1,6 +1,7 @@
 package dev.tailrace.engine;
 
 import dev.tailrace.connector.state.CachedRocksDb;
+import dev.tailrace.connector.state.RareCompactions;
 import dev.tailrace.problem.Causes;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Location;
@@ -41,6 +42,7 @@ final class FlinkOptions {
             Map.entry("state.backend.rocksdb.use-bloom-filter", "true"),
             // The upper levels are written anew every few checkpoints.
             Map.entry("state.backend.rocksdb.compression.per.level", "NO_COMPRESSION;NO_COMPRESSION;LZ4_COMPRESSION"),
+            Map.entry("state.backend.rocksdb.options-factory", RareCompactions.class.getName()),
             Map.entry("parallelism.default", "1"),
             Map.entry("pipeline.object-reuse", "true"),
             Map.entry("table.local-time-zone", "UTC"),

@@ -7,7 +7,6 @@ import java.util.stream.IntStream;
 import org.apache.flink.formats.common.TimestampFormat;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.data.ArrayData;
-import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.MapData;
 import org.apache.flink.table.data.RowData;
@@ -63,9 +62,7 @@ final class ValueWriters {
                 (json, value) -> json.writeNumber(((Number) value).longValue());
             case FLOAT -> (json, value) -> json.writeNumber((float) value);
             case DOUBLE -> (json, value) -> json.writeNumber((double) value);
-            case DECIMAL ->
-                (json, value) ->
-                        json.writeNumber(((DecimalData) value).toBigDecimal().toPlainString());
+            case DECIMAL -> new DecimalWriter();
             case CHAR, VARCHAR ->
                 (json, value) -> {
                     byte[] utf8 = ((StringData) value).toBytes();

@@ -6,7 +6,9 @@ import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
+import org.apache.flink.core.memory.MemorySegmentFactory;
 import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.table.data.binary.BinarySegmentUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,17 +19,28 @@ final class CachedValue<V> implements ValueState<V> {
     private static final int SLOTS = 1 << 13;
     private static final int LARGEST_CACHED = 1024;
 
+    /** Its arrays are used again by the next key of the same size, or the collector would copy the whole cache every time. */
     private static final class Slot {
         final BinaryRowData key;
-        final int hash;
-        final int group;
+        byte[] keyBytes = {};
+        int hash;
+        int group;
         byte @Nullable [] value;
         boolean dirty;
 
-        Slot(CurrentKey<?> current, int hash) {
-            this.key = current.row().copy();
-            this.hash = hash;
-            this.group = current.group();
+        Slot(int keyFields) {
+            key = new BinaryRowData(keyFields);
+        }
+
+        void takeKey(CurrentKey<?> current, int currentHash) {
+            BinaryRowData row = current.row();
+            if (keyBytes.length != row.getSizeInBytes()) {
+                keyBytes = new byte[row.getSizeInBytes()];
+                key.pointTo(MemorySegmentFactory.wrap(keyBytes), 0, keyBytes.length);
+            }
+            BinarySegmentUtils.copyToBytes(row.getSegments(), row.getOffset(), keyBytes, 0, keyBytes.length);
+            hash = currentHash;
+            group = current.group();
         }
     }
 
@@ -64,9 +77,10 @@ final class CachedValue<V> implements ValueState<V> {
         Slot slot = slots[index];
         if (slot == null || !isCurrent(slot, hash)) {
             writeBack(slot);
-            slot = new Slot(key, hash);
+            slot = slot == null ? new Slot(key.row().getArity()) : slot;
+            slot.takeKey(key, hash);
         }
-        slot.value = value == null ? null : encode(value);
+        slot.value = value == null ? null : encode(value, slot.value);
         slot.dirty = true;
         boolean large = slot.key.getSizeInBytes() + (slot.value == null ? 0 : slot.value.length) > LARGEST_CACHED;
         if (large) {
@@ -105,10 +119,14 @@ final class CachedValue<V> implements ValueState<V> {
         }
     }
 
-    private byte[] encode(V value) throws IOException {
+    private byte[] encode(V value, byte @Nullable [] reusable) throws IOException {
         out.clear();
         serializer.serialize(value, out);
-        return out.getCopyOfBuffer();
+        if (reusable == null || reusable.length != out.length()) {
+            return out.getCopyOfBuffer();
+        }
+        System.arraycopy(out.getSharedBuffer(), 0, reusable, 0, reusable.length);
+        return reusable;
     }
 
     private @Nullable V decode(byte @Nullable [] bytes) throws IOException {

@@ -3,6 +3,11 @@ package dev.tailrace.connector.mysql.snapshot;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import com.mysql.cj.exceptions.CJException;
+import com.mysql.cj.jdbc.exceptions.SQLExceptionsMapping;
+import com.mysql.cj.protocol.Resultset;
+import com.mysql.cj.protocol.ResultsetRows;
+import com.mysql.cj.result.Row;
 import dev.tailrace.connector.mysql.binlog.Binlog;
 import dev.tailrace.connector.mysql.binlog.BinlogFiles;
 import dev.tailrace.connector.mysql.binlog.Position;
@@ -16,7 +21,6 @@ import dev.tailrace.connector.mysql.server.TableName;
 import dev.tailrace.connector.mysql.value.SelectedValues;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Fixes;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
@@ -161,19 +165,23 @@ public final class ChunkReader {
             try (Statement statement = connection.createStatement()) {
                 statement.setEscapeProcessing(false);
                 statement.setFetchSize(Integer.MIN_VALUE); // The driver's sign for one row at a time.
-                ResultSet result = statement.executeQuery(sql);
+                // The ResultSet itself takes a lock for every value.
+                ResultsetRows selected =
+                        statement.executeQuery(sql).unwrap(Resultset.class).getRows();
                 Object[] row = null;
                 int count = 0;
-                for (; result.next(); count++) {
+                for (Row texts; (texts = selected.next()) != null; count++) {
                     row = new Object[schema.columns().size()];
                     for (int index = 0; index < columns.length; index++) {
-                        byte[] text = result.getBytes(index + 1);
+                        byte[] text = texts.getBytes(index);
                         row[columns[index]] = text == null ? null : SelectedValues.parse(types[index], text);
                     }
                     each.accept(row);
                 }
                 rows += count;
                 return Optional.ofNullable(count == limit ? row : null);
+            } catch (CJException e) {
+                throw SQLExceptionsMapping.translateException(e);
             }
         });
     }

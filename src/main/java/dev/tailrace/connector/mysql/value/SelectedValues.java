@@ -19,6 +19,8 @@ import java.math.BigDecimal;
  * </ul>
  */
 public final class SelectedValues {
+    private static final int DIGITS_IN_A_LONG = 18;
+
     private SelectedValues() {}
 
     public static String expression(Column column) {
@@ -36,7 +38,7 @@ public final class SelectedValues {
             case INTEGER, YEAR, ENUM, SET ->
                 text[0] == '-' ? -digits(text, 1, text.length) : digits(text, 0, text.length);
             case BIT -> Bytes.bigEndian(text, 0, text.length);
-            case DECIMAL -> new BigDecimal(new String(text, US_ASCII));
+            case DECIMAL -> decimal(text, type.scale());
             case FLOAT -> (float) floating(text);
             case DOUBLE -> floating(text);
             case DATE -> Temporals.date(field(text, 0, 4), field(text, 5, 7), field(text, 8, 10));
@@ -45,6 +47,17 @@ public final class SelectedValues {
             case TIME -> text[0] == '-' ? -time(text, 1) : time(text, 0);
             case TEXT, JSON, BYTES, GEOMETRY -> text;
         };
+    }
+
+    private static BigDecimal decimal(byte[] text, int scale) {
+        if (text.length > DIGITS_IN_A_LONG) {
+            return new BigDecimal(new String(text, US_ASCII));
+        }
+        long unscaled = 0;
+        for (byte character : text) {
+            unscaled = character < '0' ? unscaled : unscaled * 10 + (character - '0');
+        }
+        return BigDecimal.valueOf(text[0] == '-' ? -unscaled : unscaled, scale);
     }
 
     private static double floating(byte[] text) {
