@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import org.apache.flink.util.function.ThrowingRunnable;
 import picocli.CommandLine.Command;
@@ -18,8 +19,10 @@ import picocli.CommandLine.Option;
         showDefaultValues = true)
 public final class Benchmark implements Callable<Integer> {
     private static final String OURS = Results.OURS;
+    private static final Contender EAGER =
+            new Contender.Tailrace("tailrace-eager", Map.of("TAILRACE_KAFKA_PROPERTIES_LINGER_MS", "1"));
     private static final List<Contender> CONTENDERS = List.of(
-            new Contender.Tailrace(OURS),
+            new Contender.Tailrace(OURS, Map.of()),
             new Contender.Debezium("debezium-tuned", true),
             new Contender.StockFlink("flink-tuned", true),
             new Contender.Debezium("debezium", false),
@@ -82,6 +85,7 @@ public final class Benchmark implements Callable<Integer> {
                 results.note("latency", contender.name(), latency.toKafka(contender, stage.newTopic()));
                 if (contender.name().equals(OURS)) {
                     results.note("latency", OURS, latency.toTotal(stage.newTopic()));
+                    results.note("latency", EAGER.name(), latency.toKafka(EAGER, stage.newTopic()));
                 }
             }
             for (Contender contender : turns("calls", OURS)) {

@@ -52,7 +52,7 @@ final class CallRuns {
             });
         }
         service.await("STREAMING");
-        Await.sleep(Duration.ofSeconds(5));
+        Await.sleep(IDLE);
         double before = Measurement.cpuSeconds(service.process());
         Await.sleep(IDLE);
         figures.put("idle, % of a core", (Measurement.cpuSeconds(service.process()) - before) * 100 / IDLE.toSeconds());

@@ -39,13 +39,14 @@ interface Contender {
         return run;
     }
 
-    /** With its defaults. */
-    record Tailrace(String name) implements Contender {
+    /** With its defaults, but for the given settings. */
+    record Tailrace(String name, Map<String, String> settings) implements Contender {
         @Override
         public Run fromSnapshot(Stage stage, Shape shape, String table, String topic) throws IOException {
             ServiceProcess service = stage.service()
                     .with("TAILRACE_TABLE", Stage.DATABASE + "." + table)
                     .with("TAILRACE_KAFKA_TOPIC", topic);
+            settings.forEach(service::with);
             return () -> service.start().process();
         }
     }
