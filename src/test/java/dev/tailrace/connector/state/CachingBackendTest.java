@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.HashBasedTable;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Table;
+import java.io.File;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +18,7 @@ import org.apache.flink.api.common.state.StateDescriptor;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.StringSerializer;
 import org.apache.flink.core.fs.CloseableRegistry;
+import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
 import org.apache.flink.runtime.checkpoint.CheckpointOptions;
 import org.apache.flink.runtime.state.AbstractKeyedStateBackend;
 import org.apache.flink.runtime.state.KeyGroupRange;
@@ -25,16 +27,21 @@ import org.apache.flink.runtime.state.LocalRecoveryConfig;
 import org.apache.flink.runtime.state.UncompressedStreamCompressionDecorator;
 import org.apache.flink.runtime.state.VoidNamespace;
 import org.apache.flink.runtime.state.VoidNamespaceSerializer;
-import org.apache.flink.runtime.state.heap.HeapKeyedStateBackendBuilder;
-import org.apache.flink.runtime.state.heap.HeapPriorityQueueSetFactory;
 import org.apache.flink.runtime.state.memory.MemCheckpointStreamFactory;
 import org.apache.flink.runtime.state.metrics.LatencyTrackingStateConfig;
 import org.apache.flink.runtime.state.metrics.SizeTrackingStateConfig;
 import org.apache.flink.runtime.state.ttl.TtlTimeProvider;
+import org.apache.flink.state.rocksdb.EmbeddedRocksDBStateBackend.PriorityQueueStateType;
+import org.apache.flink.state.rocksdb.RocksDBKeyedStateBackendBuilder;
+import org.apache.flink.state.rocksdb.RocksDBPriorityQueueConfig;
+import org.apache.flink.state.rocksdb.RocksDBResourceContainer;
+import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.data.writer.BinaryRowWriter;
 import org.apache.flink.table.runtime.typeutils.BinaryRowDataSerializer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.rocksdb.RocksDB;
 
 /** Holds the cache and the filter to a plain map, with more keys than the cache has slots. */
 final class CachingBackendTest {
@@ -44,6 +51,9 @@ final class CachingBackendTest {
     private static final MapStateDescriptor<String, String> MAP =
             new MapStateDescriptor<>("map", StringSerializer.INSTANCE, StringSerializer.INSTANCE);
 
+    @TempDir
+    File directory;
+
     private final long seed = Long.getLong("seed", System.nanoTime());
     private final Random random = new Random(seed);
     private final Map<Integer, String> values = new HashMap<>();
@@ -51,7 +61,7 @@ final class CachingBackendTest {
 
     @Test
     void answersAsTheStoredStateWouldAndLeavesNothingOutOfACheckpoint() throws Exception {
-        AbstractKeyedStateBackend<BinaryRowData> stored = stored();
+        AbstractKeyedStateBackend<BinaryRowData> stored = rocksDb();
         for (int job = 0; job < 3; job++) {
             CachingBackend<BinaryRowData> cached = new CachingBackend<>(stored);
             for (int step = 0; step < 100_000; step++) {
@@ -71,6 +81,7 @@ final class CachingBackendTest {
                 assertHolds(stored, key);
             }
         }
+        stored.dispose();
     }
 
     @Test
@@ -117,29 +128,35 @@ final class CachingBackendTest {
     private static BinaryRowData row(int key) {
         BinaryRowData row = new BinaryRowData(1);
         BinaryRowWriter writer = new BinaryRowWriter(row);
-        writer.writeInt(0, key);
+        writer.writeString(0, StringData.fromString(key + "x".repeat(key % 20)));
         writer.complete();
         return row;
     }
 
-    /** Flink's heap backend, since RocksDB's needs a running task. */
-    private static AbstractKeyedStateBackend<BinaryRowData> stored() throws Exception {
+    private AbstractKeyedStateBackend<BinaryRowData> rocksDb() throws Exception {
+        RocksDB.loadLibrary();
         KeyGroupRange groups = KeyGroupRange.of(0, 127);
-        return new HeapKeyedStateBackendBuilder<>(
+        RocksDBResourceContainer options = new RocksDBResourceContainer();
+        return new RocksDBKeyedStateBackendBuilder<>(
+                        "test",
+                        CachingBackendTest.class.getClassLoader(),
+                        directory,
+                        options,
+                        state -> options.getColumnOptions(),
                         null,
                         new BinaryRowDataSerializer(1),
-                        CachingBackendTest.class.getClassLoader(),
                         groups.getNumberOfKeyGroups(),
                         groups,
                         new ExecutionConfig(),
+                        LocalRecoveryConfig.BACKUP_AND_RECOVERY_DISABLED,
+                        RocksDBPriorityQueueConfig.buildWithPriorityQueueType(PriorityQueueStateType.ROCKSDB),
                         TtlTimeProvider.DEFAULT,
                         LatencyTrackingStateConfig.disabled(),
                         SizeTrackingStateConfig.disabled(),
+                        new UnregisteredMetricsGroup(),
+                        (name, value) -> {},
                         List.of(),
                         UncompressedStreamCompressionDecorator.INSTANCE,
-                        LocalRecoveryConfig.BACKUP_AND_RECOVERY_DISABLED,
-                        new HeapPriorityQueueSetFactory(groups, groups.getNumberOfKeyGroups(), 128),
-                        true,
                         new CloseableRegistry())
                 .build();
     }
