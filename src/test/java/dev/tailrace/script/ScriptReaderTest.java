@@ -1,6 +1,5 @@
 package dev.tailrace.script;
 
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,7 +8,6 @@ import dev.tailrace.problem.Secrets;
 import dev.tailrace.settings.Environment;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -88,51 +86,12 @@ final class ScriptReaderTest {
                 .hasMessageStartingWith(report);
     }
 
-    @Test
-    void randomTextIsReadOrRefusedButNeverCrashes() {
-        List<String> pieces = List.of(
-                "'",
-                "`",
-                ";",
-                "--",
-                "/*",
-                "*/",
-                "/*+",
-                "${",
-                "}",
-                "TABLE",
-                ":-",
-                "\n",
-                " ",
-                "(",
-                ")",
-                "WITH ",
-                "INSERT ",
-                "SELECT ",
-                "SET ",
-                "=",
-                "END",
-                "BEGIN STATEMENT SET",
-                "RESET ",
-                "\"",
-                "$");
-        Random random = new Random(1);
-        int read = 0;
-        for (int round = 0; round < 20_000; round++) {
-            String script = random.ints(random.nextInt(12), 0, pieces.size())
-                    .mapToObj(pieces::get)
-                    .collect(joining());
-            try {
-                read += read(script).size();
-            } catch (ProblemException refused) {
-                assertThat(refused).hasMessageStartingWith("s.sql:");
-            }
-        }
-        assertThat(read).isGreaterThan(1000);
+    private static List<String> read(String text) {
+        return read(text, VARIABLES);
     }
 
-    private static List<String> read(String text) {
-        return ScriptReader.read(ScriptFile.of("s.sql", text), new Environment(VARIABLES), new Secrets())
+    static List<String> read(String text, Map<String, String> variables) {
+        return ScriptReader.read(ScriptFile.of("s.sql", text), new Environment(variables), new Secrets())
                 .steps()
                 .stream()
                 .map(step -> step instanceof Script.SetOption set

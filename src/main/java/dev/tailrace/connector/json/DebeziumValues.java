@@ -1,7 +1,6 @@
 package dev.tailrace.connector.json;
 
 import static com.google.common.base.Preconditions.checkArgument;
-import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -13,6 +12,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.function.LongFunction;
 import org.apache.flink.table.data.TimestampData;
@@ -32,14 +32,22 @@ record DebeziumValues(Map<String, JsonNode> fields) {
     /** The end of the year 9999. A larger number cannot be milliseconds. */
     private static final long MOST_MILLIS = 253_402_300_800_000L;
 
+    /** The start of the year 0. */
+    private static final long FEWEST_MILLIS = -62_167_219_200_000L;
+
     /** From the schema of an envelope, or of a key. */
-    static DebeziumValues of(JsonNode schema) {
+    static DebeziumValues of(JsonNode schema) throws UnreadableMessage {
         JsonNode row = Streams.stream(schema.path("fields"))
                 .filter(field -> field.path("field").asText().equals("after") && field.has("fields"))
                 .findFirst()
                 .orElse(schema);
-        return new DebeziumValues(Streams.stream(row.path("fields"))
-                .collect(toMap(field -> field.path("field").asText(), field -> field)));
+        Map<String, JsonNode> fields = new HashMap<>();
+        for (JsonNode field : row.path("fields")) {
+            if (fields.put(field.path("field").asText(), field) != null) {
+                throw new UnreadableMessage("its schema has two fields of one name");
+            }
+        }
+        return new DebeziumValues(fields);
     }
 
     ValueReader reader(String field, LogicalType type, ValueReader plain) {
@@ -54,7 +62,7 @@ record DebeziumValues(Map<String, JsonNode> fields) {
                                 && (isDecimal || (schema.isMissingNode() && isBase64(json.getText(), scale)))
                         ? ValueReaders.decimal(
                                 new BigDecimal(
-                                        new BigInteger(Base64.getDecoder().decode(json.getText())), scale),
+                                        new BigInteger(Base64.getDecoder().decode(ValueReaders.digits(json))), scale),
                                 declared)
                         : plain.read(json);
             }
@@ -65,10 +73,7 @@ record DebeziumValues(Map<String, JsonNode> fields) {
                     return (int) ChronoField.MILLI_OF_DAY.checkValidValue(millis);
                 });
             case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
-                numberOr(
-                        plain,
-                        number -> TimestampData.fromInstant(
-                                Instant.EPOCH.plus(number, unit(name, number, LogicalTypeChecks.getPrecision(type)))));
+                numberOr(plain, number -> timestamp(number, unit(name, number, LogicalTypeChecks.getPrecision(type))));
             default ->
                 json -> {
                     checkArgument(!isDecimal || json.currentToken().isNumeric());
@@ -80,6 +85,12 @@ record DebeziumValues(Map<String, JsonNode> fields) {
     /** A decimal that Debezium writes as text has a point if it has a scale. */
     private static boolean isBase64(String text, int scale) {
         return text.length() % 4 == 0 && !text.contains(".") && (scale > 0 || !text.matches("-?\\d+"));
+    }
+
+    private static TimestampData timestamp(long number, ChronoUnit unit) {
+        Instant instant = Instant.EPOCH.plus(number, unit);
+        checkArgument(instant.toEpochMilli() >= FEWEST_MILLIS && instant.toEpochMilli() < MOST_MILLIS);
+        return TimestampData.fromInstant(instant);
     }
 
     private static ChronoUnit unit(String schemaName, long number, int precision) {

@@ -153,7 +153,7 @@ public final class MessageReader {
         return row;
     }
 
-    private ValueReader rowFor(JsonNode schema) {
+    private ValueReader rowFor(JsonNode schema) throws UnreadableMessage {
         if (!schema.equals(lastSchema)) {
             lastSchemaRow = debeziumRow(DebeziumValues.of(schema));
             lastSchema = schema;

@@ -21,6 +21,7 @@ import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.data.DecimalData;
@@ -37,6 +38,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads each SQL type from JSON. What does not fit is an error; nothing is nulled or wrapped around to get past it. */
 final class ValueReaders {
+    private static final int MOST_DIGITS = 1000;
+    private static final Pattern FLOATING = Pattern.compile("[-+]?(NaN|Infinity|[\\d.]+([eE][-+]?\\d+)?)");
+
     private final boolean requiresAllFields;
     private final @Nullable DebeziumValues debezium;
 
@@ -106,8 +110,8 @@ final class ValueReaders {
             case SMALLINT -> json -> Shorts.checkedCast(whole(json));
             case INTEGER, INTERVAL_YEAR_MONTH -> json -> Math.toIntExact(whole(json));
             case BIGINT, INTERVAL_DAY_TIME -> ValueReaders::whole;
-            case FLOAT -> json -> Float.parseFloat(scalar(json));
-            case DOUBLE -> json -> NumberInput.parseDouble(scalar(json), true);
+            case FLOAT -> json -> inRange(Float.parseFloat(floating(json)), json);
+            case DOUBLE -> json -> inRange(NumberInput.parseDouble(floating(json), true), json);
             case DECIMAL -> json -> decimal(number(json), (DecimalType) type);
             case CHAR, VARCHAR ->
                 json -> StringData.fromString(
@@ -132,7 +136,7 @@ final class ValueReaders {
 
     /** More fractional digits than the type has are rounded, as in any SQL assignment. */
     static DecimalData decimal(BigDecimal number, DecimalType type) {
-        DecimalData data = DecimalData.fromBigDecimal(number, type.getPrecision(), type.getScale());
+        DecimalData data = DecimalData.fromBigDecimal(moderate(number), type.getPrecision(), type.getScale());
         checkArgument(data != null);
         return data;
     }
@@ -158,9 +162,31 @@ final class ValueReaders {
     }
 
     private static BigDecimal number(JsonParser json) throws IOException {
-        BigDecimal number = json.currentToken().isNumeric() ? json.getDecimalValue() : new BigDecimal(scalar(json));
-        // Rescaling 1e999999999 would take hours.
-        checkArgument(Math.abs(number.scale()) < 1000);
+        return moderate(json.currentToken().isNumeric() ? json.getDecimalValue() : new BigDecimal(digits(json)));
+    }
+
+    /** Rescaling 1e999999999 would take hours. */
+    private static BigDecimal moderate(BigDecimal number) {
+        checkArgument(number.scale() > -MOST_DIGITS && number.scale() < MOST_DIGITS);
+        return number;
+    }
+
+    /** The parser limits the length of a number, but not of one in a string. */
+    static String digits(JsonParser json) throws IOException {
+        String text = scalar(json);
+        checkArgument(text.length() <= MOST_DIGITS);
+        return text;
+    }
+
+    /** Java would also take its own literals, such as 7d for seven. */
+    private static String floating(JsonParser json) throws IOException {
+        String text = digits(json);
+        checkArgument(json.currentToken().isNumeric() || FLOATING.matcher(text).matches());
+        return text;
+    }
+
+    private static Number inRange(Number number, JsonParser json) throws IOException {
+        checkArgument(!Double.isInfinite(number.doubleValue()) || scalar(json).endsWith("Infinity"));
         return number;
     }
 

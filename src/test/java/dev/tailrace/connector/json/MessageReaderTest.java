@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.common.collect.Iterables;
 import java.io.IOException;
 import java.util.List;
-import java.util.Random;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
@@ -18,9 +17,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 final class MessageReaderTest {
-    private static final RowType TYPE = type(
+    static final RowType TYPE = type(
             "n BIGINT, d DECIMAL(12,2), f FLOAT, s STRING, b BYTES, dt DATE, t TIME(3), ts TIMESTAMP(6), tz TIMESTAMP_LTZ(3), a ARRAY<INT>, m MAP<STRING, BOOLEAN>");
-    private static final String MESSAGE = """
+    static final String MESSAGE = """
             {"data":{"n":9007199254740993,"d":300.00,"f":7.654321,"s":"\\"å\\n😀","b":"AP8=","dt":"0001-01-01","t":"01:02:03.004",\
             "ts":"1969-12-31 23:59:59.000004","tz":"2026-01-31 10:00:00.25Z","a":[1,null],"m":{"k":true}},"op":"%s"}""";
 
@@ -40,6 +39,8 @@ final class MessageReaderTest {
     @CsvSource(delimiter = '|', textBlock = """
             INT              | " 12"                        | 12
             INT              | 12.0                         | 12
+            DOUBLE           | "-Infinity"                  | "-Infinity"
+            FLOAT            | " 1.5E3"                     | 1500.0
             BOOLEAN          | 2                            | true
             DECIMAL(5,2)     | 3E+2                         | 300.00
             STRING           | {"a": [1.50]}                | "{\\"a\\":[1.50]}"
@@ -61,6 +62,10 @@ final class MessageReaderTest {
             INT          | {"v":1.5}
             BIGINT       | {"v":1e999999999}
             BIGINT       | {"v":[1]}
+            FLOAT        | {"v":1e39}
+            DOUBLE       | {"v":-1e999}
+            DOUBLE       | {"v":"7d"}
+            DOUBLE       | {"v":"0x1p3"}
             INT NOT NULL | {}
             DECIMAL(3,1) | {"v":100}
             BOOLEAN      | {"v":"secret"}
@@ -91,24 +96,6 @@ final class MessageReaderTest {
 
         assertThat(json(row, reader(row).debezium(message.getBytes(UTF_8))))
                 .isEqualTo("{\"d\":300.0000,\"ts\":\"1970-01-01 00:00:01.5\"}");
-    }
-
-    @Test
-    void damagedMessagesAreReadOrRefusedButNeverCrash() {
-        Random random = new Random(1);
-        MessageReader reader = reader(TYPE);
-        int refused = 0;
-        for (int round = 0; round < 20_000; round++) {
-            byte[] message = MESSAGE.formatted("+I").getBytes(UTF_8);
-            message[random.nextInt(message.length)] = (byte) "{}[]\",:-0e9n\\ ".charAt(random.nextInt(14));
-            try {
-                assertThat(reader.changelog(message)).hasSize(1);
-            } catch (IOException e) {
-                assertThat(e).isInstanceOf(UnreadableMessage.class);
-                refused++;
-            }
-        }
-        assertThat(refused).isBetween(5_000, 19_000);
     }
 
     private static MessageReader reader(RowType type) {
