@@ -1,7 +1,6 @@
 package dev.tailrace.cli;
 
 import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.problem.Problem;
 import picocli.CommandLine.Command;
 
 /** Here for the help text. The demo is not in this jar: in a checkout, the launcher starts it instead. */
@@ -9,10 +8,7 @@ import picocli.CommandLine.Command;
 final class DemoCommand implements Runnable {
     @Override
     public void run() {
-        throw new Problem(
-                        ErrorCode.SETTING_INVALID,
-                        "the demo is not part of the service's jar",
-                        "run ./tailrace demo in a checkout")
-                .toException();
+        throw ErrorCode.SETTING_INVALID.failure(
+                "the demo is not part of the service's jar", "run ./tailrace demo in a checkout");
     }
 }

@@ -5,7 +5,6 @@ import dev.tailrace.pipeline.Definition;
 import dev.tailrace.pipeline.Pipeline;
 import dev.tailrace.pipeline.StateDirectory;
 import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.problem.Problem;
 import dev.tailrace.settings.Settings;
 import java.io.IOException;
 import java.net.ServerSocket;
@@ -34,11 +33,9 @@ final class RunCommand implements Callable<Integer> {
         try {
             new ServerSocket(http.port(), 1, http.host()).close();
         } catch (IOException e) {
-            throw new Problem(
-                            ErrorCode.SETTING_INVALID,
-                            "cannot listen on %s: %s".formatted(http, e.getMessage()),
-                            "set TAILRACE_HTTP_PORT to a free port, and TAILRACE_HTTP_HOST to an address of this machine")
-                    .toException();
+            throw ErrorCode.SETTING_INVALID.failure(
+                    "cannot listen on %s: %s".formatted(http, e.getMessage()),
+                    "set TAILRACE_HTTP_PORT to a free port, and TAILRACE_HTTP_HOST to an address of this machine");
         }
     }
 }

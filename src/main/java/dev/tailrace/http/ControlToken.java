@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.io.BaseEncoding;
 import dev.tailrace.pipeline.StateDirectory;
 import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.problem.Problem;
 import dev.tailrace.settings.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -36,8 +35,7 @@ public final class ControlToken {
         Path file = directory.tokenFile();
         String stored = Files.readString(file).strip();
         if (stored.isEmpty()) {
-            throw new Problem(ErrorCode.STATE_DAMAGED, file + " is empty", "delete it, and a new token is made")
-                    .toException();
+            throw ErrorCode.STATE_DAMAGED.failure(file + " is empty", "delete it, and a new token is made");
         }
         return new ControlToken(stored, file);
     }

@@ -5,6 +5,7 @@ import com.google.common.primitives.Ints;
 import dev.tailrace.pipeline.Pipeline;
 import jakarta.ws.rs.DefaultValue;
 import jakarta.ws.rs.GET;
+import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.QueryParam;
@@ -14,7 +15,7 @@ import java.util.List;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 
 /** The results of a script's top-level SELECTs. */
-@jakarta.ws.rs.Path("/views")
+@Path("/views")
 @Produces(MediaType.APPLICATION_JSON)
 public final class ViewsResource {
     /** The total counts all rows, also those beyond the limit. */
@@ -33,7 +34,7 @@ public final class ViewsResource {
     }
 
     @GET
-    @jakarta.ws.rs.Path("{name}")
+    @Path("{name}")
     @Operation(summary = "A live view's rows at the last checkpoint")
     public Response view(@PathParam("name") String name, @QueryParam("limit") @DefaultValue("") String limit) {
         Integer most = limit.isEmpty() ? Integer.valueOf(Integer.MAX_VALUE) : Ints.tryParse(limit);

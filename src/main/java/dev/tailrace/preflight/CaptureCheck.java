@@ -16,9 +16,12 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** Whether a MySQL table can be captured as the script declares it. */
 final class CaptureCheck {
+    private static final Set<ErrorCode> ABOUT_THE_TABLE = Set.of(ErrorCode.TABLE_NOT_FOUND, ErrorCode.TABLE_MISMATCH);
+
     private CaptureCheck() {}
 
     static List<Problem> run(PlannedTable table) {
@@ -41,7 +44,7 @@ final class CaptureCheck {
         } catch (ProblemException e) {
             e.problems()
                     .forEach(problem -> problems.add(
-                            problem.code().name().startsWith("TABLE")
+                            ABOUT_THE_TABLE.contains(problem.code())
                                             && options.messages().isEmpty()
                                     ? problem.at(table.definition().locateName("table-name"))
                                     : problem));
@@ -67,13 +70,7 @@ final class CaptureCheck {
             try {
                 definition
                         .field(column)
-                        .ifPresent(field -> conversions.of(
-                                field.column(),
-                                table.schema()
-                                        .getColumn(column)
-                                        .orElseThrow()
-                                        .getDataType()
-                                        .getLogicalType()));
+                        .ifPresent(field -> conversions.of(field.column(), Columns.typeOf(table, column)));
             } catch (ProblemException e) {
                 problems.add(e.gravest().at(table.definition().locateName(column)));
             }

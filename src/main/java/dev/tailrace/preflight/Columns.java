@@ -6,8 +6,9 @@ import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Problem;
 import dev.tailrace.problem.Suggestions;
 import java.util.List;
+import org.apache.flink.table.types.logical.LogicalType;
 
-/** Compares a script's columns with MySQL's. */
+/** A script's columns, and how they compare with MySQL's. */
 final class Columns {
     private Columns() {}
 
@@ -32,5 +33,9 @@ final class Columns {
     /** As MySQL compares column names. */
     static boolean containsIgnoringCase(List<String> columns, String name) {
         return columns.stream().anyMatch(name::equalsIgnoreCase);
+    }
+
+    static LogicalType typeOf(PlannedTable table, String column) {
+        return table.schema().getColumn(column).orElseThrow().getDataType().getLogicalType();
     }
 }

@@ -80,11 +80,7 @@ final class LakeTables {
         } catch (IOException e) {
             problems.addAll(Locations.failure(location, e).problems());
         } catch (ProblemException e) {
-            e.problems()
-                    .forEach(problem -> problems.add(
-                            problem.code().isTransient()
-                                    ? problem
-                                    : problem.at(table.definition().location())));
+            e.problems().forEach(problem -> problems.add(Blame.on(table, problem)));
         }
     }
 }

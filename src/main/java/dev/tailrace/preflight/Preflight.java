@@ -6,7 +6,7 @@ import dev.tailrace.problem.Problem;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Everything that the servers must be, checked before a job starts.  */
+/** Everything that the servers must be, checked before a job starts. */
 public final class Preflight {
     private Preflight() {}
 

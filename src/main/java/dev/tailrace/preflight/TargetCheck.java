@@ -8,8 +8,6 @@ import dev.tailrace.connector.mysql.server.Queries;
 import dev.tailrace.engine.PlannedTable;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Problem;
-import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,43 +19,22 @@ final class TargetCheck {
 
     static List<Problem> run(PlannedTable table) {
         String name = table.option("table-name");
-        try (Connection connection = connect(table)) {
-            if (!exists(connection, name)) {
+        try (TargetDatabase database = new TargetDatabase(table)) {
+            Optional<String> engine = database.engine(name);
+            if (engine.isEmpty()) {
                 return List.of();
             }
-            TableDefinition definition = TableDefinition.read(connection, Queries.quote(name));
+            TableDefinition definition = database.definition(name);
             List<Problem> problems = new ArrayList<>(Columns.missing(table, name, definition));
             if (problems.isEmpty()) {
                 checkKey(table, name, definition).ifPresent(problems::add);
                 problems.addAll(checkUndeclared(table, name, definition));
             }
-            checkEngine(table, connection, name).ifPresent(problems::add);
+            checkEngine(table, name, engine.get()).ifPresent(problems::add);
             return problems;
         } catch (SQLException e) {
-            Problem problem = MySqlErrors.explain(e);
-            return List.of(
-                    problem.code().isTransient()
-                            ? problem
-                            : problem.at(table.definition().location()));
+            return List.of(Blame.on(table, MySqlErrors.explain(e)));
         }
-    }
-
-    static Connection connect(PlannedTable table) throws SQLException {
-        return DriverManager.getConnection(
-                table.option("url"),
-                table.options().get("username"),
-                table.options().get("password"));
-    }
-
-    static boolean exists(Connection connection, String name) throws SQLException {
-        return !engine(connection, name).isEmpty();
-    }
-
-    private static List<List<String>> engine(Connection connection, String name) throws SQLException {
-        return Queries.rows(
-                connection,
-                "SELECT ENGINE FROM information_schema.TABLES WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = ?",
-                name);
     }
 
     /** Without one, each change would scan the table, and nothing would keep a key to one row. */
@@ -92,14 +69,14 @@ final class TargetCheck {
                 .toList();
     }
 
-    private static Optional<Problem> checkEngine(PlannedTable table, Connection connection, String name)
-            throws SQLException {
-        return Optional.of(engine(connection, name).get(0).get(0))
-                .filter(engine -> engine.matches("(?i)MyISAM|MEMORY|CSV|ARCHIVE"))
-                .map(engine -> new Problem(
-                        ErrorCode.TABLE_MISMATCH,
-                        "%s is a %s table, which has no transactions".formatted(name, engine),
-                        "run ALTER TABLE %s ENGINE = InnoDB".formatted(Queries.quote(name)),
-                        table.definition().location()));
+    private static Optional<Problem> checkEngine(PlannedTable table, String name, String engine) {
+        if (!engine.matches("(?i)MyISAM|MEMORY|CSV|ARCHIVE")) {
+            return Optional.empty();
+        }
+        return Optional.of(new Problem(
+                ErrorCode.TABLE_MISMATCH,
+                "%s is a %s table, which has no transactions".formatted(name, engine),
+                "run ALTER TABLE %s ENGINE = InnoDB".formatted(Queries.quote(name)),
+                table.definition().location()));
     }
 }

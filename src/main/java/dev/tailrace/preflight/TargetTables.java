@@ -7,7 +7,6 @@ import dev.tailrace.connector.jdbc.MySqlErrors;
 import dev.tailrace.connector.mysql.server.Queries;
 import dev.tailrace.engine.PlannedTable;
 import dev.tailrace.problem.Problem;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,15 +25,15 @@ final class TargetTables {
 
     static List<Problem> createMissing(PlannedTable table) {
         List<String> statements = new ArrayList<>();
-        try (Connection connection = TargetCheck.connect(table)) {
-            if (!TargetCheck.exists(connection, table.option("table-name"))) {
+        try (TargetDatabase database = new TargetDatabase(table)) {
+            if (!database.has(table.option("table-name"))) {
                 statements.add(definition(table));
             }
-            if (table.key().isEmpty() && !TargetCheck.exists(connection, AppendLog.TABLE)) {
+            if (table.key().isEmpty() && !database.has(AppendLog.TABLE)) {
                 statements.add(AppendLog.CREATE);
             }
             for (String statement : statements) {
-                Queries.execute(connection, statement);
+                database.execute(statement);
             }
             return List.of();
         } catch (SQLException e) {
@@ -53,14 +52,14 @@ final class TargetTables {
     /** The collation tells apart all that Flink does: case, accents, and spaces at the end. */
     private static String definition(PlannedTable table) {
         long stringKeys = table.key().stream()
-                .filter(column -> typeOf(table, column)
+                .filter(column -> Columns.typeOf(table, column)
                         .isAnyOf(LogicalTypeFamily.CHARACTER_STRING, LogicalTypeFamily.BINARY_STRING))
                 .count();
         List<String> parts = new ArrayList<>();
         for (String column : table.columns()) {
             parts.add(Queries.quote(column) + " "
                     + mysqlType(
-                            typeOf(table, column),
+                            Columns.typeOf(table, column),
                             table.key().contains(column) ? (int) (KEY_CHARACTERS / Math.max(1, stringKeys)) : 0));
         }
         if (!table.key().isEmpty()) {
@@ -68,10 +67,6 @@ final class TargetTables {
         }
         return "CREATE TABLE IF NOT EXISTS %s (%s) ENGINE = InnoDB COLLATE = utf8mb4_0900_bin"
                 .formatted(Queries.quote(table.option("table-name")), String.join(", ", parts));
-    }
-
-    private static LogicalType typeOf(PlannedTable table, String column) {
-        return table.schema().getColumn(column).orElseThrow().getDataType().getLogicalType();
     }
 
     private static String mysqlType(LogicalType type, int longestAsKey) {

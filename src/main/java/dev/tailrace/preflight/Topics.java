@@ -60,13 +60,15 @@ final class Topics {
         return KafkaOptions.transactionTimeout(sink.options()).flatMap(timeout -> {
             long allowed = Long.parseLong(admin.brokerSettings()
                     .getOrDefault("transaction.max.timeout.ms", String.valueOf(timeout.toMillis())));
+            if (timeout.toMillis() <= allowed) {
+                return Optional.empty();
+            }
             return Optional.of(new Problem(
-                            ErrorCode.KAFKA_REFUSED,
-                            "the brokers allow transactions of %d ms, and the sink asks for %d"
-                                    .formatted(allowed, timeout.toMillis()),
-                            "set TAILRACE_KAFKA_PROPERTIES_TRANSACTION_TIMEOUT_MS=%d, or raise the brokers' transaction.max.timeout.ms"
-                                    .formatted(allowed)))
-                    .filter(problem -> timeout.toMillis() > allowed);
+                    ErrorCode.KAFKA_REFUSED,
+                    "the brokers allow transactions of %d ms, and the sink asks for %d"
+                            .formatted(allowed, timeout.toMillis()),
+                    "set TAILRACE_KAFKA_PROPERTIES_TRANSACTION_TIMEOUT_MS=%d, or raise the brokers' transaction.max.timeout.ms"
+                            .formatted(allowed)));
         });
     }
 
@@ -79,7 +81,7 @@ final class Topics {
         });
     }
 
-    static List<Problem> onEachCluster(
+    private static List<Problem> onEachCluster(
             Stream<PlannedTable> tables, BiFunction<KafkaAdmin, List<PlannedTable>, List<Problem>> call) {
         List<Problem> problems = new ArrayList<>();
         tables.filter(table -> KafkaOptions.isKafka(table.options()))

@@ -19,7 +19,6 @@ import dev.tailrace.engine.PlannedTable;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Problem;
 import dev.tailrace.problem.ProblemException;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -118,8 +117,8 @@ public final class Warnings {
 
     private static void target(PlannedTable table, List<Problem> warnings) {
         String name = Queries.quote(table.option("table-name"));
-        try (Connection connection = TargetCheck.connect(table)) {
-            if (!Queries.rows(connection, "SELECT 1 FROM " + name + " LIMIT 1").isEmpty()) {
+        try (TargetDatabase database = new TargetDatabase(table)) {
+            if (database.hasRowsIn(table.option("table-name"))) {
                 warnings.add(warning(
                         "%s has rows and the pipeline has no state, so those that the query does not give will stay"
                                 .formatted(name),

@@ -51,7 +51,6 @@ public record ScriptFile(String name, String text) {
     }
 
     private static ProblemException unreadable(Path path, String reason, String fix) {
-        return new Problem(ErrorCode.SCRIPT_INVALID, "cannot read the script %s: %s".formatted(path, reason), fix)
-                .toException();
+        return ErrorCode.SCRIPT_INVALID.failure("cannot read the script %s: %s".formatted(path, reason), fix);
     }
 }

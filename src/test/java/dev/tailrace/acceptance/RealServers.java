@@ -144,7 +144,7 @@ final class RealServers implements BeforeEachCallback, AfterEachCallback {
 
     /** Waits until a table-mode topic, folded, equals its table. */
     void awaitEqual(String table) {
-        org.awaitility.Awaitility.await()
+        Awaitility.await()
                 .atMost(PATIENCE)
                 .untilAsserted(
                         () -> assertThat(Fold.of(kafka.read(topic(table))).differencesTo(mysql, database, table))
@@ -178,7 +178,7 @@ final class RealServers implements BeforeEachCallback, AfterEachCallback {
     }
 
     void awaitView(ServiceProcess service, String name, String... rows) {
-        org.awaitility.Awaitility.await()
+        Awaitility.await()
                 .atMost(PATIENCE)
                 .untilAsserted(
                         () -> assertThat(service.call("GET", "/views/" + name).path("rows"))
