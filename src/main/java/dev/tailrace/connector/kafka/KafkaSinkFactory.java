@@ -87,7 +87,7 @@ public final class KafkaSinkFactory extends KafkaDynamicTableFactory {
             @Nullable String transactionalIdPrefix,
             TransactionNamingStrategy naming) {
         SinkSpec.Part key = keyFormat == null
-                ? new SinkSpec.Part(new JsonEncodingFormat(JsonShape.PLAIN, JsonOptions.DEFAULT), declaredKey)
+                ? new SinkSpec.Part(SinkSpec.JSON_KEY, declaredKey)
                 : new SinkSpec.Part(ours("key.", keyFormat), keyFields);
         SinkSpec.Part value = new SinkSpec.Part(ours(KafkaOptions.valuePrefix(options), valueFormat), valueFields);
         SinkSpec.Delivery delivery = new SinkSpec.Delivery(

@@ -1,7 +1,11 @@
 package dev.tailrace.connector.kafka;
 
 import com.google.common.primitives.Ints;
+import dev.tailrace.connector.json.JsonEncodingFormat;
+import dev.tailrace.connector.json.JsonOptions;
+import dev.tailrace.connector.json.JsonShape;
 import java.util.List;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.regex.Pattern;
 import org.apache.flink.api.common.serialization.SerializationSchema;
@@ -23,6 +27,9 @@ record SinkSpec(
         @Nullable KafkaPartitioner<RowData> partitioner,
         Updates updates,
         Delivery delivery) {
+
+    /** The format of a key for which the table names none. */
+    static final JsonEncodingFormat JSON_KEY = new JsonEncodingFormat(JsonShape.PLAIN, JsonOptions.DEFAULT);
 
     /** How the two rows of an update become messages. */
     enum Updates {
@@ -49,5 +56,10 @@ record SinkSpec(
             DeliveryGuarantee guarantee,
             @Nullable Integer parallelism,
             @Nullable String transactionalIdPrefix,
-            TransactionNamingStrategy naming) {}
+            TransactionNamingStrategy naming) {
+        /** Empty if the rows choose among several. */
+        Optional<String> onlyTopic() {
+            return topics != null && topics.size() == 1 ? Optional.of(topics.get(0)) : Optional.empty();
+        }
+    }
 }
