@@ -63,10 +63,8 @@ record KeyColumn(
             return type.startsWith("char") && text.toString().endsWith(" ");
         }
         if (value instanceof TimestampData time) {
-            return type.equals("date")
-                    ? time.toLocalDateTime().toLocalTime().toNanoOfDay() != 0
-                    : isTooFine(BigDecimal.valueOf(
-                            time.toLocalDateTime().toLocalTime().toNanoOfDay(), 9));
+            long nanoOfDay = time.toLocalDateTime().toLocalTime().toNanoOfDay();
+            return type.equals("date") ? nanoOfDay != 0 : isTooFine(BigDecimal.valueOf(nanoOfDay, 9));
         }
         if (value instanceof Double || value instanceof Float) {
             return isTooFine(new BigDecimal(value.toString()));

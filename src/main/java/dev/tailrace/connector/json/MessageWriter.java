@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.stream.IntStream;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.util.RowDataUtil;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
@@ -77,7 +78,7 @@ public final class MessageWriter {
 
     /** {@code debezium-json} as Flink writes it, in which an update is a delete and a create. */
     public byte[] debezium(RowData data) throws IOException {
-        boolean added = data.getRowKind() == RowKind.INSERT || data.getRowKind() == RowKind.UPDATE_AFTER;
+        boolean added = RowDataUtil.isAccumulateMsg(data);
         startEnvelope(added ? null : data, added ? data : null, false);
         json.writeEndObject();
         return take();

@@ -2,7 +2,6 @@ package dev.tailrace.connector.json;
 
 import com.fasterxml.jackson.core.io.SerializedString;
 import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.problem.Problem;
 import java.util.stream.IntStream;
 import org.apache.flink.formats.common.TimestampFormat;
 import org.apache.flink.table.api.ValidationException;
@@ -129,11 +128,9 @@ final class ValueWriters {
             case LITERAL -> options.nullKeyLiteral();
             case DROP -> null;
             case FAIL ->
-                throw new Problem(
-                                ErrorCode.QUERY_FAILED,
-                                "a map has a NULL key, which JSON cannot hold",
-                                "set the format's option map-null-key.mode to DROP or LITERAL")
-                        .toException();
+                throw ErrorCode.QUERY_FAILED.failure(
+                        "a map has a NULL key, which JSON cannot hold",
+                        "set the format's option map-null-key.mode to DROP or LITERAL");
         };
     }
 }

@@ -15,12 +15,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
-import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
@@ -62,18 +60,10 @@ public final class KafkaAdmin implements AutoCloseable {
     /** Partitions and replicas are the brokers' defaults. A topic that exists is left as it is. */
     public void createIfMissing(String topic, Map<String, String> configs) {
         if (!topics().contains(topic)) {
-            await(admin.createTopics(List.of(new NewTopic(topic, Optional.empty(), Optional.empty()).configs(configs)))
-                    .all()
-                    .toCompletionStage()
-                    .handle((done, failure) -> {
-                        if (failure != null
-                                && Causes.find(failure, TopicExistsException.class)
-                                        .isEmpty()) {
-                            throw new CompletionException(failure);
-                        }
-                        return topic;
-                    })
-                    .toCompletableFuture());
+            NewTopic missing = new NewTopic(topic, Optional.empty(), Optional.empty()).configs(configs);
+            awaitUnless(
+                    TopicExistsException.class,
+                    admin.createTopics(List.of(missing)).all());
         }
     }
 
@@ -132,19 +122,11 @@ public final class KafkaAdmin implements AutoCloseable {
     }
 
     private Map<String, String> settings(ConfigResource resource) {
-        Config config = await(admin.describeConfigs(List.of(resource))
-                .all()
-                .toCompletionStage()
-                .handle((found, failure) -> {
-                    if (failure != null
-                            && Causes.find(failure, AuthorizationException.class)
-                                    .isEmpty()) {
-                        throw new CompletionException(failure);
-                    }
-                    return failure == null ? found.get(resource) : new Config(List.of());
-                })
-                .toCompletableFuture());
-        return config.entries().stream()
+        return awaitUnless(
+                        AuthorizationException.class,
+                        admin.describeConfigs(List.of(resource)).all())
+                .stream()
+                .flatMap(found -> requireNonNull(found.get(resource)).entries().stream())
                 .filter(entry -> entry.value() != null)
                 .collect(toMap(ConfigEntry::name, ConfigEntry::value));
     }
@@ -153,6 +135,18 @@ public final class KafkaAdmin implements AutoCloseable {
         try {
             return requireNonNull(Uninterruptibles.getUninterruptibly(answer));
         } catch (ExecutionException e) {
+            throw explain(e);
+        }
+    }
+
+    /** Empty if the request failed in that way, or has no result. */
+    private static <T> Optional<T> awaitUnless(Class<? extends KafkaException> harmless, Future<T> answer) {
+        try {
+            return Optional.ofNullable(Uninterruptibles.getUninterruptibly(answer));
+        } catch (ExecutionException e) {
+            if (Causes.find(e, harmless).isPresent()) {
+                return Optional.empty();
+            }
             throw explain(e);
         }
     }

@@ -12,11 +12,16 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.InvalidPidMappingException;
+import org.apache.kafka.common.errors.InvalidProducerEpochException;
 import org.apache.kafka.common.errors.InvalidTimestampException;
 import org.apache.kafka.common.errors.InvalidTopicException;
+import org.apache.kafka.common.errors.InvalidTxnStateException;
+import org.apache.kafka.common.errors.ProducerFencedException;
 import org.apache.kafka.common.errors.RecordBatchTooLargeException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.UnknownProducerIdException;
 
 /** Tells the failures of Kafka's clients that will pass from those that need a person. */
 public final class KafkaErrors {
@@ -24,7 +29,7 @@ public final class KafkaErrors {
 
     public static Optional<Problem> explain(Throwable failure) {
         String said = Causes.rootMessage(failure);
-        if (has(failure, AuthenticationException.class) || has(failure, AuthorizationException.class)) {
+        if (has(failure, AuthenticationException.class, AuthorizationException.class)) {
             return refused(
                     said, "check the client's credentials, and grant it the rights that docs/operations.md lists");
         }
@@ -42,8 +47,11 @@ public final class KafkaErrors {
         if (said.contains("transaction.max.timeout.ms")) {
             return refused(said, "set TAILRACE_KAFKA_PROPERTIES_TRANSACTION_TIMEOUT_MS to what the brokers allow");
         }
-        if (Stream.of(InvalidRecordException.class, InvalidTimestampException.class, RecordBatchTooLargeException.class)
-                .anyMatch(type -> has(failure, type))) {
+        if (has(
+                failure,
+                InvalidRecordException.class,
+                InvalidTimestampException.class,
+                RecordBatchTooLargeException.class)) {
             return refused(said, "make the topic's settings and the messages agree; a compacted topic needs a key");
         }
         // A broker's name that does not resolve is reported as a wrong option, but DNS comes and goes.
@@ -53,7 +61,7 @@ public final class KafkaErrors {
                     "Kafka does not answer: " + said,
                     "check the brokers and their addresses; this is retried"));
         }
-        if (has(failure, ConfigException.class) || has(failure, InvalidTopicException.class)) {
+        if (has(failure, ConfigException.class, InvalidTopicException.class)) {
             return refused(said, "correct the table's Kafka options");
         }
         return Causes.find(failure, KafkaException.class)
@@ -63,8 +71,19 @@ public final class KafkaErrors {
                         "look at the brokers' logs; this is retried"));
     }
 
-    private static boolean has(Throwable failure, Class<? extends Throwable> type) {
-        return Causes.find(failure, type).isPresent();
+    /** Whether a commit failed because the brokers no longer hold that transaction open. It may have committed before. */
+    static boolean isTransactionOver(Throwable failure) {
+        return has(
+                failure,
+                ProducerFencedException.class,
+                InvalidProducerEpochException.class,
+                InvalidTxnStateException.class,
+                InvalidPidMappingException.class,
+                UnknownProducerIdException.class);
+    }
+
+    private static boolean has(Throwable failure, Class<?>... anyOf) {
+        return Stream.of(anyOf).anyMatch(type -> Causes.find(failure, type).isPresent());
     }
 
     private static Optional<Problem> refused(String said, String fix) {

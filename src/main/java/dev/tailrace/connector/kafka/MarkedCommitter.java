@@ -1,20 +1,13 @@
 package dev.tailrace.connector.kafka;
 
-import dev.tailrace.problem.Causes;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
 import java.util.OptionalLong;
-import java.util.stream.Stream;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.connector.kafka.sink.KafkaCommittable;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.errors.InvalidPidMappingException;
-import org.apache.kafka.common.errors.InvalidProducerEpochException;
-import org.apache.kafka.common.errors.InvalidTxnStateException;
-import org.apache.kafka.common.errors.ProducerFencedException;
 import org.apache.kafka.common.errors.TimeoutException;
-import org.apache.kafka.common.errors.UnknownProducerIdException;
 import org.jspecify.annotations.Nullable;
 
 /** The stock committer only logs a transaction that it could not commit, and goes on behind the gap. */
@@ -35,19 +28,12 @@ record MarkedCommitter(Committer<KafkaCommittable> stock, ProgressMarkers marker
 
     private void settle(Marked<KafkaCommittable> transaction, Throwable failure) {
         boolean restored = transaction.stock().getProducer().isEmpty();
-        boolean refused = Stream.of(
-                        ProducerFencedException.class,
-                        InvalidProducerEpochException.class,
-                        InvalidTxnStateException.class,
-                        InvalidPidMappingException.class,
-                        UnknownProducerIdException.class)
-                .anyMatch(kind -> Causes.find(failure, kind).isPresent());
         // A running job starts again, and then finds out here.
-        if (!restored || !refused) {
+        if (!restored || !KafkaErrors.isTransactionOver(failure)) {
             throw new KafkaException("the transaction could not be committed", failure);
         }
         if (markers.isBeingRepaired()) {
-            markers.abortLater(transaction.stock());
+            markers.abortSuccessor(transaction.stock());
         } else if (!markers.isCommitted(transaction.marker(), restoredCheckpoint)) {
             throw markers.lost();
         }

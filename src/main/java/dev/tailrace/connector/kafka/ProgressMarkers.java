@@ -81,7 +81,7 @@ record ProgressMarkers(Properties properties, String topic, Directives directive
     }
 
     /** The stock writer spares an id that its state lists, though a killed run may have used it again. A repair would wait for that. */
-    void abortLater(KafkaCommittable transaction) {
+    void abortSuccessor(KafkaCommittable transaction) {
         try (KafkaAdmin admin = new KafkaAdmin(properties)) {
             admin.fence(transaction.getTransactionalId());
         }

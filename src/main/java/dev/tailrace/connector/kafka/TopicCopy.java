@@ -35,8 +35,9 @@ public record TopicCopy(
                     && !TopicConfig.CLEANUP_POLICY_COMPACT.equals(
                             admin.topicSettings(topic).get(TopicConfig.CLEANUP_POLICY_CONFIG))
                     && admin.firstOffsets(topic) > 0;
-            return Optional.of("retention has removed old messages from the topic " + topic)
-                    .filter(reason -> trimmed);
+            return trimmed
+                    ? Optional.of("retention has removed old messages from the topic " + topic)
+                    : Optional.empty();
         }
     }
 
