@@ -126,9 +126,9 @@ final class ValueReaders {
             case TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
                 json -> TimestampData.fromInstant(
                         ITU.parseLenient(scalar(json)).toOffsetDatetime().toInstant());
-            case ARRAY -> array(plain(type.getChildren().get(0)));
-            case MAP -> map(type, plain(type.getChildren().get(1)));
-            case MULTISET -> map(type, plain(new IntType()));
+            case ARRAY -> array(type.getChildren().get(0));
+            case MAP -> map(type, type.getChildren().get(1));
+            case MULTISET -> map(type, new IntType(false));
             case ROW -> row((RowType) type, 0);
             default -> throw new ValidationException("JSON cannot hold the type " + type.asSummaryString());
         };
@@ -195,28 +195,36 @@ final class ValueReaders {
         return json.getText().strip();
     }
 
-    private static ValueReader array(ValueReader element) {
+    private ValueReader array(LogicalType elementType) {
+        ValueReader element = plain(elementType);
         return json -> {
             checkArgument(json.currentToken() == JsonToken.START_ARRAY);
             List<@Nullable Object> elements = new ArrayList<>();
             while (json.nextToken() != JsonToken.END_ARRAY) {
-                elements.add(element.readNullable(json));
+                elements.add(member(json, element, elementType));
             }
             return new GenericArrayData(elements.toArray());
         };
     }
 
-    private static ValueReader map(LogicalType type, ValueReader value) {
+    private ValueReader map(LogicalType type, LogicalType valueType) {
         ValueWriters.requireStringKeys(type);
+        ValueReader value = plain(valueType);
         return json -> {
             checkArgument(json.currentToken() == JsonToken.START_OBJECT);
             Map<StringData, @Nullable Object> entries = new HashMap<>();
             for (String key = json.nextFieldName(); key != null; key = json.nextFieldName()) {
                 json.nextToken();
-                entries.put(StringData.fromString(key), value.readNullable(json));
+                entries.put(StringData.fromString(key), member(json, value, valueType));
             }
             return new GenericMapData(entries);
         };
+    }
+
+    /** An element of an array, or a value of a map. */
+    private static @Nullable Object member(JsonParser json, ValueReader reader, LogicalType type) throws IOException {
+        checkArgument(type.isNullable() || json.currentToken() != JsonToken.VALUE_NULL);
+        return reader.readNullable(json);
     }
 
     static void expect(JsonParser json, JsonToken token) throws UnreadableMessage {

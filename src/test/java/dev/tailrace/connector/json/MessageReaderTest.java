@@ -67,6 +67,9 @@ final class MessageReaderTest {
             DOUBLE       | {"v":"7d"}
             DOUBLE       | {"v":"0x1p3"}
             INT NOT NULL | {}
+            ARRAY<INT NOT NULL>       | {"v":[1,null]}
+            MAP<STRING, INT NOT NULL> | {"v":{"k":null}}
+            MULTISET<STRING>          | {"v":{"k":null}}
             DECIMAL(3,1) | {"v":100}
             BOOLEAN      | {"v":"secret"}
             DATE         | {"v":"2026-02-30"}
