@@ -2,6 +2,7 @@ package dev.tailrace.connector.jdbc;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Iterables;
 import com.google.common.primitives.Ints;
 import dev.tailrace.problem.ErrorCode;
 import java.sql.Connection;
@@ -16,7 +17,6 @@ import org.apache.flink.connector.jdbc.statement.FieldNamedPreparedStatement;
 import org.apache.flink.table.connector.Projection;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.utils.ProjectedRowData;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
@@ -31,6 +31,7 @@ final class RowStatements {
 
     private final Connection connection;
     private final Target target;
+    private final int[] key;
     private final JdbcDialectConverter rows;
     private final JdbcDialectConverter keys;
     private final ProjectedRowData keyColumns;
@@ -42,11 +43,11 @@ final class RowStatements {
     private final String delete;
 
     RowStatements(Connection connection, Target target) throws SQLException {
-        int[] key = Ints.toArray(target.key());
         List<Integer> all =
                 IntStream.range(0, target.type().getFieldCount()).boxed().toList();
         this.connection = connection;
         this.target = target;
+        this.key = Ints.toArray(target.key());
         this.rows = new WallClockConverter(target.type());
         this.keys = new WallClockConverter((RowType) Projection.of(key).project(target.type()));
         this.keyColumns = ProjectedRowData.from(key);
@@ -70,16 +71,13 @@ final class RowStatements {
 
     /** What keeps a row from being written, where that is known without asking. */
     Optional<String> faultOf(RowData row) {
-        for (int column : target.key()) {
+        for (int column : key) {
             if (row.isNullAt(column)) {
                 return Optional.of("the key column %s is NULL".formatted(target.column(column)));
             }
         }
         for (int column = 0; column < parameters.length; column++) {
-            LogicalTypeRoot type = target.type().getTypeAt(column).getTypeRoot();
-            if (!row.isNullAt(column)
-                    && ((type == LogicalTypeRoot.DOUBLE && !Double.isFinite(row.getDouble(column)))
-                            || (type == LogicalTypeRoot.FLOAT && !Float.isFinite(row.getFloat(column))))) {
+            if (!isFinite(row, column)) {
                 return Optional.of("column %s is not a finite number".formatted(target.column(column)));
             }
         }
@@ -95,7 +93,7 @@ final class RowStatements {
             run(
                     delete,
                     keyParameters,
-                    gone,
+                    Iterables.filter(gone, this::hasFiniteKey),
                     (row, statement) -> keys.toExternal(keyColumns.replaceRow(row), statement));
         }
     }
@@ -133,11 +131,30 @@ final class RowStatements {
         }
     }
 
+    /** No row in MySQL has any other, and a statement that names one fails. */
+    private boolean hasFiniteKey(RowData row) {
+        for (int column : key) {
+            if (!isFinite(row, column)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean isFinite(RowData row, int column) {
+        return row.isNullAt(column)
+                || switch (target.type().getTypeAt(column).getTypeRoot()) {
+                    case DOUBLE -> Double.isFinite(row.getDouble(column));
+                    case FLOAT -> Float.isFinite(row.getFloat(column));
+                    default -> true;
+                };
+    }
+
     private interface Binder {
         void bind(RowData row, FieldNamedPreparedStatement statement) throws SQLException;
     }
 
-    private int[] run(String sql, String[] names, List<RowData> batch, Binder binder) throws SQLException {
+    private int[] run(String sql, String[] names, Iterable<RowData> batch, Binder binder) throws SQLException {
         try (FieldNamedPreparedStatement statement =
                 FieldNamedPreparedStatement.prepareStatement(connection, sql, names)) {
             for (RowData row : batch) {

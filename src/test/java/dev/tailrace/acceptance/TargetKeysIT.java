@@ -1,0 +1,163 @@
+package dev.tailrace.acceptance;
+
+import static dev.tailrace.acceptance.CitySums.FROM_TOPIC;
+import static dev.tailrace.acceptance.CitySums.ROWS;
+import static dev.tailrace.acceptance.CitySums.SUMS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tailrace.testbed.Await;
+import dev.tailrace.testbed.ServiceProcess;
+import java.sql.SQLException;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Keys and values that a MySQL target sees differently from the query. */
+final class TargetKeysIT {
+    @RegisterExtension
+    final RealServers servers = new RealServers();
+
+    private final CitySums sums = new CitySums(servers);
+
+    @BeforeEach
+    void createSource() throws SQLException {
+        sums.createSource();
+    }
+
+    /** A2. */
+    @Test
+    void keysThatDifferOnlyInCase() throws Exception {
+        servers.sql("CREATE TABLE sums (city VARCHAR(20) COLLATE utf8mb4_0900_ai_ci PRIMARY KEY, n BIGINT)");
+        ServiceProcess service = servers.run(Scripts.captured("t", ROWS) + SUMS);
+        sums.await(List.of("oslo", "0"));
+        servers.sql("UPDATE t SET city = 'Oslo'");
+        sums.await(List.of("Oslo", "0"));
+
+        servers.sql("INSERT INTO t VALUES (2, 'OSLO', 5)");
+        RealServers.assertStops(service, "KEYS_COLLIDE", "sums");
+        sums.await(List.of("Oslo", "0"));
+
+        servers.sql("ALTER TABLE sums MODIFY city VARCHAR(20) COLLATE utf8mb4_0900_bin");
+        service.resume();
+        sums.await(List.of("OSLO", "5"), List.of("Oslo", "0"));
+    }
+
+    @Test
+    void aReplayOfAKeyThatChangedItsCaseIsNoCollision() throws Exception {
+        servers.sql("CREATE TABLE sums (city VARCHAR(20) COLLATE utf8mb4_0900_ai_ci PRIMARY KEY, n BIGINT)");
+        ServiceProcess service =
+                servers.run("SET execution.checkpointing.interval=5min;" + Scripts.captured("t", ROWS) + SUMS);
+        // A savepoint seals a batch and does not write it, so the pause's state holds two.
+        for (String change : List.of("n = 1", "city = 'Oslo'")) {
+            long before = service.status().at("/counts/sinks/sums").asLong();
+            servers.sql("UPDATE t SET " + change);
+            Await.until(
+                    "it is read",
+                    RealServers.PATIENCE,
+                    () -> service.status().at("/counts/sinks/sums").asLong() >= before + 2);
+            service.call("POST", "/pipeline/savepoints");
+        }
+        service.pause().resume().await("STREAMING");
+        sums.await(List.of("Oslo", "1"));
+    }
+
+    @Test
+    void aMissingTableIsCreatedAndTellsAllKeysApart() throws Exception {
+        servers.sql("INSERT INTO t VALUES (2, 'Oslo', 2), (3, 'oslo ', 3), (4, 'oslö', 4)");
+        servers.run(Scripts.captured("t", ROWS) + SUMS);
+
+        sums.await(List.of("Oslo", "2"), List.of("oslo", "0"), List.of("oslo ", "3"), List.of("oslö", "4"));
+    }
+
+    /** A4, and any other row that MySQL refuses. */
+    @Test
+    void aRowThatCannotBeWrittenIsRejectedAndTheOthersGoOn() throws Exception {
+        servers.sql(
+                "CREATE TABLE sums (city VARCHAR(6) NULL UNIQUE, n TINYINT)",
+                "INSERT INTO t VALUES (2, NULL, 2), (3, 'trondheim', 3), (4, 'bodø', 4)");
+        sums.publish();
+        ServiceProcess service = servers.service()
+                .script("job.sql", FROM_TOPIC)
+                .with("TAILRACE_NAME", servers.database)
+                .start()
+                .await("STREAMING");
+        sums.await(List.of("bodø", "4"), List.of("oslo", "0"));
+        servers.sql("UPDATE t SET n = n + 125 WHERE city IN ('bodø', 'oslo')");
+
+        sums.await(List.of("oslo", "125"));
+        assertThat(servers.values("rejected", 3))
+                .containsExactlyInAnyOrder(
+                        "{\"city\":null,\"n\":2}", "{\"city\":\"trondheim\",\"n\":3}", "{\"city\":\"bodø\",\"n\":129}");
+        assertThat(service.status()
+                        .at("/counts/rejected")
+                        .path(servers.topic("rejected"))
+                        .asInt())
+                .isEqualTo(3);
+    }
+
+    @Test
+    void aUniqueValueMayPassFromRowToRow() throws Exception {
+        servers.sql(
+                "CREATE TABLE seats (id INT PRIMARY KEY, city VARCHAR(20) UNIQUE, n BIGINT)",
+                "INSERT INTO t VALUES (2, 'bergen', 0)");
+        servers.run(Scripts.captured("t", ROWS) + Scripts.target("seats", ROWS) + "INSERT INTO seats SELECT * FROM t;");
+        servers.awaitRows("SELECT city FROM ${DB}.seats ORDER BY id", List.of(List.of("oslo"), List.of("bergen")));
+
+        servers.sql(
+                "BEGIN",
+                "UPDATE t SET city = NULL WHERE id = 1",
+                "UPDATE t SET city = 'oslo' WHERE id = 2",
+                "UPDATE t SET city = 'bergen' WHERE id = 1",
+                "COMMIT");
+        servers.awaitRows("SELECT city FROM ${DB}.seats ORDER BY id", List.of(List.of("bergen"), List.of("oslo")));
+    }
+
+    @Test
+    void aKeyIsFoundAgainOrIsNotWritten() throws Exception {
+        servers.sql(
+                "CREATE TABLE shares (share FLOAT PRIMARY KEY, n BIGINT)",
+                "CREATE TABLE prices (price DECIMAL(9, 1) PRIMARY KEY, n BIGINT)",
+                "INSERT INTO t VALUES (2, 'oslo', 10), (3, 'oslo', 25)");
+        sums.publish();
+        servers.service()
+                .with("TAILRACE_NAME", servers.database)
+                .script(
+                        "job.sql",
+                        Scripts.topic("t", ROWS, "changelog-json")
+                                + Scripts.target("shares", "share FLOAT, n BIGINT, PRIMARY KEY (share) NOT ENFORCED")
+                                + Scripts.target(
+                                        "prices", "price DECIMAL(9, 2), n BIGINT, PRIMARY KEY (price) NOT ENFORCED")
+                                + "INSERT INTO shares SELECT CAST(n * 0.01 AS FLOAT), COUNT(*) FROM t GROUP BY CAST(n * 0.01 AS FLOAT);"
+                                + "INSERT INTO prices SELECT CAST(n * 0.01 AS DECIMAL(9, 2)), COUNT(*) FROM t GROUP BY CAST(n * 0.01 AS DECIMAL(9, 2));")
+                .start()
+                .await("STREAMING");
+        servers.awaitRows("SELECT COUNT(*) FROM ${DB}.shares", List.of(List.of("3")));
+        assertThat(servers.values("rejected", 1)).containsExactly("{\"price\":0.25,\"n\":1}");
+
+        servers.sql("DELETE FROM t WHERE n > 0");
+        servers.awaitRows(
+                "SELECT COUNT(*) FROM ${DB}.shares UNION ALL SELECT COUNT(*) FROM ${DB}.prices",
+                List.of(List.of("1"), List.of("1")));
+    }
+
+    @Test
+    void aKeyThatIsNotFiniteIsRejectedAndMayGoAgain() throws Exception {
+        servers.sql("INSERT INTO t VALUES (2, 'oslo', 1)");
+        sums.publish();
+        servers.service()
+                .with("TAILRACE_NAME", servers.database)
+                .script(
+                        "job.sql",
+                        Scripts.topic("t", ROWS, "changelog-json")
+                                + Scripts.target("logs", "x DOUBLE, n BIGINT, PRIMARY KEY (x) NOT ENFORCED")
+                                + "INSERT INTO logs SELECT LN(n), COUNT(*) FROM t GROUP BY LN(n);")
+                .start()
+                .await("STREAMING");
+        servers.awaitRows("SELECT n FROM ${DB}.logs", List.of(List.of("1")));
+        assertThat(servers.values("rejected", 1)).containsExactly("{\"x\":\"-Infinity\",\"n\":1}");
+
+        servers.sql("UPDATE t SET n = 1");
+        servers.awaitRows("SELECT n FROM ${DB}.logs", List.of(List.of("2")));
+    }
+}
