@@ -23,18 +23,24 @@ public final class JdbcOptions {
 
     public static Map<String, String> withDefaults(Map<String, String> written) {
         Map<String, String> options = new HashMap<>(written);
-        options.computeIfPresent("url", (key, url) -> {
-            String withAll = url;
-            for (Map.Entry<String, String> parameter : PARAMETERS.entrySet()) {
-                withAll +=
-                        url.contains(parameter.getKey() + "=") ? "" : (withAll.contains("?") ? "&" : "?") + parameter;
-            }
-            // An UPDATE that changes nothing must still say that it found its row.
-            return withAll.replace("useAffectedRows=true", "useAffectedRows=false");
-        });
+        options.computeIfPresent("url", (key, url) -> withParameters(url));
         // Scripts name the class of old drivers.
         options.put("driver", MySqlDriver.class.getName());
         return options;
+    }
+
+    private static String withParameters(String written) {
+        // An UPDATE that changes nothing must still say that it found its row.
+        StringBuilder url = new StringBuilder(written.replaceAll("useAffectedRows=\\w+", "useAffectedRows=false"));
+        PARAMETERS.forEach((name, value) -> {
+            if (!written.contains(name + "=")) {
+                url.append(url.indexOf("?") < 0 ? '?' : '&')
+                        .append(name)
+                        .append('=')
+                        .append(value);
+            }
+        });
+        return url.toString();
     }
 
     static JdbcConnectionOptions connection(Map<String, String> options) {

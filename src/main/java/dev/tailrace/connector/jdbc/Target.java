@@ -1,18 +1,21 @@
 package dev.tailrace.connector.jdbc;
 
+import com.google.common.collect.Iterables;
 import dev.tailrace.connector.batch.BatchTarget;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.connector.jdbc.JdbcConnectionOptions;
 import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
  * A MySQL table that the job writes.
  *
  * @param key the positions of the declared key; empty for a table that is only appended to
- *
+ * @param pipeline names the topic of rejected rows
+ * @param kafka the client properties for that topic; empty if the job has no Kafka
  */
 record Target(
         JdbcConnectionOptions connection,
@@ -23,6 +26,17 @@ record Target(
         String pipeline,
         Map<String, String> kafka)
         implements BatchTarget {
+    Target {
+        for (String name : Iterables.concat(List.of(table), type.getFieldNames())) {
+            // Flink's statements take both for parameters, even between backticks.
+            if (name.contains(":") || name.contains("?")) {
+                throw new ValidationException(
+                        "the JDBC connector cannot write to %s, whose name has a colon or a question mark; rename it"
+                                .formatted(JdbcOptions.quote(name)));
+            }
+        }
+    }
+
     @Override
     public int groupMebibytes() {
         return 16;
