@@ -1,5 +1,6 @@
 package dev.tailrace.acceptance;
 
+import static com.google.common.collect.MoreCollectors.onlyElement;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tailrace.testbed.Await;
@@ -15,8 +16,13 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.TransactionListing;
+import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -47,39 +53,46 @@ final class KafkaWritesIT {
                         .toList());
     }
 
-    /** K3. The checkpoint is complete, and its transaction is still open when the process dies. */
+    /** K3. */
     @Test
     void aTransactionThatTimedOutIsNoticedAndMadeGood() throws Exception {
-        String columns = "id INT, n INT, PRIMARY KEY (id) NOT ENFORCED";
-        // A savepoint is a complete checkpoint that Flink does not commit.
-        ServiceProcess service = servers.service()
-                .script(
-                        "job.sql",
-                        "SET execution.checkpointing.interval=5min;" + Scripts.captured("t", columns)
-                                + Scripts.topic(
-                                        "t_copy",
-                                        columns,
-                                        "debezium-json",
-                                        "'debezium-json.envelope' = 'full'",
-                                        "'properties.transaction.timeout.ms' = '4000'")
-                                + "INSERT INTO t_copy SELECT * FROM t;")
-                .start()
-                .await("STREAMING");
-        servers.sql("INSERT INTO t VALUES (2, 0, NULL)");
-        Await.until(
-                "the row is read",
-                RealServers.PATIENCE,
-                () -> service.status().at("/counts/source/c").asInt() == 1);
-        Path savepoint = Path.of(
-                service.call("POST", "/pipeline/savepoints").path("path").asText());
-        service.process().kill();
-        Files.move(savepoint, service.stateDirectory().resolve("checkpoints").resolve(savepoint.getFileName()));
+        ServiceProcess service = killedBeforeItsCommit("'properties.transaction.timeout.ms' = '4000'");
         Await.sleep(Duration.ofSeconds(6));
         assertThat(servers.kafka.read(servers.topic("t_copy"))).hasSize(1);
 
         service.start().await("STREAMING");
         assertThat(service.process().output()).contains("TOPIC_BEHIND");
         assertThat(servers.changes("t_copy", 2)).containsExactlyInAnyOrder("r {id:1,n:0}", "c {id:2,n:0}");
+    }
+
+    /** Until such a transaction times out, the repair cannot read the topic to its end. */
+    @Test
+    void aRepairDoesNotWaitForALaterTransactionUnderASavedId() throws Exception {
+        ServiceProcess service = killedBeforeItsCommit("'sink.transactional-id-prefix' = '${DB}'");
+        String savedId = servers.kafka.call(admin -> admin.listTransactions().all()).stream()
+                .filter(transaction -> transaction.state() == TransactionState.ONGOING)
+                .map(TransactionListing::transactionalId)
+                .filter(id -> id.startsWith(servers.database + "-"))
+                .collect(onlyElement());
+
+        try (KafkaProducer<String, String> laterRun = new KafkaProducer<>(
+                Map.of(
+                        "bootstrap.servers",
+                        servers.kafka.servers(),
+                        "transactional.id",
+                        savedId,
+                        "transaction.timeout.ms",
+                        900_000),
+                new StringSerializer(),
+                new StringSerializer())) {
+            laterRun.initTransactions();
+            laterRun.beginTransaction();
+            laterRun.send(new ProducerRecord<>(servers.topic("t_copy"), "{\"id\":2}", "never committed"))
+                    .get();
+
+            service.start().await("STREAMING");
+            assertThat(servers.changes("t_copy", 2)).containsExactlyInAnyOrder("r {id:1,n:0}", "c {id:2,n:0}");
+        }
     }
 
     /** K3. */
@@ -166,5 +179,34 @@ final class KafkaWritesIT {
                 .all());
         service.resume();
         servers.awaitEqual("t");
+    }
+
+    /** Its newest checkpoint holds the row with id 2, in a transaction on {@code t_copy} that is still open. */
+    private ServiceProcess killedBeforeItsCommit(String sinkOption) throws Exception {
+        String columns = "id INT, n INT, PRIMARY KEY (id) NOT ENFORCED";
+        // A savepoint is a complete checkpoint that Flink does not commit.
+        ServiceProcess service = servers.service()
+                .script(
+                        "job.sql",
+                        "SET execution.checkpointing.interval=5min;" + Scripts.captured("t", columns)
+                                + Scripts.topic(
+                                        "t_copy",
+                                        columns,
+                                        "debezium-json",
+                                        "'debezium-json.envelope' = 'full'",
+                                        sinkOption)
+                                + "INSERT INTO t_copy SELECT * FROM t;")
+                .start()
+                .await("STREAMING");
+        servers.sql("INSERT INTO t VALUES (2, 0, NULL)");
+        Await.until(
+                "the row is read",
+                RealServers.PATIENCE,
+                () -> service.status().at("/counts/source/c").asInt() == 1);
+        Path savepoint = Path.of(
+                service.call("POST", "/pipeline/savepoints").path("path").asText());
+        service.process().kill();
+        Files.move(savepoint, service.stateDirectory().resolve("checkpoints").resolve(savepoint.getFileName()));
+        return service;
     }
 }
