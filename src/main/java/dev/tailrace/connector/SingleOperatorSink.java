@@ -8,7 +8,7 @@ import org.apache.flink.table.connector.ProviderContext;
 import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
 import org.apache.flink.table.data.RowData;
 
-/** A sink that is one task of an operator. The operator passes its rows on, so that they are counted as any sink's. */
+/** A sink that is one task of an operator. Rows that the operator passes on are counted as any sink's. */
 public record SingleOperatorSink(String name, OneInputStreamOperator<RowData, RowData> operator)
         implements DataStreamSinkProvider {
     @Override

@@ -22,7 +22,7 @@ public final class ErrorAnswers {
                         failure.getResponse().getStatusInfo(),
                         "this service does not answer " + call,
                         null,
-                        "GET /q/openapi lists the calls; pause and resume take POST")
+                        "GET /q/openapi lists the calls; pause, resume, verify, repair and savepoints take POST, and rate-limit takes PUT")
                 .toResponse();
     }
 

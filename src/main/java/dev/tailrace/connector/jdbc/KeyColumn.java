@@ -67,20 +67,39 @@ record KeyColumn(
             return type.equals("date") ? nanoOfDay != 0 : isTooFine(BigDecimal.valueOf(nanoOfDay, 9));
         }
         if (value instanceof Double || value instanceof Float) {
-            return isTooFine(new BigDecimal(value.toString()));
+            return wouldRound(new BigDecimal(value.toString()));
         }
         if (value instanceof Integer millis && (type.equals("time") || type.startsWith("time("))) {
             return isTooFine(BigDecimal.valueOf(millis, 3));
         }
-        return value instanceof DecimalData decimal && isTooFine(decimal.toBigDecimal());
+        if (value instanceof Number whole) {
+            return isApproximate() && wouldRound(BigDecimal.valueOf(whole.longValue()));
+        }
+        return value instanceof DecimalData decimal && wouldRound(decimal.toBigDecimal());
+    }
+
+    private boolean isApproximate() {
+        return type.startsWith("float") || type.startsWith("double");
+    }
+
+    private boolean wouldRound(BigDecimal number) {
+        return isTooFine(number) || (isApproximate() && !isPrintedAsItIs(number));
+    }
+
+    /** Of all the numbers that are stored as one float or double, only the one that it is printed as may be a key. */
+    private boolean isPrintedAsItIs(BigDecimal number) {
+
+        String stored =
+                type.startsWith("float") ? Float.toString(number.floatValue()) : Double.toString(number.doubleValue());
+        return !stored.endsWith("Infinity") && new BigDecimal(stored).compareTo(number) == 0;
     }
 
     private boolean isTooFine(BigDecimal value) {
         return value.stripTrailingZeros().scale() > fractionDigits;
     }
 
-    private static int fractionDigits(String type) {
-        if (type.matches("(decimal|datetime|timestamp|time)\\b.*")) {
+    static int fractionDigits(String type) {
+        if (type.matches("(decimal|datetime|timestamp|time)\\b.*|(float|double)\\(.*")) {
             return Objects.requireNonNullElse(Ints.tryParse(type.replaceFirst(".*?(\\d+)\\).*", "$1")), 0);
         }
         return type.matches("\\w*int\\b.*") ? 0 : Integer.MAX_VALUE;

@@ -24,6 +24,7 @@ import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the messages of one row type, each whole or not at all. It belongs to one thread. */
 public final class MessageReader {
@@ -103,25 +104,31 @@ public final class MessageReader {
 
     /** Either envelope, with or without the schema around it. */
     public List<RowData> debezium(byte[] message) throws IOException {
-        return whole(message, json -> envelope(json, debeziumRow, MissingNode.getInstance()));
+        return whole(message, json -> envelope(json, message, debeziumRow, null));
     }
 
-    private List<RowData> envelope(JsonParser json, ValueReader outerRow, JsonNode outerSchema) throws IOException {
+    private List<RowData> envelope(
+            JsonParser json, byte[] message, ValueReader outerRow, @Nullable JsonNode outerSchema) throws IOException {
         ValueReaders.expect(json, JsonToken.START_OBJECT);
         JsonNode schema = outerSchema;
         List<RowData> payload = null;
         GenericRowData before = null;
         GenericRowData after = null;
         String op = "";
-        Map<String, JsonNode> others = metadata.isEmpty() ? Map.of() : new HashMap<>(Map.of("schema", schema));
+        Map<String, JsonNode> others = metadata.isEmpty()
+                ? Map.of()
+                : new HashMap<>(Map.of("schema", requireNonNullElse(schema, MissingNode.getInstance())));
         for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
             boolean isNull = json.nextToken() == JsonToken.VALUE_NULL;
             switch (name) {
                 case "before" -> before = (GenericRowData) outerRow.readNullable(json);
                 case "after" -> after = (GenericRowData) outerRow.readNullable(json);
                 case "op" -> op = json.getText();
-                case "schema" -> schema = isNull ? schema : json.readValueAsTree();
-                case "payload" -> payload = isNull ? List.of() : envelope(json, rowFor(schema), schema);
+                case "schema" -> schema = isNull ? MissingNode.getInstance() : json.readValueAsTree();
+                case "payload" -> {
+                    schema = schema == null ? schemaBehindThePayload(message) : schema;
+                    payload = isNull ? List.of() : envelope(json, message, rowFor(schema), schema);
+                }
                 default -> {
                     if (!metadata.isEmpty() && !isNull) {
                         others.put(name, json.readValueAsTree());
@@ -143,6 +150,14 @@ public final class MessageReader {
             return List.of(finish(before, RowKind.DELETE, others));
         }
         throw new UnreadableMessage("it needs an `op` of r or c with `after`, d with `before`, or u with both");
+    }
+
+    /** Kafka Connect writes the schema first, but a relay that sorts the members does not. */
+    private static JsonNode schemaBehindThePayload(byte[] message) throws IOException {
+        try (JsonParser json = FACTORY.createParser(message)) {
+            JsonNode schema = json.<JsonNode>readValueAsTree().path("schema");
+            return schema.isNull() ? MissingNode.getInstance() : schema;
+        }
     }
 
     private RowData finish(GenericRowData row, RowKind kind, Map<String, JsonNode> envelope) {

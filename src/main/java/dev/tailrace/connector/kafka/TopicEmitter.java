@@ -47,13 +47,12 @@ final class TopicEmitter
         split.setCurrentOffset(record.offset() + 1);
     }
 
-    void releaseAtEnd(boolean allEnded) {
+    void releaseAtEnd() {
         pairs.release(partition -> {
             PositionedFetches.Reached position = reached.get(partition);
-            return allEnded
-                    || (position != null
-                            && position.atEnd()
-                            && position.offset() > pairs.heldOffset(partition).orElseThrow());
+            return position != null
+                    && position.atEnd()
+                    && position.offset() > pairs.heldOffset(partition).orElseThrow();
         });
     }
 
@@ -71,7 +70,9 @@ final class TopicEmitter
                 partition, offset, split.getStoppingOffset().orElse(KafkaPartitionSplit.NO_STOPPING_OFFSET));
     }
 
-    void flush() {
+    /** A split that has ended is in no later checkpoint, so nothing of it may stay behind. */
+    void finish(TopicPartition partition) {
+        pairs.release(partition::equals);
         rejected.flush();
     }
 

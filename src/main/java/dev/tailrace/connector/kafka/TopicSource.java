@@ -21,6 +21,7 @@ import org.apache.flink.connector.kafka.source.metrics.KafkaSourceReaderMetrics;
 import org.apache.flink.connector.kafka.source.reader.KafkaSourceReader;
 import org.apache.flink.connector.kafka.source.reader.fetcher.KafkaSourceFetcherManager;
 import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
+import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplitState;
 import org.apache.flink.core.io.InputStatus;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.metrics.MetricGroup;
@@ -77,15 +78,15 @@ public record TopicSource(KafkaSource<RowData> stock, Spec spec)
                 metrics) {
             @Override
             public InputStatus pollNext(ReaderOutput<RowData> output) throws Exception {
-                int splits = getNumberOfCurrentlyAssignedSplits();
                 InputStatus status = super.pollNext(output);
-                // A split that has ended is in no later checkpoint, so nothing of it may stay behind.
-                boolean ended = getNumberOfCurrentlyAssignedSplits() < splits;
-                emitter.releaseAtEnd(ended);
-                if (ended) {
-                    emitter.flush();
-                }
+                emitter.releaseAtEnd();
                 return status;
+            }
+
+            @Override
+            protected void onSplitFinished(Map<String, KafkaPartitionSplitState> finished) {
+                super.onSplitFinished(finished);
+                finished.values().forEach(split -> emitter.finish(split.getTopicPartition()));
             }
 
             @Override

@@ -11,10 +11,10 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 import org.apache.flink.types.RowKind;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 final class MessageReaderTest {
     static final RowType TYPE = type(
@@ -88,16 +88,20 @@ final class MessageReaderTest {
                 .hasMessageNotContaining("secret");
     }
 
-    @Test
-    void debeziumsSchemaGivesTheScaleAndTheUnit() throws IOException {
+    @ParameterizedTest
+    @ValueSource(strings = {"{%1$s,%2$s}", "{%2$s,%1$s}"})
+    void debeziumsSchemaGivesTheScaleAndTheUnitWhereverItStands(String order) throws IOException {
         RowType row = type("d DECIMAL(12,4), ts TIMESTAMP(6)");
-        String message = """
-                {"schema":{"fields":[{"field":"after","fields":[
-                  {"field":"d","name":"org.apache.kafka.connect.data.Decimal","parameters":{"scale":"2"}},
-                  {"field":"ts","name":"io.debezium.time.Timestamp"}]}]},
-                 "payload":{"before":null,"after":{"d":"dTA=","ts":1500},"op":"r"}}""";
+        String schema = """
+    "schema":{"fields":[{"field":"after","fields":[
+    {"field":"d","name":"org.apache.kafka.connect.data.Decimal","parameters":{"scale":"2"}},
+    {"field":"ts","name":"io.debezium.time.Timestamp"}]}]}""";
+        String payload = """
+    "payload":{"before":null,"after":{"d":"dTA=","ts":1500},"op":"r"}""";
 
-        assertThat(json(row, reader(row).debezium(message.getBytes(UTF_8))))
+        assertThat(json(
+                        row,
+                        reader(row).debezium(order.formatted(schema, payload).getBytes(UTF_8))))
                 .isEqualTo("{\"d\":300.0000,\"ts\":\"1970-01-01 00:00:01.5\"}");
     }
 
