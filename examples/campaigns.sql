@@ -1,6 +1,7 @@
 -- Joins two topics of plain JSON events, and keeps two MySQL tables, which are created if they are missing.
---   visits:    {"visit": 1, "campaign": "spring"}
---   purchases: {"visit": 1, "cents": 4900}
+-- It waits until you have made both topics:
+--   shop.visits:    {"visit": 1, "campaign": "spring"}
+--   shop.purchases: {"visit": 1, "cents": 4900}
 
 CREATE TABLE visits (visit BIGINT, campaign STRING) WITH (
   'connector' = 'kafka',

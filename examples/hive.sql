@@ -1,7 +1,6 @@
 -- Keeps every change of a table in a partitioned Hive table.
 --
---   CREATE TABLE stock (sku VARCHAR(20) PRIMARY KEY, on_hand INT);
---   MYSQL_HOST=127.0.0.1 MYSQL_USER=tailrace MYSQL_PASSWORD=... KAFKA_SERVERS=127.0.0.1:9092 \
+--   CREATE TABLE shop.stock (sku VARCHAR(20) PRIMARY KEY, on_hand INT);
 --   TAILRACE_WAREHOUSE=/data/warehouse ./tailrace run examples/hive.sql
 --
 -- A Hive table can only be appended to. So the changes go to a topic, and each message of it becomes a row of a log.

@@ -1,7 +1,6 @@
 -- Reads a table's binlog once, and keeps both a topic and a Hudi table equal to it.
 --
---   CREATE TABLE tickets (id BIGINT PRIMARY KEY, queue VARCHAR(20), opened DATETIME(3));
---   MYSQL_HOST=127.0.0.1 MYSQL_USER=tailrace MYSQL_PASSWORD=... KAFKA_SERVERS=127.0.0.1:9092 \
+--   CREATE TABLE shop.tickets (id BIGINT PRIMARY KEY, queue VARCHAR(20), opened DATETIME(3));
 --   LAKE=/data/lake ./tailrace run examples/hudi.sql
 
 CREATE TABLE tickets (id BIGINT, queue STRING, opened TIMESTAMP(3), PRIMARY KEY (id) NOT ENFORCED) WITH (
@@ -27,5 +26,5 @@ CREATE TABLE tickets_lake WITH (
 
 INSERT INTO tickets_topic SELECT * FROM tickets;
 
--- Reading tickets_topic here works too. The topic can then be repaired, and the lake follows it.
+-- With LAKE_INPUT=tickets_topic the lake follows the topic, which can then be repaired if Kafka loses it.
 INSERT INTO tickets_lake SELECT * FROM ${LAKE_INPUT:-tickets};

@@ -1,4 +1,4 @@
--- The MySQL tables of orders.sql.
+-- The MySQL tables of orders.sql. This is for the mysql client, not for Tailrace.
 CREATE DATABASE shop;
 
 CREATE TABLE shop.orders (

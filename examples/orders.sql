@@ -1,6 +1,8 @@
 -- The orders service: captures shop.orders, joins its topic with the coupons service's, and keeps two totals.
 -- The MySQL tables are in orders-schema.sql. The coupons service needs no script:
---   TAILRACE_TABLE=shop.coupons TAILRACE_KAFKA_FORMAT=changelog-json ./tailrace run
+--   TAILRACE_TABLE=shop.coupons TAILRACE_KAFKA_FORMAT=changelog-json TAILRACE_KAFKA_SERVERS=127.0.0.1:9092 \
+--   TAILRACE_MYSQL_HOST=127.0.0.1 TAILRACE_MYSQL_USER=tailrace TAILRACE_MYSQL_PASSWORD=... \
+--   TAILRACE_HTTP_PORT=8081 ./tailrace run
 
 CREATE TABLE mysql_orders (
   id     BIGINT,

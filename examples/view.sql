@@ -1,6 +1,7 @@
 -- Reads the topic of publish.sql back, and serves two live views:
---   curl localhost:8080/views/products
---   curl localhost:8080/views/query1
+--   TAILRACE_HTTP_PORT=8081 ./tailrace run examples/view.sql
+--   curl localhost:8081/views/products
+--   curl localhost:8081/views/query1
 
 -- With its key declared, the table comes out right also from a compacted topic, or one with repeats.
 CREATE TABLE products (
