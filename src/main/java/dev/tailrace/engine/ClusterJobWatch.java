@@ -105,8 +105,7 @@ final class ClusterJobWatch implements Runnable {
 
     private void findCheckpoint() {
         CheckpointStatistics reported = checkpoint.isEmpty() ? latest().getCompletedCheckpointStatistics() : null;
-        // One checkpoint may replace another while they are listed.
-        Optional<SavedState> newest = SavedState.newest(paths).or(() -> SavedState.newest(paths));
+        Optional<SavedState> newest = SavedState.newest(paths);
         if (newest.isPresent() && newest.get().id() > checkpointBefore) {
             checkpoint = OptionalLong.of(newest.get().id());
         } else if (reported != null

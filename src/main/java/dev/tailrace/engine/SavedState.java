@@ -1,6 +1,5 @@
 package dev.tailrace.engine;
 
-import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
 import dev.tailrace.connector.Directories;
 import dev.tailrace.connector.lake.Locations;
 import dev.tailrace.problem.Causes;
@@ -8,6 +7,7 @@ import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Fixes;
 import dev.tailrace.problem.Problem;
 import dev.tailrace.problem.ProblemException;
+import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -15,6 +15,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.core.execution.RecoveryClaimMode;
@@ -30,16 +31,23 @@ import org.apache.flink.util.FileUtils;
 /**
  * A complete checkpoint or savepoint.
  *
+ * @param fileSizes the other files that it needs, as they were written
  * @param owned whether it lies among the pipeline's own, so that its files may be deleted once a newer one is there
  */
-public record SavedState(Path directory, long id, Instant written, List<String> operatorIds, boolean owned) {
-    private static final String METADATA = "_metadata";
+public record SavedState(
+        Path directory, long id, Instant written, List<String> operatorIds, Map<Path, Long> fileSizes, boolean owned) {
+    static final String METADATA = "_metadata";
 
     /**
      * Flink renames a metadata file into place, so one that exists was complete, and its transactions may have been
      * committed. If it cannot be read, an older checkpoint is no way out: that would publish them again.
      */
     public static Optional<SavedState> newest(StatePaths paths) {
+        // A running job may replace one checkpoint with another just while they are listed.
+        return newestListed(paths).or(() -> newestListed(paths));
+    }
+
+    private static Optional<SavedState> newestListed(StatePaths paths) {
         try {
             List<SavedState> complete = new ArrayList<>();
             for (FileStatus entry : Directories.children(paths.checkpoints())) {
@@ -83,7 +91,7 @@ public record SavedState(Path directory, long id, Instant written, List<String> 
     /** Only while no job runs, which would delete them as it goes. */
     public void checkFiles(StatePaths paths) {
         try {
-            StateFiles.damageIn(parse(content(metadata()), directory)).ifPresent(damage -> {
+            StateFiles.damageIn(fileSizes).ifPresent(damage -> {
                 throw damaged(location(), damage).toException();
             });
         } catch (IOException e) {
@@ -114,7 +122,7 @@ public record SavedState(Path directory, long id, Instant written, List<String> 
     }
 
     /** Once its job has a checkpoint, the savepoint of the last stop could only be mistaken for the newest state. */
-    public void superseded(StatePaths paths) {
+    public void deleteIfOwnSavepoint(StatePaths paths) {
         try {
             if (owned && isSavepoint()) {
                 directory.getFileSystem().delete(metadata(), false);
@@ -152,7 +160,8 @@ public record SavedState(Path directory, long id, Instant written, List<String> 
             List<String> operatorIds = metadata.getOperatorStates().stream()
                     .flatMap(operator -> operator.getOperatorUid().stream())
                     .toList();
-            return Optional.of(new SavedState(directory, metadata.getCheckpointId(), written, operatorIds, owned));
+            return Optional.of(new SavedState(
+                    directory, metadata.getCheckpointId(), written, operatorIds, StateFiles.sizesIn(metadata), owned));
         } catch (IOException | ProblemException e) {
             // An older one may be deleted while it is looked at.
             if (files.exists(file)) {
@@ -163,6 +172,9 @@ public record SavedState(Path directory, long id, Instant written, List<String> 
     }
 
     private static CheckpointMetadata parse(byte[] metadata, Path directory) {
+        if (ChecksummedMetadata.showsDamage(metadata)) {
+            throw damagedMetadata(directory);
+        }
         try {
             return Checkpoints.loadCheckpointMetadata(
                     new DataInputStream(new ByteArrayInputStream(metadata)),
@@ -170,8 +182,12 @@ public record SavedState(Path directory, long id, Instant written, List<String> 
                     directory.toString());
         } catch (IOException | RuntimeException | OutOfMemoryError e) {
             // A damaged length field asks for an array of any size.
-            throw damaged(StatePaths.display(directory), "its " + METADATA + " file is damaged")
-                    .toException();
+            throw damagedMetadata(directory);
         }
+    }
+
+    private static ProblemException damagedMetadata(Path directory) {
+        return damaged(StatePaths.display(directory), "its " + METADATA + " file is damaged")
+                .toException();
     }
 }

@@ -1,9 +1,12 @@
 package dev.tailrace.engine;
 
+import static java.util.stream.Collectors.toMap;
+
 import com.google.common.collect.Streams;
 import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.util.List;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.flink.core.fs.Path;
@@ -20,20 +23,24 @@ import org.apache.flink.runtime.state.filesystem.FileStateHandle;
 final class StateFiles {
     private StateFiles() {}
 
-    /** What is wrong with the first one that is missing, or has not the size that it was written with. */
-    static Optional<String> damageIn(CheckpointMetadata checkpoint) throws IOException {
-        List<FileStateHandle> files = checkpoint.getOperatorStates().stream()
+    static Map<Path, Long> sizesIn(CheckpointMetadata checkpoint) {
+        return checkpoint.getOperatorStates().stream()
                 .flatMap(operator -> operator.getStates().stream())
                 .flatMap(StateFiles::partsOf)
                 .flatMap(StateFiles::filesOf)
-                .toList();
-        for (FileStateHandle file : files) {
-            Path path = file.getFilePath();
+                .collect(toMap(
+                        FileStateHandle::getFilePath, FileStateHandle::getStateSize, Math::max, LinkedHashMap::new));
+    }
+
+    /** What is wrong with the first one that is missing, or has not the size that it was written with. */
+    static Optional<String> damageIn(Map<Path, Long> sizes) throws IOException {
+        for (Map.Entry<Path, Long> file : sizes.entrySet()) {
+            Path path = file.getKey();
             try {
                 long size = path.getFileSystem().getFileStatus(path).getLen();
-                if (size != file.getStateSize()) {
+                if (size != file.getValue()) {
                     return Optional.of("%s has %d bytes, and was written with %d"
-                            .formatted(StatePaths.display(path), size, file.getStateSize()));
+                            .formatted(StatePaths.display(path), size, file.getValue()));
                 }
             } catch (FileNotFoundException e) {
                 return Optional.of(StatePaths.display(path) + " is missing");

@@ -7,11 +7,13 @@ import org.apache.flink.core.fs.FSDataOutputStreamWrapper;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.FileSystemFactory;
 import org.apache.flink.core.fs.Path;
+import org.apache.flink.core.fs.RecoverableFsDataOutputStream;
 import org.apache.flink.core.fs.local.LocalFileSystem;
+import org.apache.flink.core.fs.local.LocalRecoverableWriter;
 
 /**
  * Takes the place of Flink's local file system, which leaves a checkpoint's files in the page cache. Output is
- * committed on their word, so they must outlast a loss of power.
+ * committed on their word, so they must outlast a loss of power, and damage to the metadata must show.
  */
 public final class SyncedFiles implements FileSystemFactory {
     @Override
@@ -25,6 +27,17 @@ public final class SyncedFiles implements FileSystemFactory {
             @Override
             public FSDataOutputStream create(Path file, WriteMode mode) throws IOException {
                 return new SyncedOnClose(super.create(file, mode));
+            }
+
+            @Override
+            public LocalRecoverableWriter createRecoverableWriter() {
+                return new LocalRecoverableWriter(this) {
+                    @Override
+                    public RecoverableFsDataOutputStream open(Path file) throws IOException {
+                        RecoverableFsDataOutputStream out = super.open(file);
+                        return file.getName().equals(SavedState.METADATA) ? new ChecksummedMetadata(out) : out;
+                    }
+                };
             }
         };
     }

@@ -24,8 +24,7 @@ public final class StartingPoint {
             }
             return Optional.empty();
         }
-        // `check` may look beside a running service, just as one checkpoint replaces another.
-        Optional<SavedState> newest = SavedState.newest(paths).or(() -> SavedState.newest(paths));
+        Optional<SavedState> newest = SavedState.newest(paths);
         if (newest.isEmpty() && ledger.checkpointed()) {
             throw SavedState.damaged(
                             paths.location(),

@@ -388,7 +388,7 @@ final class Supervisor {
 
     private void noteCheckpointed(Launcher.Launch launch) {
         launch.from().filter(state -> !state.equals(superseded)).ifPresent(state -> {
-            state.superseded(directory.paths());
+            state.deleteIfOwnSavepoint(directory.paths());
             superseded = state;
         });
         if (!directory.ledger().checkpointed()) {

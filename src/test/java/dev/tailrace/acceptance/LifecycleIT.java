@@ -1,5 +1,6 @@
 package dev.tailrace.acceptance;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tailrace.engine.SavedState;
@@ -15,7 +16,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.Arrays;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.BeforeEach;
@@ -100,7 +100,10 @@ final class LifecycleIT {
                         .orElseThrow()
                         .location(),
                 "_metadata");
-        Files.write(metadata, Arrays.copyOf(Files.readAllBytes(metadata), 40));
+        String sound = Files.readString(metadata, ISO_8859_1);
+        Files.writeString(metadata, sound.replace("binlog.0", "binlog.1"), ISO_8859_1);
+        assertRefused(service, "_metadata file is damaged");
+        Files.writeString(metadata, sound.substring(0, 40), ISO_8859_1);
         assertRefused(service, "STATE_DAMAGED");
 
         // The pause's savepoint is no way back either.
