@@ -74,6 +74,10 @@ record Ledger(
         return JSON.writeValueAsBytes(this);
     }
 
+    boolean hasFinished() {
+        return finishedPlan != null;
+    }
+
     Ledger wanting(Wanted next) {
         return new Ledger(
                 formatVersion,

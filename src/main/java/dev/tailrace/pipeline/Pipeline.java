@@ -27,7 +27,9 @@ import org.apache.kafka.common.KafkaException;
 public final class Pipeline implements AutoCloseable {
     private static final Duration STEP = Duration.ofMillis(200);
     /** Inside the 30 seconds that Kubernetes and Compose users usually allow. */
-    private static final Duration SHUTDOWN_TIMEOUT = Duration.ofSeconds(20);
+    private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(28);
+    /** Leaves time to cancel a job that does not commit. */
+    private static final Duration COMMIT_TIMEOUT = Duration.ofSeconds(20);
 
     private static final Problem NOT_STOPPED = new Problem(
             ErrorCode.CHECKPOINTS_STALLED,
@@ -39,6 +41,7 @@ public final class Pipeline implements AutoCloseable {
     private final Engine engine;
     private final Launcher launcher;
     private final Supervisor supervisor;
+    private final Duration closeTimeout;
     private final InstantSource clock = InstantSource.system();
     private final StatusLog log = new StatusLog();
     private final ScheduledExecutorService thread =
@@ -46,8 +49,13 @@ public final class Pipeline implements AutoCloseable {
     private volatile Future<?> stepping = new CompletableFuture<>();
 
     public Pipeline(Definition definition, StateDirectory directory) {
+        this(definition, directory, Engine.of(definition.settings(), definition.plan()), CLOSE_TIMEOUT);
+    }
+
+    Pipeline(Definition definition, StateDirectory directory, Engine engine, Duration closeTimeout) {
         this.definition = definition;
-        this.engine = Engine.of(definition.settings(), definition.plan());
+        this.engine = engine;
+        this.closeTimeout = closeTimeout;
         this.directory = directory;
         this.launcher = new PlanLauncher(definition, engine, directory);
         this.supervisor = new Supervisor(launcher, engine::readings, directory, definition.secrets(), clock);
@@ -150,16 +158,14 @@ public final class Pipeline implements AutoCloseable {
     @Override
     public void close() {
         CompletableFuture<Optional<Problem>> stopped =
-                CompletableFuture.supplyAsync(() -> Optional.ofNullable(supervisor.shutDown(SHUTDOWN_TIMEOUT)), thread);
+                CompletableFuture.supplyAsync(() -> Optional.ofNullable(supervisor.shutDown(COMMIT_TIMEOUT)), thread);
         thread.shutdown();
         try {
             // A pause that waits for a blocked sink may be ahead of it.
-            log.stopped(stopped.completeOnTimeout(
-                            Optional.of(NOT_STOPPED),
-                            SHUTDOWN_TIMEOUT.plusSeconds(8).toMillis(),
-                            TimeUnit.MILLISECONDS)
-                    .join()
-                    .orElse(null));
+            log.stopped(
+                    stopped.completeOnTimeout(Optional.of(NOT_STOPPED), closeTimeout.toMillis(), TimeUnit.MILLISECONDS)
+                            .join()
+                            .orElse(null));
         } finally {
             engine.close();
         }

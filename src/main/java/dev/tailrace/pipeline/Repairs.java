@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** When a repair starts unasked, and who waits for the one under way. */
+/** When a repair starts and ends, and who waits for it. */
 final class Repairs {
     private static final Logger LOG = LoggerFactory.getLogger(Repairs.class);
     /** Repairs that nobody asked for take at most a tenth of the time. */
@@ -22,19 +22,29 @@ final class Repairs {
     private static final Duration CAUGHT_UP = Duration.ofSeconds(2);
     private static final Duration BETWEEN_QUESTIONS = Duration.ofMinutes(10);
 
+    /** Each call first commits and ends the running job, which may turn out to have finished. */
+    interface Jobs {
+        void restart();
+
+        void fail(Problem problem);
+    }
+
+    private final Jobs jobs;
     private final Launcher launcher;
+    private final StateDirectory directory;
     private CompletableFuture<Comparison> result = new CompletableFuture<>();
-    private Instant launched;
+    private Instant launched = Instant.EPOCH;
     private Instant nextUnasked = Instant.MIN;
     private volatile boolean verifying;
 
-    Repairs(Launcher launcher, Instant now) {
+    Repairs(Jobs jobs, Launcher launcher, StateDirectory directory) {
+        this.jobs = jobs;
         this.launcher = launcher;
-        this.launched = now;
+        this.directory = directory;
     }
 
-    CompletableFuture<Comparison> result() {
-        return result;
+    boolean isUnderWay() {
+        return directory.ledger().repairing();
     }
 
     /** None starts unasked while the topic is being verified. Any thread may say so. */
@@ -42,44 +52,92 @@ final class Repairs {
         verifying = underWay;
     }
 
-    /** Whether one should start in place of this failure. */
-    boolean mends(Problem failure) {
-        boolean mends = failure.code() == ErrorCode.TOPIC_BEHIND
+    /** Completes when the differences are committed. */
+    CompletableFuture<Comparison> startAsked() {
+        if (!directory.ledger().hasFinished()) {
+            launcher.checkComparable();
+            start();
+        }
+        if (directory.ledger().hasFinished()) {
+            throw ErrorCode.NOT_RUNNING.failure(
+                    "the pipeline has finished", Fixes.START_AGAIN + ", which begins with a repair");
+        }
+        return result;
+    }
+
+    /** Returns whether one was started in place of this failure. */
+    boolean startFor(Problem failure) {
+        boolean mends = !isUnderWay()
+                && failure.code() == ErrorCode.TOPIC_BEHIND
                 && failure.fix().equals(Fixes.REPAIR)
                 && launcher.repairsUnasked();
         if (mends) {
             LOG.warn("{} [{}]; repairing", failure.message(), failure.code());
-        }
-        return mends;
-    }
-
-    /** A repair skips the backlog. Where the rows are probably right, each change in it is delivered first. */
-    boolean isDue(Drift drift, @Nullable Instant readUpTo, Instant now) {
-        boolean behind = readUpTo == null || readUpTo.isBefore(now.minus(CAUGHT_UP));
-        return drift != Drift.NONE && !verifying && !now.isBefore(nextUnasked) && !(drift == Drift.REBUILT && behind);
-    }
-
-    /** Whether one can start for a drift that is due. That is a question to Kafka, so it is not put again soon. */
-    boolean mends(Drift drift, Instant now) {
-        boolean mends = launcher.repairsUnasked();
-        if (mends) {
-            LOG.info(
-                    "{}; repairing",
-                    drift == Drift.CASCADED
-                            ? "A foreign key may have cascaded into the table"
-                            : "The table was rebuilt");
-        } else if (drift.asFault().isEmpty()) {
-            nextUnasked = now.plus(BETWEEN_QUESTIONS);
+            start();
         }
         return mends;
     }
 
     /** Each job begins the repair anew, so a pause or a fault does not count as its time. */
-    void launched(Instant now) {
+    void jobLaunched(Instant now) {
         launched = now;
     }
 
-    void finished(Readings seen, Instant now) {
+    /** The job follows the binlog: a repair has ended, or the table's drift may call for one. */
+    void jobStreams(Readings seen, @Nullable Instant readUpTo, Instant now) {
+        Drift drift = seen.capture().map(Readings.Capture::drift).orElse(Drift.NONE);
+        if (isUnderWay()) {
+            directory.update(ledger -> ledger.repairing(false));
+            complete(seen, now);
+            // A standby job manager would start the stored job again, and with it the repair.
+            if (launcher.runsOnCluster()) {
+                jobs.restart();
+            }
+        } else if (isDue(drift, readUpTo, now)) {
+            mend(drift, now);
+        }
+    }
+
+    void jobFinished(Readings seen, Instant now) {
+        if (isUnderWay()) {
+            complete(seen, now);
+        }
+    }
+
+    /** The repair itself stays wanted, and starts again with the job. */
+    void interrupted(Problem cause) {
+        result.completeExceptionally(cause.toException());
+        result = new CompletableFuture<>();
+    }
+
+    /** A repair skips the backlog. Where the rows are probably right, each change in it is delivered first. */
+    private boolean isDue(Drift drift, @Nullable Instant readUpTo, Instant now) {
+        boolean behind = readUpTo == null || readUpTo.isBefore(now.minus(CAUGHT_UP));
+        return drift != Drift.NONE && !verifying && !now.isBefore(nextUnasked) && !(drift == Drift.REBUILT && behind);
+    }
+
+    /** Whether a repair can start is a question to Kafka, so it is not put again soon. */
+    private void mend(Drift drift, Instant now) {
+        if (launcher.repairsUnasked()) {
+            LOG.info(
+                    "{}; repairing",
+                    drift == Drift.CASCADED
+                            ? "A foreign key may have cascaded into the table"
+                            : "The table was rebuilt");
+            start();
+        } else {
+            drift.asFault().ifPresentOrElse(jobs::fail, () -> nextUnasked = now.plus(BETWEEN_QUESTIONS));
+        }
+    }
+
+    private void start() {
+        jobs.restart();
+        if (!directory.ledger().hasFinished()) {
+            directory.update(ledger -> ledger.repairing(true));
+        }
+    }
+
+    private void complete(Readings seen, Instant now) {
         seen.repaired().ifPresent(mended -> {
             LOG.info(
                     "Repaired: {} missing, {} extra, {} different",
@@ -90,11 +148,5 @@ final class Repairs {
             result.complete(mended);
             result = new CompletableFuture<>();
         });
-    }
-
-    /** The repair itself stays wanted, and starts again with the job. */
-    void interrupted(Problem cause) {
-        result.completeExceptionally(cause.toException());
-        result = new CompletableFuture<>();
     }
 }

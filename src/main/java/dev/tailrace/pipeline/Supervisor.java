@@ -1,8 +1,6 @@
 package dev.tailrace.pipeline;
 
-import com.google.common.collect.Comparators;
 import dev.tailrace.connector.compare.Comparison;
-import dev.tailrace.connector.mysql.schema.TableState;
 import dev.tailrace.engine.Job;
 import dev.tailrace.engine.Readings;
 import dev.tailrace.engine.SavedState;
@@ -16,7 +14,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
@@ -25,31 +22,25 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Moves what is observed towards what is wanted. One thread calls it; any thread may read {@link #observed()}. */
-final class Supervisor {
+final class Supervisor implements Repairs.Jobs {
     private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
-    private static final Duration FIRST_BACKOFF = Duration.ofMillis(500);
-    private static final Duration LONGEST_BACKOFF = Duration.ofSeconds(10);
-    private static final Duration STALL = Duration.ofSeconds(25);
-    private static final Duration LATE = Duration.ofSeconds(1);
-
     private static final Duration PAUSE_TIMEOUT = Duration.ofMinutes(5);
+    private static final Problem NOT_COMMITTED = new Problem(
+            ErrorCode.CHECKPOINTS_STALLED,
+            "the job could not commit, and stopped at its last checkpoint",
+            "resume soon; nothing is lost");
 
     private final Launcher launcher;
     private final Supplier<Readings> readings;
     private final StateDirectory directory;
     private final Secrets secrets;
     private final InstantSource clock;
+    private final Repairs repairs;
+    private final Backoff backoff = new Backoff();
+    private final AtomicLong pauses = new AtomicLong();
 
     private volatile Observed observed;
-    private Launcher.@Nullable Launch running;
-    private @Nullable SavedState superseded;
-    /** When the running job was started, or last completed a checkpoint. */
-    private Instant lastProgress = Instant.MIN;
-
-    private Instant nextAttempt = Instant.MIN;
-    private Duration backoff = FIRST_BACKOFF;
-    private final Repairs repairs;
-    private final AtomicLong pauses = new AtomicLong();
+    private @Nullable JobWatch running;
 
     Supervisor(
             Launcher launcher,
@@ -62,9 +53,9 @@ final class Supervisor {
         this.directory = directory;
         this.secrets = secrets;
         this.clock = clock;
-        this.repairs = new Repairs(launcher, clock.instant());
+        this.repairs = new Repairs(this, launcher, directory);
         Ledger ledger = directory.ledger();
-        State state = ledger.finishedPlan() != null
+        State state = ledger.hasFinished()
                 ? State.FINISHED
                 : ledger.wanted() == Wanted.PAUSED ? State.PAUSED : State.STARTING;
         this.observed = new Observed(state, null, null, ledger.progress(), 0);
@@ -119,8 +110,7 @@ final class Supervisor {
         if (observed.state() == State.PAUSED || observed.state() == State.FAILED) {
             observed = observed.in(State.STARTING, null);
         }
-        nextAttempt = Instant.MIN;
-        backoff = FIRST_BACKOFF;
+        backoff.reset();
     }
 
     /** The limit is part of the job, which therefore stops at a committed position and starts again. */
@@ -144,16 +134,9 @@ final class Supervisor {
             throw ErrorCode.NOT_RUNNING.failure(
                     "the pipeline was paused before the repair could start", "ask for it again");
         }
-        if (observed.state() != State.FINISHED) {
-            launcher.checkComparable();
-            startRepair();
-        }
-        if (observed.state() == State.FINISHED) {
-            throw ErrorCode.NOT_RUNNING.failure(
-                    "the pipeline has finished", Fixes.START_AGAIN + ", which begins with a repair");
-        }
+        CompletableFuture<Comparison> result = repairs.startAsked();
         resume();
-        return repairs.result();
+        return result;
     }
 
     void verifying(boolean underWay) {
@@ -167,7 +150,7 @@ final class Supervisor {
     }
 
     CompletableFuture<String> savepoint() {
-        if (directory.ledger().repairing()) {
+        if (repairs.isUnderWay()) {
             // What the repair has yet to publish is in no checkpoint.
             throw ErrorCode.NOT_RUNNING.failure(
                     "no savepoint can be taken during a repair", "try again when it has ended");
@@ -185,37 +168,6 @@ final class Supervisor {
                         .toException());
     }
 
-    /** Commits what can be committed and ends the job. Returns why something could not be, if so. */
-    @Nullable
-    Problem stop(Duration timeout) {
-        Launcher.Launch launch = running;
-        if (launch != null && launch.job().end().isPresent()) {
-            step();
-        } else if (launch != null) {
-            running = null;
-            boolean stalled = observed.state() == State.RECOVERING;
-            if (stalled) {
-                launch.job().cancel();
-            }
-            boolean committed = !stalled && launch.job().stop(timeout);
-            noteSavedState();
-            Status.Checkpoint last = observed.checkpoint();
-            if (last != null) {
-                directory.note(
-                        ledger -> ledger.withCheckpoint(observed.progress()).committedAt(committed ? last.id() : 0));
-            }
-            if (!stalled && !committed) {
-                return launch.job().end().filter(Job.Finished.class::isInstance).isPresent()
-                        ? finish(launch)
-                        : new Problem(
-                                ErrorCode.CHECKPOINTS_STALLED,
-                                "the job could not commit, and stopped at its last checkpoint",
-                                "resume soon; nothing is lost");
-            }
-        }
-        return observed.problem();
-    }
-
     /** The last step. Returns why something could not be committed, or why a job may still be running. */
     @Nullable
     Problem shutDown(Duration timeout) {
@@ -228,31 +180,57 @@ final class Supervisor {
         }
     }
 
-    private void restart() {
+    @Override
+    public void restart() {
         stop(PAUSE_TIMEOUT);
         if (observed.state().isRunning()) {
             observed = observed.in(State.STARTING, null);
         }
     }
 
-    private void startRepair() {
-        restart();
+    @Override
+    public void fail(Problem problem) {
+        stop(PAUSE_TIMEOUT);
+        // From FAILED, a resume would run a finished job again.
         if (observed.state() != State.FINISHED) {
-            directory.update(ledger -> ledger.repairing(true));
+            fault(problem);
         }
+    }
+
+    /** Commits what can be committed and ends the job. Returns why something could not be, if so. */
+    private @Nullable Problem stop(Duration timeout) {
+        JobWatch watch = running;
+        if (watch == null) {
+            return observed.problem();
+        }
+        if (watch.job().end().isPresent()) {
+            step();
+            return observed.problem();
+        }
+        running = null;
+        if (observed.state() == State.RECOVERING) {
+            watch.job().cancel();
+            noteStopped(false);
+            return observed.problem();
+        }
+        boolean committed = watch.job().stop(timeout);
+        noteStopped(committed);
+        if (committed) {
+            return observed.problem();
+        }
+        return watch.job().end().filter(Job.Finished.class::isInstance).isPresent() ? finish(watch) : NOT_COMMITTED;
     }
 
     private void advance() {
         directory.catchUp();
         if (running != null) {
-            watch(running);
-        } else if (observed.state() != State.FINISHED && !clock.instant().isBefore(nextAttempt)) {
+            follow(running);
+        } else if (observed.state() != State.FINISHED && backoff.isOver(clock.instant())) {
             if (observed.state() == State.PAUSED || observed.state() == State.FAILED) {
                 stopUnwatched();
             } else {
-                running = launcher.launch();
-                lastProgress = clock.instant();
-                repairs.launched(lastProgress);
+                running = new JobWatch(launcher.launch(), directory, clock.instant());
+                repairs.jobLaunched(clock.instant());
             }
         }
     }
@@ -266,107 +244,50 @@ final class Supervisor {
                 observed = observed.in(observed.state(), null);
             }
         } catch (ProblemException e) {
-            observed =
-                    observed.state() == State.PAUSED ? observed.in(State.PAUSED, secrets.mask(e.gravest())) : observed;
-            nextAttempt = clock.instant().plus(FIRST_BACKOFF);
+            if (observed.state() == State.PAUSED) {
+                observed = observed.in(State.PAUSED, secrets.mask(e.gravest()));
+            }
+            backoff.waitBriefly(clock.instant());
         }
     }
 
-    private void watch(Launcher.Launch launch) {
-        Optional<Job.End> end = launch.job().end();
+    private void follow(JobWatch watch) {
+        Optional<Job.End> end = watch.job().end();
         if (end.isPresent()) {
             running = null;
             if (end.get() instanceof Job.Failed failed) {
-                if (launch.job().lastCheckpointId().isPresent()) {
-                    noteCheckpointed(launch);
-                }
-                failed(failed.problem());
+                jobFailed(watch, failed.problem());
             } else {
-                finish(launch);
+                finish(watch);
             }
             return;
         }
         Instant now = clock.instant();
         Readings seen = readings.get();
-        OptionalLong checkpointId = launch.job().lastCheckpointId();
-        Status.Checkpoint known = observed.checkpoint();
-        if (checkpointId.isPresent() && (known == null || known.id() != checkpointId.getAsLong())) {
-            observed = observed.with(new Status.Checkpoint(checkpointId.getAsLong(), now));
-            lastProgress = now;
-            noteCheckpointed(launch);
-        }
-        if (checkpointId.isEmpty()
-                || seen.capture().filter(Readings.Capture::awaitsCheckpoint).isPresent()) {
-            // The job's start and the snapshot's end both wait for a checkpoint, however long the interval.
-            launch.job().requestCheckpoint();
-        }
-        if (now.isAfter(lastProgress.plus(STALL).plus(launch.checkpointInterval()))) {
-            observed = observed.in(
-                    State.RECOVERING,
-                    new Problem(
-                            ErrorCode.CHECKPOINTS_STALLED,
-                            "checkpoints have stopped completing, so nothing is being committed",
-                            "look for a sink that is down or slow; the job goes on when it answers"));
-        } else if (checkpointId.isPresent() && seen.capture().isPresent() == launch.capturesTable()) {
-            // Only a checkpoint proves that the job works, and that a kill would not lose its starting position.
-            phaseOf(seen).ifPresent(phase -> {
-                observed = observed.in(phase, null);
-                // What is read and not being committed still counts as lag.
-                if (now.isBefore(lastProgress.plus(launch.checkpointInterval()).plus(LATE))) {
-                    observed = observed.with(observed.progress().advance(seen, now));
-                }
-                backoff = FIRST_BACKOFF;
-                if (phase == State.STREAMING) {
-                    watchRepairs(seen, now);
-                }
-            });
+        JobWatch.Look look = watch.look(observed, seen, now);
+        observed = look.observed();
+        if (look.working()) {
+            backoff.reset();
+            if (observed.state() == State.STREAMING) {
+                repairs.jobStreams(seen, observed.progress().readUpTo(), now);
+            }
         }
     }
 
-    private void failed(Problem problem) {
-        if (!directory.ledger().repairing() && repairs.mends(problem)) {
-            startRepair();
-        } else {
+    private void jobFailed(JobWatch watch, Problem problem) {
+        if (watch.job().lastCheckpointId().isPresent()) {
+            watch.noteCheckpointed(observed.progress());
+        }
+        if (!repairs.startFor(problem)) {
             observed = problem.code().isTransient() ? observed.restarted() : observed;
             fault(problem);
         }
     }
 
-    private void watchRepairs(Readings seen, Instant now) {
-        TableState.Drift drift = seen.capture().map(Readings.Capture::drift).orElse(TableState.Drift.NONE);
-        if (directory.ledger().repairing()) {
-            directory.update(ledger -> ledger.repairing(false));
-            repairs.finished(seen, now);
-            // A standby job manager would start the stored job again, and with it the repair.
-            if (launcher.runsOnCluster()) {
-                restart();
-            }
-        } else if (repairs.isDue(drift, observed.progress().readUpTo(), now)) {
-            if (repairs.mends(drift, now)) {
-                startRepair();
-            } else {
-                drift.asFault().ifPresent(problem -> {
-                    stop(PAUSE_TIMEOUT);
-                    fault(problem);
-                });
-            }
-        }
-    }
-
-    /** Empty while the source has no snapshot left to read, and is not yet safely in the binlog. */
-    private static Optional<State> phaseOf(Readings seen) {
-        return seen.capture()
-                .filter(capture -> !capture.streaming())
-                .map(capture -> Optional.of(State.SNAPSHOTTING).filter(phase -> capture.snapshotProgress() < 1))
-                .orElse(Optional.of(State.STREAMING));
-    }
-
-    private @Nullable Problem finish(Launcher.Launch launch) {
-        if (directory.ledger().repairing()) {
-            repairs.finished(readings.get(), clock.instant());
-        }
+    private @Nullable Problem finish(JobWatch watch) {
+        repairs.jobFinished(readings.get(), clock.instant());
         observed = observed.in(State.FINISHED, null);
-        return directory.note(ledger -> ledger.finished(launch.fingerprint())).orElse(null);
+        return directory.note(ledger -> ledger.finished(watch.fingerprint())).orElse(null);
     }
 
     private void fault(Problem problem) {
@@ -382,17 +303,14 @@ final class Supervisor {
         if (!problem.code().isTransient()) {
             repairs.interrupted(shown);
         }
-        nextAttempt = clock.instant().plus(backoff);
-        backoff = Comparators.min(backoff.multipliedBy(2), LONGEST_BACKOFF);
+        backoff.waitLonger(clock.instant());
     }
 
-    private void noteCheckpointed(Launcher.Launch launch) {
-        launch.from().filter(state -> !state.equals(superseded)).ifPresent(state -> {
-            state.deleteIfOwnSavepoint(directory.paths());
-            superseded = state;
-        });
-        if (!directory.ledger().checkpointed()) {
-            directory.update(ledger -> ledger.withCheckpoint(observed.progress()));
+    private void noteStopped(boolean committed) {
+        noteSavedState();
+        Status.Checkpoint last = observed.checkpoint();
+        if (last != null) {
+            directory.note(ledger -> ledger.withCheckpoint(observed.progress()).committedAt(committed ? last.id() : 0));
         }
     }
 

@@ -23,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -203,6 +202,24 @@ final class SupervisorTest {
     }
 
     @Test
+    void aJobThatFinishesAsACascadeStopsItIsNotRunAgain() {
+        repairable = false;
+        stream();
+        job().commits = () -> {
+            job().end = Optional.of(new Job.Finished());
+            return false;
+        };
+        drift = TableState.Drift.CASCADED;
+        see(true);
+
+        supervisor.resume();
+        supervisor.step();
+
+        assertThat(state()).isEqualTo(State.FINISHED);
+        assertThat(jobs).hasSize(1);
+    }
+
+    @Test
     void aRepairThatWaitedDoesNotUndoALaterPause() {
         stream();
         long asked = supervisor.pauses();
@@ -328,40 +345,6 @@ final class SupervisorTest {
         @Override
         public boolean repairsUnasked() {
             return repairable;
-        }
-    }
-
-    private static final class FakeJob implements Job {
-        final List<String> calls = new ArrayList<>();
-        Optional<End> end = Optional.empty();
-        OptionalLong checkpoint = OptionalLong.empty();
-
-        @Override
-        public Optional<End> end() {
-            return end;
-        }
-
-        @Override
-        public OptionalLong lastCheckpointId() {
-            return checkpoint;
-        }
-
-        @Override
-        public void requestCheckpoint() {}
-
-        @Override
-        public boolean stop(Duration timeout) {
-            return calls.add("stop");
-        }
-
-        @Override
-        public void cancel() {
-            calls.add("cancel");
-        }
-
-        @Override
-        public CompletableFuture<String> savepoint() {
-            return CompletableFuture.completedFuture("savepoint");
         }
     }
 }
