@@ -17,8 +17,8 @@ import java.util.Optional;
  * @param checkpointBefore the one that the job started from; zero for none
  */
 public record ClusterNote(String cluster, String job, long checkpointBefore) {
-    /** Whether a job may be running. Stops if that is somewhere else than on the given cluster. */
-    public static boolean isThere(StatePaths paths, Optional<URI> cluster) {
+    /** Throws if it may be running anywhere but on the given cluster. */
+    public static boolean jobMayBeRunning(StatePaths paths, Optional<URI> cluster) {
         Optional<String> noted = read(paths).map(ClusterNote::cluster);
         if (noted.isPresent() && !noted.equals(cluster.map(URI::toString))) {
             throw ErrorCode.STATE_LOCKED.failure(
@@ -35,7 +35,7 @@ public record ClusterNote(String cluster, String job, long checkpointBefore) {
         } catch (NoSuchFileException e) {
             return Optional.empty();
         } catch (IOException e) {
-            throw paths.unusable(e);
+            throw paths.rootUnusable(e);
         }
     }
 
@@ -43,7 +43,7 @@ public record ClusterNote(String cluster, String job, long checkpointBefore) {
         try {
             Files.deleteIfExists(file(paths));
         } catch (IOException e) {
-            throw paths.unusable(e);
+            throw paths.rootUnusable(e);
         }
     }
 
@@ -51,7 +51,7 @@ public record ClusterNote(String cluster, String job, long checkpointBefore) {
         try {
             StatePaths.replace(file(paths), StateJson.write(this).getBytes(UTF_8));
         } catch (IOException e) {
-            throw paths.unusable(e);
+            throw paths.rootUnusable(e);
         }
     }
 

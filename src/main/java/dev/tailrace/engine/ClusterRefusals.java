@@ -17,10 +17,9 @@ import java.util.stream.Stream;
 final class ClusterRefusals {
     private ClusterRefusals() {}
 
-    /** Takes the plan that was made with names in place of secrets, and the one that was made with their values. */
-    static void check(Plan sent, Plan own) {
+    static void check(Plan withSecretNames, Plan withSecretValues) {
         List<Problem> problems = new ArrayList<>();
-        Stream.of(sent.sources(), sent.sinks(), sent.lookups())
+        Stream.of(withSecretNames.sources(), withSecretNames.sinks(), withSecretNames.lookups())
                 .flatMap(List::stream)
                 .forEach(table -> {
                     if (table.connector().equals(ViewSink.CONNECTOR)) {
@@ -34,8 +33,8 @@ final class ClusterRefusals {
                             .forEach((key, problem) ->
                                     problems.add(problem.at(table.definition().locateName(key))));
                 });
-        problems.addAll(secretsIn(sent.options().toMap()).values());
-        if (!sent.fingerprint().equals(own.fingerprint())) {
+        problems.addAll(secretsIn(withSecretNames.options().toMap()).values());
+        if (!withSecretNames.fingerprint().equals(withSecretValues.fingerprint())) {
             problems.add(new Problem(
                     ErrorCode.CLUSTER_UNSUITABLE,
                     "a query or a table's name uses a variable that is named like a secret, and a cluster is sent no secrets",
@@ -47,7 +46,8 @@ final class ClusterRefusals {
     private static Map<String, Problem> secretsIn(Map<String, String> options) {
         return Maps.toMap(
                 Sets.filter(
-                        options.keySet(), key -> Secrets.isIn(key, SecretNames.without(options.getOrDefault(key, "")))),
+                        options.keySet(),
+                        key -> Secrets.holdsSecret(key, SecretNames.without(options.getOrDefault(key, "")))),
                 key -> new Problem(
                         ErrorCode.CLUSTER_UNSUITABLE,
                         "'%s' holds a secret, and a cluster would store it with the job".formatted(key),

@@ -36,7 +36,7 @@ record Leftovers(Set<String> neededFiles, Optional<String> neededDirectory) {
                             newest.map(state -> state.directory().getName()))
                     .removeIn(paths.checkpoints());
         } catch (IOException e) {
-            throw paths.unusable(e);
+            throw paths.storageUnusable(e);
         }
     }
 

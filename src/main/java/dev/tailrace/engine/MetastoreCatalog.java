@@ -21,7 +21,7 @@ import org.apache.hadoop.hive.metastore.api.Table;
 final class MetastoreCatalog extends GenericInMemoryCatalog {
     private final Optional<String> address;
     private final Set<String> asked = new HashSet<>();
-    private boolean asks;
+    private boolean asksMetastore;
 
     MetastoreCatalog(Optional<String> address) {
         super(
@@ -30,8 +30,8 @@ final class MetastoreCatalog extends GenericInMemoryCatalog {
         this.address = address;
     }
 
-    void ask(boolean enabled) {
-        asks = enabled && address.isPresent();
+    void setAsksMetastore(boolean enabled) {
+        asksMetastore = enabled && address.isPresent();
     }
 
     /** Drops the metastore's entry of a table, and leaves its files. */
@@ -48,7 +48,7 @@ final class MetastoreCatalog extends GenericInMemoryCatalog {
 
     @Override
     public boolean databaseExists(String name) {
-        if (asks && !super.databaseExists(name) && asked.add(name)) {
+        if (asksMetastore && !super.databaseExists(name) && asked.add(name)) {
             try (Metastore metastore = new Metastore(address.orElseThrow())) {
                 if (metastore.hasDatabase(name)) {
                     createDatabase(name, new CatalogDatabaseImpl(Map.of(), null), true);
@@ -62,7 +62,7 @@ final class MetastoreCatalog extends GenericInMemoryCatalog {
 
     @Override
     public boolean tableExists(ObjectPath path) {
-        if (asks
+        if (asksMetastore
                 && !super.tableExists(path)
                 && databaseExists(path.getDatabaseName())
                 && asked.add(path.getFullName())) {

@@ -39,10 +39,19 @@ public record Plan(
     }
 
     /** This plan with the job of another, which was made from the same script with names in place of secrets. */
-    public Plan forCluster(Plan sent) {
-        ClusterRefusals.check(sent, this);
+    public Plan forCluster(Plan withSecretNames) {
+        ClusterRefusals.check(withSecretNames, this);
         return new Plan(
-                fingerprint, sent.revision, repairs, sources, sinks, lookups, copiedTable, traps, options, sent.graph);
+                fingerprint,
+                withSecretNames.revision,
+                repairs,
+                sources,
+                sinks,
+                lookups,
+                copiedTable,
+                traps,
+                options,
+                withSecretNames.graph);
     }
 
     JobGraph jobGraph(JobID id, Optional<SavedState> from) {

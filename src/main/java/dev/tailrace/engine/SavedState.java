@@ -57,7 +57,7 @@ public record SavedState(
             }
             return complete.stream().max(Comparator.comparingLong(SavedState::id));
         } catch (IOException e) {
-            throw paths.unusable(e);
+            throw paths.storageUnusable(e);
         }
     }
 
@@ -95,7 +95,7 @@ public record SavedState(
                 throw damaged(location(), damage).toException();
             });
         } catch (IOException e) {
-            throw paths.unusable(e);
+            throw paths.storageUnusable(e);
         }
     }
 
@@ -117,7 +117,7 @@ public record SavedState(
             }
             return StatePaths.display(copy);
         } catch (IOException e) {
-            throw paths.unusable(e);
+            throw paths.storageUnusable(e);
         }
     }
 
@@ -129,7 +129,7 @@ public record SavedState(
                 directory.getFileSystem().delete(directory, true);
             }
         } catch (IOException e) {
-            throw paths.unusable(e);
+            throw paths.storageUnusable(e);
         }
     }
 

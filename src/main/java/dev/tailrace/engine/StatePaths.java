@@ -65,9 +65,22 @@ public record StatePaths(java.nio.file.Path root, String storage) {
         return Locations.isLocal(path) ? path.getPath() : path.toString();
     }
 
-    ProblemException unusable(Throwable cause) {
+    ProblemException storageUnusable(IOException cause) {
+        return unusable(location(), cause);
+    }
+
+    public ProblemException rootUnusable(IOException cause) {
+        return unusable("the state directory " + root, cause);
+    }
+
+    /** The JDK's message for a refused file is only its name, so the exception's is shown too. */
+    private static ProblemException unusable(String place, IOException cause) {
         return ErrorCode.STATE_UNWRITABLE.failure(
-                "cannot use %s: %s".formatted(location(), Causes.rootMessage(cause)),
+                "cannot use %s: %s (%s)"
+                        .formatted(
+                                place,
+                                Causes.rootMessage(cause),
+                                cause.getClass().getSimpleName()),
                 "check that file system, its free space and this user's rights");
     }
 }

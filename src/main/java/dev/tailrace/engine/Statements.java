@@ -109,7 +109,7 @@ final class Statements {
     void apply(Sql sql, ThrowingConsumer<Operation, IOException> next) {
         try {
             Operation operation = parse(sql);
-            catalog.ask(
+            catalog.setAsksMetastore(
                     operation instanceof CreateTableOperation create
                             ? batch && create.isIgnoreIfExists() && isHive(create.getCatalogTable())
                             : operation instanceof UseOperation);
@@ -155,11 +155,11 @@ final class Statements {
 
     /** A service must start while the metastore is away, so it is asked only when the script's own tables do not do. */
     private Operation parse(Sql sql) {
-        catalog.ask(false);
+        catalog.setAsksMetastore(false);
         try {
             return tables.getParser().parse(sql.text()).get(0);
         } catch (ValidationException | TableException perhapsUnknown) {
-            catalog.ask(true);
+            catalog.setAsksMetastore(true);
             return tables.getParser().parse(sql.text()).get(0);
         }
     }
@@ -170,7 +170,7 @@ final class Statements {
 
     /** A table of another kind may share its name with one in the metastore. */
     private void drop(DropTableOperation drop) {
-        catalog.ask(true);
+        catalog.setAsksMetastore(true);
         boolean inMetastore = tables.getCatalogManager()
                 .getTable(drop.getTableIdentifier())
                 .filter(table -> isHive(table.getTable()))

@@ -37,7 +37,7 @@ public final class StorageOwner {
                                 .formatted(StatePaths.display(owners)));
             }
         } catch (IOException e) {
-            throw paths.unusable(e);
+            throw paths.storageUnusable(e);
         }
     }
 
@@ -50,7 +50,7 @@ public final class StorageOwner {
             }
             return Files.readString(file);
         } catch (IOException e) {
-            throw paths.unusable(e);
+            throw paths.rootUnusable(e);
         }
     }
 }

@@ -31,12 +31,11 @@ import java.util.stream.Stream;
 
 /** What a pipeline is to run: a user's script, or the one that table mode generates. */
 public final class Definition {
-    private final Settings settings;
     private final Secrets secrets;
-    private final Source own;
+    private final Source withSecretValues;
 
-    /** For a cluster: the same, read with names in place of secrets. */
-    private final Optional<Source> sent;
+    /** Only for a cluster, which is sent no secrets. */
+    private final Optional<Source> withSecretNames;
 
     private Directives plannedFor = Directives.NONE;
     private volatile Plan plan;
@@ -56,11 +55,11 @@ public final class Definition {
         }
     }
 
-    private Definition(Source own, Optional<Source> sent, Secrets secrets) {
-        this.settings = own.settings();
+    private Definition(Source withSecretValues, Optional<Source> withSecretNames, Secrets secrets) {
+
         this.secrets = secrets;
-        this.own = own;
-        this.sent = sent;
+        this.withSecretValues = withSecretValues;
+        this.withSecretNames = withSecretNames;
         this.plan = planAnew(plannedFor);
     }
 
@@ -68,20 +67,23 @@ public final class Definition {
     public static Definition load(Environment environment, Optional<Path> scriptFile) {
         Secrets secrets = new Secrets();
         try {
-            Source own = Source.read(environment, scriptFile, secrets);
-            Optional<Source> sent = own.settings()
+            Source withSecretValues = Source.read(environment, scriptFile, secrets);
+            Optional<Source> withSecretNames = withSecretValues
+                    .settings()
                     .cluster()
                     .map(cluster ->
                             Source.read(environment.withSecretsAs(SecretNames::reference), scriptFile, new Secrets()));
-            return new Definition(own, sent, secrets);
+            return new Definition(withSecretValues, withSecretNames, secrets);
         } catch (ProblemException e) {
             throw secrets.mask(e);
         }
     }
 
     private Plan planAnew(Directives directives) {
-        Plan planned = own.plan(directives);
-        return sent.map(source -> planned.forCluster(source.plan(directives))).orElse(planned);
+        Plan planned = withSecretValues.plan(directives);
+        return withSecretNames
+                .map(source -> planned.forCluster(source.plan(directives)))
+                .orElse(planned);
     }
 
     private static Script tableMode(Settings.Table table) {
@@ -96,7 +98,7 @@ public final class Definition {
     }
 
     public Settings settings() {
-        return settings;
+        return withSecretValues.settings();
     }
 
     public Plan plan() {
@@ -124,7 +126,7 @@ public final class Definition {
     public List<String> rejectedTopics() {
         return Stream.concat(
                         plan.sources().stream().flatMap(table -> KafkaOptions.topics(table.options()).stream()),
-                        Stream.of(settings.name()))
+                        Stream.of(settings().name()))
                 .map(RejectedRecords::topicFor)
                 .toList();
     }
@@ -145,13 +147,13 @@ public final class Definition {
 
     /** Also a paused service says at once when its script no longer fits. Returns the state that it does fit, if any. */
     public Optional<SavedState> checkSavedState() {
-        boolean unwatched = ClusterNote.isThere(paths(), settings.cluster());
+        boolean unwatched = ClusterNote.jobMayBeRunning(paths(), settings().cluster());
         // A job that has finished meanwhile leaves no checkpoint, and only its cluster knows.
         return unwatched && SavedState.newest(paths()).isEmpty() ? Optional.empty() : StartingPoint.find(paths(), plan);
     }
 
     public StatePaths paths() {
-        return StatePaths.of(settings);
+        return StatePaths.of(settings());
     }
 
     Secrets secrets() {

@@ -7,7 +7,6 @@ import dev.tailrace.engine.SavedState;
 import dev.tailrace.engine.StatePaths;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Fixes;
-import dev.tailrace.problem.Problem;
 import dev.tailrace.problem.ProblemException;
 import java.util.Optional;
 
@@ -52,11 +51,9 @@ public final class StartingPoint {
     }
 
     private static ProblemException mismatch(String state) {
-        return new Problem(
-                        ErrorCode.STATE_MISMATCH,
-                        "the saved state in %s no longer fits: it was made by a script with other queries, columns, tables, topics or formats"
-                                .formatted(state),
-                        "go back to that script, or " + Fixes.START_AGAIN)
-                .toException();
+        return ErrorCode.STATE_MISMATCH.failure(
+                "the saved state in %s no longer fits: it was made by a script with other queries, columns, tables, topics or formats"
+                        .formatted(state),
+                "go back to that script, or " + Fixes.START_AGAIN);
     }
 }

@@ -51,20 +51,16 @@ public final class StateDirectory implements AutoCloseable {
                     FileChannel.open(root.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
             if (lock.tryLock() == null) {
                 lock.close();
-                throw new Problem(
-                                ErrorCode.STATE_LOCKED,
-                                "another process is using the state directory " + root,
-                                "stop it, or give this pipeline its own TAILRACE_NAME or TAILRACE_STATE_DIR")
-                        .toException();
+                throw ErrorCode.STATE_LOCKED.failure(
+                        "another process is using the state directory " + root,
+                        "stop it, or give this pipeline its own TAILRACE_NAME or TAILRACE_STATE_DIR");
             }
 
             Optional<Ledger> stored = Ledger.read(root);
             if (stored.isEmpty() && Files.exists(paths.work()) && !Files.exists(root.resolve(StatePaths.CHECKPOINTS))) {
-                throw new Problem(
-                                ErrorCode.SETTING_INVALID,
-                                "%s already has a `work` directory that is not this product's".formatted(root),
-                                "set TAILRACE_STATE_DIR to a directory of its own")
-                        .toException();
+                throw ErrorCode.SETTING_INVALID.failure(
+                        "%s already has a `work` directory that is not this product's".formatted(root),
+                        "set TAILRACE_STATE_DIR to a directory of its own");
             }
             // First, since what a killed job left there may be what fills the disk.
             if (Files.exists(paths.work())) {
@@ -79,7 +75,7 @@ public final class StateDirectory implements AutoCloseable {
             StorageOwner.claim(paths);
             return directory;
         } catch (IOException e) {
-            throw unwritable(root, e);
+            throw paths.rootUnusable(e);
         }
     }
 
@@ -96,7 +92,7 @@ public final class StateDirectory implements AutoCloseable {
             try {
                 StatePaths.replace(file, (HexFormat.of().formatHex(random) + "\n").getBytes(UTF_8));
             } catch (IOException e) {
-                throw unwritable(paths.root(), e);
+                throw paths.rootUnusable(e);
             }
         }
         return file;
@@ -111,7 +107,7 @@ public final class StateDirectory implements AutoCloseable {
         try {
             StatePaths.replace(Ledger.fileIn(paths.root()), changed.toJson());
         } catch (IOException e) {
-            throw unwritable(paths.root(), e);
+            throw paths.rootUnusable(e);
         }
         ledger = changed;
         unwritten = false;
@@ -133,14 +129,6 @@ public final class StateDirectory implements AutoCloseable {
         } catch (ProblemException e) {
             return Optional.of(e.gravest());
         }
-    }
-
-    private static ProblemException unwritable(Path root, IOException cause) {
-        return new Problem(
-                        ErrorCode.STATE_UNWRITABLE,
-                        "cannot write to the state directory %s (%s)".formatted(root, cause),
-                        "make it writable for this user and see that its disk has room, or set TAILRACE_STATE_DIR")
-                .toException();
     }
 
     @Override

@@ -161,11 +161,9 @@ final class Supervisor implements Repairs.Jobs {
         return SavedState.newest(directory.paths())
                 .filter(state -> observed.state() == State.PAUSED && state.isSavepoint())
                 .map(state -> CompletableFuture.completedFuture(state.keep(directory.paths())))
-                .orElseThrow(() -> new Problem(
-                                ErrorCode.NOT_RUNNING,
-                                "no savepoint can be taken while the pipeline is " + observed.state(),
-                                "try again when it is running")
-                        .toException());
+                .orElseThrow(() -> ErrorCode.NOT_RUNNING.failure(
+                        "no savepoint can be taken while the pipeline is " + observed.state(),
+                        "try again when it is running"));
     }
 
     /** The last step. Returns why something could not be committed, or why a job may still be running. */

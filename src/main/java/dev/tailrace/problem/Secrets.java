@@ -32,7 +32,7 @@ public final class Secrets {
     }
 
     /** Whether an option's value is a secret, or assigns one as a URL or a JAAS line does. */
-    public static boolean isIn(String option, String value) {
+    public static boolean holdsSecret(String option, String value) {
         return (SECRET_OPTION.matcher(option).find() && !value.isEmpty() && !value.startsWith("${"))
                 || ASSIGNMENT.matcher(value).find();
     }
