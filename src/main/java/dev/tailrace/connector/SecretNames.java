@@ -1,7 +1,7 @@
 package dev.tailrace.connector;
 
 import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.problem.Secrets;
+import dev.tailrace.problem.FileVariables;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -33,7 +33,7 @@ public final class SecretNames {
     }
 
     public static String lookUp(String variable) {
-        return Secrets.lookUp(variable, name -> Optional.ofNullable(System.getenv(name)))
+        return FileVariables.lookUp(variable, name -> Optional.ofNullable(System.getenv(name)))
                 .orElseThrow(() -> ErrorCode.CLUSTER_UNSUITABLE.failure(
                         "a process of the cluster does not have the secret " + variable,
                         "set %s or %1$s_FILE for the job manager and every task manager, and resume"

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.BaseEncoding;
 import dev.tailrace.pipeline.StateDirectory;
+import dev.tailrace.pipeline.TokenFile;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.settings.Settings;
 import java.io.IOException;
@@ -32,7 +33,7 @@ public final class ControlToken {
         if (http.token().isPresent() || http.host().isLoopbackAddress()) {
             return new ControlToken(http.token().orElse(null), null);
         }
-        Path file = directory.tokenFile();
+        Path file = TokenFile.in(directory);
         String stored = Files.readString(file).strip();
         if (stored.isEmpty()) {
             throw ErrorCode.STATE_DAMAGED.failure(file + " is empty", "delete it, and a new token is made");

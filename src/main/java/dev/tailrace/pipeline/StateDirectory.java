@@ -1,7 +1,5 @@
 package dev.tailrace.pipeline;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import dev.tailrace.engine.StatePaths;
@@ -17,8 +15,6 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.security.SecureRandom;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -81,21 +77,6 @@ public final class StateDirectory implements AutoCloseable {
 
     public StatePaths paths() {
         return paths;
-    }
-
-    /** The file with the token that this service made for itself, written at the first call. */
-    public Path tokenFile() {
-        Path file = paths.root().resolve("control-token");
-        if (!Files.exists(file)) {
-            byte[] random = new byte[32];
-            new SecureRandom().nextBytes(random);
-            try {
-                StatePaths.replace(file, (HexFormat.of().formatHex(random) + "\n").getBytes(UTF_8));
-            } catch (IOException e) {
-                throw paths.rootUnusable(e);
-            }
-        }
-        return file;
     }
 
     Ledger ledger() {

@@ -1,12 +1,7 @@
 package dev.tailrace.problem;
 
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /** Knows the secret values of a pipeline, and keeps them out of text that libraries wrote. */
@@ -35,16 +30,6 @@ public final class Secrets {
     public static boolean holdsSecret(String option, String value) {
         return (SECRET_OPTION.matcher(option).find() && !value.isEmpty() && !value.startsWith("${"))
                 || ASSIGNMENT.matcher(value).find();
-    }
-
-    /** The value of the variable {@code name}, or else the content of the file that {@code name_FILE} names. */
-    public static Optional<String> lookUp(String name, Function<String, Optional<String>> variables) {
-        return variables
-                .apply(name)
-                .or(() -> variables
-                        .apply(name + "_FILE")
-                        .filter(path -> !path.isEmpty())
-                        .map(path -> read(name + "_FILE", path)));
     }
 
     /** Masks what is assigned to a secret's name. The length is kept, so that columns stay right. */
@@ -82,17 +67,5 @@ public final class Secrets {
             masked = masked.replaceAll("(?<![\\w.])" + Pattern.quote(value) + "(?!\\.?\\w)", "******");
         }
         return masked;
-    }
-
-    private static String read(String variable, String path) {
-        try {
-            // Editors and `echo` end a file with a line break that is not part of the secret.
-            return Files.readString(Path.of(path)).replaceFirst("^\uFEFF", "").replaceFirst("\\R+\\z", "");
-        } catch (IOException e) {
-            throw ErrorCode.SETTING_INVALID.failure(
-                    "%s names %s, which cannot be read (%s)"
-                            .formatted(variable, path, e.getClass().getSimpleName()),
-                    "point it at a UTF-8 file that this user may read");
-        }
     }
 }

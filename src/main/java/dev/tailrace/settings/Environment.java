@@ -2,6 +2,7 @@ package dev.tailrace.settings;
 
 import com.google.common.base.CharMatcher;
 import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.FileVariables;
 import dev.tailrace.problem.Secrets;
 import io.smallrye.config.EnvConfigSource;
 import io.smallrye.config.SmallRyeConfigBuilder;
@@ -69,7 +70,7 @@ public final class Environment {
 
     /** The value of {@code name}, or else the content of the file that {@code name_FILE} names. */
     public Optional<String> lookUp(String name) {
-        return Secrets.lookUp(name, this::plain).map(value -> shown.apply(name, value));
+        return FileVariables.lookUp(name, this::plain).map(value -> shown.apply(name, value));
     }
 
     Optional<String> plain(String name) {
