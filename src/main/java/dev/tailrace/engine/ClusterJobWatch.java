@@ -90,7 +90,10 @@ final class ClusterJobWatch implements Runnable {
                 client.getJobStatus(id).thenApply(Optional::of).exceptionally(ClusterJobWatch::emptyIfUnknown));
         if (status.map(JobStatus::isGloballyTerminalState).orElse(true)) {
             Job.End how = status.isEmpty()
-                    ? failed(ErrorCode.JOB_FAILED, "the cluster no longer knows the job", "this is retried")
+                    ? failed(
+                            ErrorCode.JOB_FAILED,
+                            "the cluster no longer knows the job",
+                            "look at the job manager's log")
                     : howItEnded();
             sawEnd = true;
             end.complete(how);
@@ -129,7 +132,10 @@ final class ClusterJobWatch implements Runnable {
         if (SavedState.newest(paths)
                 .filter(state -> state.isSavepoint() && state.id() >= checkpoint.orElse(checkpointBefore + 1))
                 .isPresent()) {
-            return failed(ErrorCode.JOB_FAILED, "the job was stopped on the cluster", "this is retried");
+            return failed(
+                    ErrorCode.JOB_FAILED,
+                    "the job was stopped on the cluster",
+                    "to keep it stopped, pause the pipeline");
         }
         Uninterruptibles.sleepUninterruptibly(STATISTICS_CACHE);
         CheckpointStatistics.CompletedCheckpointStatistics savepoint = latest().getSavepointStatistics();

@@ -4,6 +4,7 @@ import dev.tailrace.connector.jdbc.MySqlErrors;
 import dev.tailrace.connector.kafka.KafkaErrors;
 import dev.tailrace.problem.Causes;
 import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.Fixes;
 import dev.tailrace.problem.Problem;
 import dev.tailrace.problem.ProblemException;
 import java.io.EOFException;
@@ -34,7 +35,7 @@ final class JobFailures {
     }
 
     static ProblemException previousJobRuns() {
-        return ErrorCode.JOB_FAILED.failure("the previous job has not ended yet", "wait; this is retried");
+        return ErrorCode.JOB_FAILED.failure("the previous job has not ended yet", "wait");
     }
 
     private static Problem explainFlink(Throwable failure, StatePaths paths) {
@@ -45,7 +46,7 @@ final class JobFailures {
             return new Problem(
                     ErrorCode.STATE_UNWRITABLE,
                     "cannot write to %s: %s".formatted(paths.location(), said),
-                    "make room on its disk; this is retried");
+                    "make room on its disk");
         }
         if (said.matches(".*(org[./]apache[./]hadoop[./][\\w./$]+$|Hadoop is not in the classpath).*")) {
             return new Problem(
@@ -78,10 +79,7 @@ final class JobFailures {
                     "the query cannot compute a row: " + said.replaceAll("(['\"]).*\\1", "..."),
                     "guard the expression, for example with NULLIF or TRY_CAST");
         }
-        return new Problem(
-                ErrorCode.JOB_FAILED,
-                "the job failed: " + said,
-                "this is retried; for the stack trace set QUARKUS_LOG_CATEGORY__DEV_TAILRACE__LEVEL=DEBUG");
+        return new Problem(ErrorCode.JOB_FAILED, "the job failed: " + said, Fixes.STACK_TRACE);
     }
 
     private static boolean mentions(Throwable failure, String text) {

@@ -92,7 +92,7 @@ public final class SessionCluster implements AutoCloseable {
     ProblemException unreachable(Throwable cause) {
         return ErrorCode.CLUSTER_UNREACHABLE.failure(
                 "no Flink cluster answers at %s: %s".formatted(address, Causes.rootMessage(cause)),
-                "check TAILRACE_FLINK_CLUSTER and the job manager; this is retried, and a job there may still be running");
+                "check TAILRACE_FLINK_CLUSTER and the job manager; a job there may still be running");
     }
 
     @Override

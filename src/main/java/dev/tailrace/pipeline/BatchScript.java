@@ -76,11 +76,7 @@ public final class BatchScript {
                 engine.run();
             }
         } catch (ProblemException e) {
-            // Nothing here tries again by itself.
-            throw secrets.mask(new ProblemException(e.problems().stream()
-                    .map(problem ->
-                            problem.withFix(problem.fix().replaceFirst("this is retried.*", "run the script again")))
-                    .toList()));
+            throw secrets.mask(e);
         } finally {
             MoreFiles.deleteRecursively(scratch, RecursiveDeleteOption.ALLOW_INSECURE);
         }

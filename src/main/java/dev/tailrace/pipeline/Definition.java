@@ -56,7 +56,6 @@ public final class Definition {
     }
 
     private Definition(Source withSecretValues, Optional<Source> withSecretNames, Secrets secrets) {
-
         this.secrets = secrets;
         this.withSecretValues = withSecretValues;
         this.withSecretNames = withSecretNames;

@@ -67,10 +67,7 @@ final class Repairs {
 
     /** Returns whether one was started in place of this failure. */
     boolean startFor(Problem failure) {
-        boolean mends = !isUnderWay()
-                && failure.code() == ErrorCode.TOPIC_BEHIND
-                && failure.fix().equals(Fixes.REPAIR)
-                && launcher.repairsUnasked();
+        boolean mends = !isUnderWay() && failure.onlyNeedsRepair() && launcher.repairsUnasked();
         if (mends) {
             LOG.warn("{} [{}]; repairing", failure.message(), failure.code());
             start();

@@ -85,7 +85,7 @@ final class Supervisor implements Repairs.Jobs {
             fault(e.gravest());
         } catch (RuntimeException e) {
             LOG.debug("The supervisor's step failed", e);
-            fault(new Problem(ErrorCode.JOB_FAILED, "unexpected failure: " + Causes.rootMessage(e), "this is retried"));
+            fault(new Problem(ErrorCode.JOB_FAILED, "unexpected failure: " + Causes.rootMessage(e), Fixes.STACK_TRACE));
         }
     }
 
@@ -293,12 +293,12 @@ final class Supervisor implements Repairs.Jobs {
             running.job().cancel();
             running = null;
         }
-        Problem shown = secrets.mask(
-                launcher.canRepair()
-                        ? problem
-                        : problem.withFix(problem.fix().replace(Fixes.REPAIR, Fixes.START_AGAIN)));
-        observed = observed.in(problem.code().isTransient() ? State.RECOVERING : State.FAILED, shown);
-        if (!problem.code().isTransient()) {
+        String fix = launcher.canRepair() ? problem.fix() : problem.fix().replace(Fixes.REPAIR, Fixes.START_AGAIN);
+        Problem shown = secrets.mask(problem.withFix(fix));
+        if (problem.code().isTransient()) {
+            observed = observed.in(State.RECOVERING, shown.withFix(fix + "; this is retried"));
+        } else {
+            observed = observed.in(State.FAILED, shown);
             repairs.interrupted(shown);
         }
         backoff.waitLonger(clock.instant());

@@ -62,4 +62,10 @@ public enum ErrorCode {
     public ProblemException failure(String message, String fix) {
         return new Problem(this, message, fix).toException();
     }
+
+    /** For lost output, which takes a repair where one can bring it back, and otherwise a new start. */
+    public ProblemException loss(String message, boolean repairable) {
+        return new Problem(this, message, repairable ? Fixes.REPAIR : Fixes.START_AGAIN, null, repairable)
+                .toException();
+    }
 }

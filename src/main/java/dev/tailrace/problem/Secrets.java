@@ -53,7 +53,7 @@ public final class Secrets {
     }
 
     public Problem mask(Problem problem) {
-        return new Problem(problem.code(), mask(problem.message()), problem.fix(), problem.location());
+        return problem.withMessage(mask(problem.message()));
     }
 
     public ProblemException mask(ProblemException failure) {

@@ -28,6 +28,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 final class SupervisorTest {
     private static final Problem UNREACHABLE = new Problem(ErrorCode.MYSQL_UNREACHABLE, "down", "wait");
@@ -87,6 +89,7 @@ final class SupervisorTest {
         supervisor.begin();
         pass(Duration.ofSeconds(60));
         assertThat(state()).isEqualTo(State.RECOVERING);
+        assertThat(observed().problem().fix()).isEqualTo("wait; this is retried");
         // At 0, 0.5, 1.5, 3.5, 7.5 and 15.5 seconds, and then every ten.
         assertThat(attempts).isEqualTo(10);
         obstacle = Optional.empty();
@@ -217,6 +220,19 @@ final class SupervisorTest {
 
         assertThat(state()).isEqualTo(State.FINISHED);
         assertThat(jobs).hasSize(1);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, STARTING", "false, FAILED"})
+    void lostOutputIsRepairedUnaskedOnlyIfThatBringsItBack(boolean bringsItBack, State expected) {
+        stream();
+        job().end = Optional.of(
+                new Job.Failed(ErrorCode.TOPIC_BEHIND.loss("lost", bringsItBack).gravest()));
+
+        supervisor.step();
+
+        assertThat(directory.ledger().repairing()).isEqualTo(bringsItBack);
+        assertThat(state()).isEqualTo(expected);
     }
 
     @Test

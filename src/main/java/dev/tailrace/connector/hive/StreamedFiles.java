@@ -40,7 +40,7 @@ final class StreamedFiles implements AutoCloseable {
         this.lock = TableLock.tryAcquire(table.location(), state.id() + ".lock")
                 .orElseThrow(() -> ErrorCode.LAKE_UNREACHABLE.failure(
                         "another service of the same name is writing " + table,
-                        "stop it, or give this one its own TAILRACE_NAME; this is retried"));
+                        "stop it, or give this one its own TAILRACE_NAME"));
         try {
             resume();
         } catch (IOException | RuntimeException e) {

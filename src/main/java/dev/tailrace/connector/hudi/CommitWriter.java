@@ -49,8 +49,7 @@ final class CommitWriter implements BatchTarget.Writer {
         this.id = id;
         resources.register(TableLock.tryAcquire(table.location(), TableLock.WHOLE)
                 .orElseThrow(() -> ErrorCode.LAKE_UNREACHABLE.failure(
-                        "another job is writing " + table,
-                        "stop it, or give this one its own 'path'; this is retried")));
+                        "another job is writing " + table, "stop it, or give this one its own 'path'")));
         try {
             stored = TableLayout.createIfMissing(table, HudiStorage.configuration());
             checkClock();
@@ -148,7 +147,7 @@ final class CommitWriter implements BatchTarget.Writer {
         if (newest.compareTo(now) > 0) {
             throw ErrorCode.LAKE_UNREACHABLE.failure(
                     "%s has a commit of %s UTC, and this machine's clock says %s".formatted(table, newest, now),
-                    "correct the clock, or wait until it has passed that time; this is retried");
+                    "correct the clock, or wait until it has passed that time");
         }
     }
 

@@ -42,9 +42,7 @@ public final class MySqlErrors {
                 // When a connection breaks under a batch, the driver's clean-up throws this in place of the real error.
                 || Causes.find(failure, StatementIsClosedException.class).isPresent()) {
             return new Problem(
-                    ErrorCode.MYSQL_UNREACHABLE,
-                    "MySQL is not available: " + said,
-                    "check the server and its address; this is retried");
+                    ErrorCode.MYSQL_UNREACHABLE, "MySQL is not available: " + said, "check the server and its address");
         }
         return new Problem(
                 ErrorCode.MYSQL_REFUSED, "MySQL refused: " + said, "make the table and the script agree, then resume");

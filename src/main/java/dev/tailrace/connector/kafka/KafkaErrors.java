@@ -59,16 +59,14 @@ public final class KafkaErrors {
             return Optional.of(new Problem(
                     ErrorCode.KAFKA_UNREACHABLE,
                     "Kafka does not answer: " + said,
-                    "check the brokers and their addresses; this is retried"));
+                    "check the brokers and their addresses"));
         }
         if (has(failure, ConfigException.class, InvalidTopicException.class)) {
             return refused(said, "correct the table's Kafka options");
         }
         return Causes.find(failure, KafkaException.class)
-                .map(other -> new Problem(
-                        ErrorCode.KAFKA_UNREACHABLE,
-                        "Kafka failed: " + said,
-                        "look at the brokers' logs; this is retried"));
+                .map(other ->
+                        new Problem(ErrorCode.KAFKA_UNREACHABLE, "Kafka failed: " + said, "look at the brokers' logs"));
     }
 
     /** Whether a commit failed because the brokers no longer hold that transaction open. It may have committed before. */

@@ -47,8 +47,9 @@ record ProgressMarkers(Properties properties, String topic, Directives directive
             }
             for (Marker marker : restored) {
                 if (!isBeingRepaired() && !marker.topicId().equals(topicId)) {
-                    throw ErrorCode.TOPIC_BEHIND.failure(
-                            "the topic %s was deleted, with what had been published to it".formatted(topic), fix());
+                    throw ErrorCode.TOPIC_BEHIND.loss(
+                            "the topic %s was deleted, with what had been published to it".formatted(topic),
+                            mendedByRepair);
                 }
                 if (!isBeingRepaired()
                         && admin.committedOffset(marker.group(), partition()).orElse(0) > marker.number()) {
@@ -88,10 +89,10 @@ record ProgressMarkers(Properties properties, String topic, Directives directive
     }
 
     ProblemException lost() {
-        return ErrorCode.TOPIC_BEHIND.failure(
+        return ErrorCode.TOPIC_BEHIND.loss(
                 "Kafka aborted a transaction on %s that the saved state counts as published; it timed out while the service was away"
                         .formatted(topic),
-                fix());
+                mendedByRepair);
     }
 
     boolean isBeingRepaired() {

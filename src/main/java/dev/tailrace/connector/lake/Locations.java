@@ -51,6 +51,6 @@ public final class Locations {
     public static ProblemException failure(Object table, Exception cause) {
         return ErrorCode.LAKE_UNREACHABLE.failure(
                 "cannot use %s: %s".formatted(table, Causes.rootMessage(cause)),
-                "check the file system, its free space and this user's rights; this is retried");
+                "check the file system, its free space and this user's rights");
     }
 }

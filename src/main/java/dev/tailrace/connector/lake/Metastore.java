@@ -199,7 +199,7 @@ public final class Metastore implements AutoCloseable {
         } catch (TException | IllegalArgumentException e) {
             throw ErrorCode.METASTORE_UNREACHABLE.failure(
                     "the metastore at %s failed: %s".formatted(addresses, Causes.rootMessage(e)),
-                    "check the server and its address; this is retried");
+                    "check the server and its address");
         }
     }
 }

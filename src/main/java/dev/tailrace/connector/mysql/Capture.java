@@ -82,7 +82,7 @@ final class Capture implements AutoCloseable {
             throw ErrorCode.MYSQL_UNREACHABLE.failure(
                     "for %d minutes the table could not be read at a known place in the binlog"
                             .formatted(LONGEST_WITHOUT_VIEW.toMinutes()),
-                    "look for a transaction that is stuck in its commit, or that a replica is still applying; this is retried");
+                    "look for a transaction that is stuck in its commit, or that a replica is still applying");
         }
     }
 

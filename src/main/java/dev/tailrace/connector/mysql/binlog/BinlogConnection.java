@@ -163,7 +163,7 @@ final class BinlogConnection implements AutoCloseable {
             if (said.contains("same server_uuid/server_id")) {
                 return ErrorCode.MYSQL_UNREACHABLE.failure(
                         "another reader of the binlog has taken this one's server id",
-                        "remove the 'server-id' option, or give each pipeline its own; this is retried");
+                        "remove the 'server-id' option, or give each pipeline its own");
             }
             // The server gives this code for everything, a reader that it could not write to included.
             if (!said.matches("(?i).*(flush_net|unknown error).*")) {
@@ -176,7 +176,7 @@ final class BinlogConnection implements AutoCloseable {
 
     static ProblemException lost(String reason) {
         return ErrorCode.MYSQL_UNREACHABLE.failure(
-                "the binlog connection broke: " + reason, "check the server and the network; this is retried");
+                "the binlog connection broke: " + reason, "check the server and the network");
     }
 
     private static com.github.shyiko.mysql.binlog.event.Event nothing() {
