@@ -2,11 +2,13 @@ package dev.tailrace.engine;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.tailrace.connector.Directories;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.zip.CRC32C;
 import java.util.zip.Checksum;
+import org.apache.flink.core.fs.Path;
 import org.apache.flink.core.fs.RecoverableFsDataOutputStream;
 import org.apache.flink.core.fs.RecoverableWriter;
 
@@ -19,10 +21,12 @@ final class ChecksummedMetadata extends RecoverableFsDataOutputStream {
     static final int TRAILER_LENGTH = LABEL.length + Integer.BYTES;
 
     private final RecoverableFsDataOutputStream file;
+    private final Path path;
     private final Checksum checksum = new CRC32C();
 
-    ChecksummedMetadata(RecoverableFsDataOutputStream file) {
+    ChecksummedMetadata(RecoverableFsDataOutputStream file, Path path) {
         this.file = file;
+        this.path = path;
     }
 
     /** False for a file with no trailer, such as one that a cluster wrote. */
@@ -58,7 +62,7 @@ final class ChecksummedMetadata extends RecoverableFsDataOutputStream {
     @Override
     public Committer closeForCommit() throws IOException {
         file.write(trailerOf(checksum));
-        return file.closeForCommit();
+        return new SyncedRename(file.closeForCommit(), path);
     }
 
     @Override
@@ -84,5 +88,24 @@ final class ChecksummedMetadata extends RecoverableFsDataOutputStream {
     @Override
     public void close() throws IOException {
         file.close();
+    }
+
+    private record SyncedRename(Committer rename, Path path) implements Committer {
+        @Override
+        public void commit() throws IOException {
+            rename.commit();
+            Directories.syncNameOf(path);
+        }
+
+        @Override
+        public void commitAfterRecovery() throws IOException {
+            rename.commitAfterRecovery();
+            Directories.syncNameOf(path);
+        }
+
+        @Override
+        public RecoverableWriter.CommitRecoverable getRecoverable() {
+            return rename.getRecoverable();
+        }
     }
 }

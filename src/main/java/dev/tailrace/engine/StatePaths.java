@@ -1,5 +1,6 @@
 package dev.tailrace.engine;
 
+import dev.tailrace.connector.Directories;
 import dev.tailrace.connector.lake.Locations;
 import dev.tailrace.problem.Causes;
 import dev.tailrace.problem.ErrorCode;
@@ -59,6 +60,7 @@ public record StatePaths(java.nio.file.Path root, String storage) {
         Files.createFile(draft, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
         Files.write(draft, content, StandardOpenOption.SYNC);
         Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        Directories.syncNameOf(Path.fromLocalFile(file.toFile()));
     }
 
     static String display(Path path) {

@@ -35,7 +35,7 @@ public final class SyncedFiles implements FileSystemFactory {
                     @Override
                     public RecoverableFsDataOutputStream open(Path file) throws IOException {
                         RecoverableFsDataOutputStream out = super.open(file);
-                        return file.getName().equals(SavedState.METADATA) ? new ChecksummedMetadata(out) : out;
+                        return file.getName().equals(SavedState.METADATA) ? new ChecksummedMetadata(out, file) : out;
                     }
                 };
             }
