@@ -12,6 +12,7 @@ import dev.tailrace.problem.Suggestions;
 import dev.tailrace.script.Sql;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -30,6 +31,15 @@ final class SqlErrors {
             Pattern.compile("Unsupported options: (\\S+).* Supported options: (.*)");
     private static final Pattern NAMED = Pattern.compile("['`]([^'` ]+)['`]");
     private static final int MOST_EXPECTED_SHOWN = 8;
+
+    /** By words of Flink's message. */
+    private static final Map<String, String> FIXES = Map.of(
+            "doesn't support ENFORCED mode",
+                    "write PRIMARY KEY (...) NOT ENFORCED; MySQL's own DDL is for the mysql client",
+            "Querying an unbounded table",
+                    "use `tailrace run` for a stream; a batch needs an end, such as 'scan.startup.mode' = 'snapshot' or 'scan.bounded.mode' = 'latest-offset'",
+            "doesn't support defining PRIMARY KEY",
+                    "remove the key, or use a changelog format such as changelog-json, or upsert-kafka");
 
     private SqlErrors() {}
 
@@ -62,7 +72,7 @@ final class SqlErrors {
                     "give the sink a changelog format such as changelog-json, or use upsert-kafka or a jdbc table with a primary key",
                     location);
         }
-        return problem(message, "correct the statement", location);
+        return problem(message, knownFix(message).orElse("correct the statement"), location);
     }
 
     static Problem inDefinition(Throwable failure, Sql definition) {
@@ -80,8 +90,12 @@ final class SqlErrors {
         Matcher named = NAMED.matcher(message);
         return problem(
                 message,
-                "correct the table's definition",
+                knownFix(message).orElse("correct the table's definition"),
                 named.find() ? definition.locateName(named.group(1)) : definition.location());
+    }
+
+    private static Optional<String> knownFix(String message) {
+        return FIXES.keySet().stream().filter(message::contains).findFirst().map(FIXES::get);
     }
 
     private static Problem syntax(SqlParseException failure, Sql sql) {

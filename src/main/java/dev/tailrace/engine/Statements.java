@@ -131,7 +131,8 @@ final class Statements {
             next.accept(operation);
         } catch (IOException e) {
             throw explain(Locations.failure("a table", e), sql);
-        } catch (RuntimeException | StackOverflowError e) {
+        } catch (Exception | StackOverflowError e) {
+            // Flink's parser throws checked exceptions that it does not declare.
             throw explain(e, sql);
         }
     }

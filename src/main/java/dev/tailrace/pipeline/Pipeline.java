@@ -134,7 +134,7 @@ public final class Pipeline implements AutoCloseable {
     public List<String> view(String name) {
         ViewRows view = engine.view(name)
                 .orElseThrow(() -> ErrorCode.NOT_RUNNING.failure(
-                        "the view is in the saved state, and no job has run since this process started",
+                        "a view is kept by the job, and none has run since this process started",
                         "try again when the pipeline is running"));
         if (view.overflowed()) {
             throw ErrorCode.VIEW_TOO_LARGE.failure(

@@ -10,13 +10,20 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
 public final class Suggestions {
     private Suggestions() {}
 
+    /** A name that was cut short counts as nearer than any other. */
     public static Optional<String> nearest(String typed, Collection<String> known) {
-        return known.stream().min(Comparator.comparingInt(candidate -> distance(typed, candidate)));
+        return known.stream()
+                .min(Comparator.comparing((String candidate) -> !candidate.startsWith(typed))
+                        .thenComparingInt(candidate -> distance(typed, candidate)));
     }
 
     /** The nearest name, if it is close enough to be a slip of the hand. */
     public static Optional<String> nearMiss(String typed, Collection<String> known) {
-        return nearest(typed, known).filter(candidate -> distance(typed, candidate) <= Math.max(2, typed.length() / 4));
+        return nearest(
+                typed,
+                known.stream()
+                        .filter(candidate -> distance(typed, candidate) <= Math.max(2, typed.length() / 4))
+                        .toList());
     }
 
     private static int distance(String left, String right) {

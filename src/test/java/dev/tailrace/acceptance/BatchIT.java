@@ -41,6 +41,12 @@ final class BatchIT {
                 .command("sql");
         assertThat(scan.exitCode()).isEqualTo(1);
         assertThat(scan.output()).startsWith("job.sql:1:14: the jdbc table `sums` would be scanned");
+
+        Child endless = servers.service()
+                .script("job.sql", Scripts.topic("sales", "n INT", "json") + "SELECT * FROM sales;")
+                .command("sql");
+        assertThat(endless.exitCode()).isEqualTo(1);
+        assertThat(endless.output()).contains("use `tailrace run` for a stream");
     }
 
     @Test

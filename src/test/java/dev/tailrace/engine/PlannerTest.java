@@ -92,6 +92,16 @@ final class PlannerTest {
     }
 
     @Test
+    void tellsHowToWriteAKey() {
+        assertThat(refusal(TABLES.replace(" NOT ENFORCED", "") + SUM))
+                .contains("s.sql:1:", "write PRIMARY KEY (...) NOT ENFORCED");
+        assertThat(refusal(TABLES.replace("n BIGINT)", "n BIGINT, PRIMARY KEY (k) NOT ENFORCED)")
+                                .replace("changelog-json", "json")
+                        + SUM))
+                .contains("s.sql:", "use a changelog format");
+    }
+
+    @Test
     void refusesAScanOfAJdbcTable() {
         assertThat(
                         refusal(

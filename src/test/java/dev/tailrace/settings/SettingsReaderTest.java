@@ -109,6 +109,13 @@ final class SettingsReaderTest {
     }
 
     @Test
+    void completesANameThatWasCutShort() {
+        values.put("TAILRACE_MYSQL_PASS", "x");
+
+        assertThatThrownBy(this::read).hasMessageContaining("the nearest setting is TAILRACE_MYSQL_PASSWORD");
+    }
+
+    @Test
     void kubernetesServiceLinksAreNotSettings() {
         values.putAll(Map.of(
                 "TAILRACE_ORDERS_PORT",
