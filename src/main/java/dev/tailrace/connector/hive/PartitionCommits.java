@@ -1,14 +1,12 @@
 package dev.tailrace.connector.hive;
 
 import com.google.common.base.Splitter;
-import dev.tailrace.connector.lake.Metastore;
+import dev.tailrace.connector.lake.MetastorePartitions;
 import dev.tailrace.connector.lake.PartitionPaths;
 import java.io.IOException;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
 import org.apache.flink.connector.file.table.FileSystemConnectorOptions;
 import org.apache.flink.connector.file.table.PartitionCommitPolicy;
 import org.apache.flink.core.fs.FileSystem;
@@ -21,10 +19,12 @@ final class PartitionCommits {
             List.of(PartitionCommitPolicy.METASTORE, PartitionCommitPolicy.SUCCESS_FILE);
 
     private final HiveTable table;
-    private final Set<String> registered = new HashSet<>();
+    private final MetastorePartitions registrations;
 
     PartitionCommits(HiveTable table) {
         this.table = table;
+        this.registrations = new MetastorePartitions(
+                table.metastore(), metastore -> List.of(metastore.createIfMissing(table.entry())));
     }
 
     static void check(HiveTable table) {
@@ -39,15 +39,7 @@ final class PartitionCommits {
 
     /** Doing it again is harmless. */
     void commit(Collection<String> partitions) throws IOException {
-        List<String> unknown = partitions.stream()
-                .filter(partition -> !partition.isEmpty() && !registered.contains(partition))
-                .toList();
-        if (table.metastore().isPresent() && !unknown.isEmpty()) {
-            try (Metastore metastore = new Metastore(table.metastore().get())) {
-                metastore.addPartitions(metastore.createIfMissing(table.entry()), unknown);
-            }
-            registered.addAll(unknown);
-        }
+        registrations.registerNew(partitions);
         if (policies(table).contains(PartitionCommitPolicy.SUCCESS_FILE)) {
             for (String partition : partitions) {
                 Path file = new Path(

@@ -4,10 +4,10 @@ import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.io.Closer;
-import dev.tailrace.connector.StateJson;
 import dev.tailrace.connector.batch.Batch;
 import dev.tailrace.connector.batch.BatchTarget;
 import dev.tailrace.connector.batch.SinkProgress;
+import dev.tailrace.connector.lake.MetastorePartitions;
 import dev.tailrace.connector.lake.TableLock;
 import dev.tailrace.problem.ErrorCode;
 import java.io.IOException;
@@ -41,8 +41,8 @@ final class CommitWriter implements BatchTarget.Writer {
     private final Buckets buckets;
     private final FileWrites files;
     private final TableServices services;
-    private final HiveSync hive;
-    private TableLayout.Stamp last;
+    private final MetastorePartitions partitions;
+    private Stamp last;
 
     CommitWriter(HudiTable table, String id, Path scratch) throws IOException {
         this.table = table;
@@ -51,10 +51,10 @@ final class CommitWriter implements BatchTarget.Writer {
                 .orElseThrow(() -> ErrorCode.LAKE_UNREACHABLE.failure(
                         "another job is writing " + table, "stop it, or give this one its own 'path'")));
         try {
-            stored = TableLayout.createIfMissing(table, HudiStorage.configuration());
+            stored = NewTable.createIfMissing(table);
+            TableLayout.check(table, stored);
             checkClock();
-            last = TableLayout.lastStamp(stored, stamp -> stamp.writer().equals(id))
-                    .orElse(stamp(0, 0));
+            last = Stamp.newestOf(id, stored).orElse(stamp(0, 0));
             HoodieWriteConfig config = WriteSettings.of(table, stored, scratch);
             engine = new WriteEngine(stored.getStorageConf());
             client = new HoodieJavaWriteClient<>(engine, config);
@@ -63,7 +63,7 @@ final class CommitWriter implements BatchTarget.Writer {
             resources.register(services::close);
             buckets = new Buckets(table, TableLayout.orderingOf(stored));
             files = new FileWrites(table.type(), config);
-            hive = new HiveSync(table);
+            partitions = new MetastorePartitions(table.metastore(), new HiveSync(table)::entriesIn);
         } catch (IOException | RuntimeException | Error e) {
             resources.close();
             throw e;
@@ -74,12 +74,14 @@ final class CommitWriter implements BatchTarget.Writer {
     public void resume(List<Batch> batches, SinkProgress saved) throws Exception {
         // Others' commits may have pushed ours into the archive.
         boolean archived = last.checkpointId() == 0
-                && TableLayout.writes(stored).countInstants() > table.options().get(HudiOptions.RETAINED_COMMITS);
+                && StoredTable.writes(stored).countInstants() > table.options().get(HudiOptions.RETAINED_COMMITS);
         saved.check(
                 archived ? saved.written() : last.checkpointId(),
                 table + " in " + table.location(),
                 "delete that directory");
-        hive.register(table.metastore().isEmpty() ? List.of() : new StoredTable(stored).partitions());
+        if (table.metastore().isPresent()) {
+            partitions.register(new StoredTable(stored).partitions());
+        }
         write(batches);
     }
 
@@ -87,15 +89,17 @@ final class CommitWriter implements BatchTarget.Writer {
     public void write(List<Batch> batches) throws Exception {
         for (Batch batch : batches) {
             AtomicInteger groups = new AtomicInteger();
-            batch.forEachGroup(changes -> {
-                int group = groups.incrementAndGet();
-                if (batch.checkpointId() > last.checkpointId()
-                        || (batch.checkpointId() == last.checkpointId() && group > last.group())) {
-                    commit(changes, stamp(batch.checkpointId(), group));
-                }
-            });
+            batch.forEachGroup(changes -> write(batch.checkpointId(), groups.incrementAndGet(), changes));
         }
         services.tend();
+    }
+
+    /** Unless the table has that group already. */
+    void write(long checkpointId, int group, List<RowData> changes) throws IOException {
+        Stamp stamp = stamp(checkpointId, group);
+        if (stamp.isAfter(last)) {
+            commit(changes, stamp);
+        }
     }
 
     @Override
@@ -110,7 +114,7 @@ final class CommitWriter implements BatchTarget.Writer {
         resources.close();
     }
 
-    private void commit(List<RowData> changes, TableLayout.Stamp stamp) throws IOException {
+    private void commit(List<RowData> changes, Stamp stamp) throws IOException {
         Map<Buckets.FileGroup, Map<String, RowData>> groups = buckets.sort(changes);
         // This also rolls back what a killed run left half written.
         String commit = client.startCommit(stored.getCommitActionType());
@@ -124,16 +128,12 @@ final class CommitWriter implements BatchTarget.Writer {
         // Hudi notes a row that it could not write, and would commit the others.
         checkState(written.stream().noneMatch(WriteStatus::hasErrors), "Hudi could not write some rows of %s", table);
         checkState(
-                client.commit(
-                        commit,
-                        written,
-                        Option.of(Map.of(TableLayout.Stamp.KEY, StateJson.write(stamp))),
-                        stored.getCommitActionType(),
-                        Map.of()),
+                client.commit(commit, written, Option.of(stamp.asMetadata()), stored.getCommitActionType(), Map.of()),
                 "Hudi did not commit");
         last = stamp;
         services.committed();
-        hive.register(groups.keySet().stream().map(Buckets.FileGroup::partition).toList());
+        partitions.registerNew(
+                groups.keySet().stream().map(Buckets.FileGroup::partition).toList());
     }
 
     /** Readers order commits by their times, and would take a new one for older than what it replaces. */
@@ -151,8 +151,7 @@ final class CommitWriter implements BatchTarget.Writer {
         }
     }
 
-    private TableLayout.Stamp stamp(long checkpointId, int group) {
-        return new TableLayout.Stamp(
-                id, checkpointId, group, table.options().get(HudiOptions.BUCKETS), table.updating());
+    private Stamp stamp(long checkpointId, int group) {
+        return new Stamp(id, checkpointId, group, table.options().get(HudiOptions.BUCKETS), table.updating());
     }
 }

@@ -3,12 +3,9 @@ package dev.tailrace.connector.hudi;
 import dev.tailrace.connector.lake.HiveTypes;
 import dev.tailrace.connector.lake.Metastore;
 import dev.tailrace.problem.ErrorCode;
-import java.util.Collection;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
@@ -21,41 +18,29 @@ final class HiveSync {
     private static final String HUDI_HADOOP = "org.apache.hudi.hadoop.";
 
     private final HudiTable table;
-    private final Set<String> registered = new HashSet<>();
-    private boolean described;
 
     HiveSync(HudiTable table) {
         this.table = table;
     }
 
-    /** Asks the metastore only the first time, and for partitions that are new. */
-    void register(Collection<String> partitions) {
-        List<String> unknown = partitions.stream()
-                .filter(partition -> !partition.isEmpty() && !registered.contains(partition))
-                .distinct()
-                .toList();
-        if (table.metastore().isEmpty() || (described && unknown.isEmpty())) {
-            return;
+    /** Creates those that are missing, and gives the others the script's columns. */
+    List<Table> entriesIn(Metastore metastore) {
+        return entries().stream().map(wanted -> sync(wanted, metastore)).toList();
+    }
+
+    private Table sync(Table wanted, Metastore metastore) {
+        Table found = metastore.createIfMissing(wanted);
+        if (!Metastore.isAt(found, table.location())) {
+            throw ErrorCode.TABLE_MISMATCH.failure(
+                    "the metastore has the table %s in %s, and the script in %s"
+                            .formatted(found.getTableName(), found.getSd().getLocation(), table.location()),
+                    "choose another 'hive_sync.table', or drop that one");
         }
-        try (Metastore metastore = new Metastore(table.metastore().get())) {
-            for (Table wanted : entries()) {
-                Table found = metastore.createIfMissing(wanted);
-                if (!Metastore.isAt(found, table.location())) {
-                    throw ErrorCode.TABLE_MISMATCH.failure(
-                            "the metastore has the table %s in %s, and the script in %s"
-                                    .formatted(
-                                            found.getTableName(), found.getSd().getLocation(), table.location()),
-                            "choose another 'hive_sync.table', or drop that one");
-                }
-                if (!found.getSd().getCols().equals(wanted.getSd().getCols())) {
-                    found.getSd().setCols(wanted.getSd().getCols());
-                    metastore.alter(found);
-                }
-                metastore.addPartitions(found, unknown);
-            }
+        if (!found.getSd().getCols().equals(wanted.getSd().getCols())) {
+            found.getSd().setCols(wanted.getSd().getCols());
+            metastore.alter(found);
         }
-        described = true;
-        registered.addAll(unknown);
+        return found;
     }
 
     private List<Table> entries() {

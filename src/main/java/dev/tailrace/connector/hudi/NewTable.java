@@ -5,6 +5,7 @@ import dev.tailrace.connector.Directories;
 import dev.tailrace.connector.lake.Locations;
 import dev.tailrace.problem.ErrorCode;
 import java.io.IOException;
+import java.util.Optional;
 import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.Path;
 import org.apache.hudi.common.config.RecordMergeMode;
@@ -16,7 +17,17 @@ import org.apache.hudi.storage.hadoop.HadoopStorageConfiguration;
 final class NewTable {
     private NewTable() {}
 
-    static void create(HudiTable table, HadoopStorageConfiguration storage) throws IOException {
+    static HoodieTableMetaClient createIfMissing(HudiTable table) throws IOException {
+        HadoopStorageConfiguration storage = HudiStorage.configuration();
+        Optional<HoodieTableMetaClient> stored = HudiStorage.open(table, storage);
+        if (stored.isPresent()) {
+            return stored.get();
+        }
+        create(table, storage);
+        return HudiStorage.open(table, storage).orElseThrow();
+    }
+
+    private static void create(HudiTable table, HadoopStorageConfiguration storage) throws IOException {
         // Hudi writes its properties in place, and could never open a table whose creation was cut short.
         Path draft = new Path(table.location(), Locations.WORK + "/draft");
         draft.getFileSystem().delete(draft, true);
@@ -53,13 +64,7 @@ final class NewTable {
                         AvroTypes.schemaOf(table.name(), table.type()).toString())
                 .setRecordKeyFields(String.join(",", table.key()))
                 .setPartitionFields(String.join(",", table.partitionKeys()))
-                .setKeyGeneratorType(
-                        table.partitionKeys().isEmpty()
-                                ? "NON_PARTITION"
-                                : table.key().size() == 1
-                                                && table.partitionKeys().size() == 1
-                                        ? "SIMPLE"
-                                        : "COMPLEX")
+                .setKeyGeneratorType(keyGeneratorOf(table))
                 .setRecordMergeMode(
                         table.precombine().isEmpty()
                                 ? RecordMergeMode.COMMIT_TIME_ORDERING
@@ -70,5 +75,12 @@ final class NewTable {
                 // Commits are ordered by their times, and a local clock goes back every autumn.
                 .setCommitTimezone(HoodieTimelineTimeZone.UTC)
                 .initTable(storage, place.toString());
+    }
+
+    private static String keyGeneratorOf(HudiTable table) {
+        if (table.partitionKeys().isEmpty()) {
+            return "NON_PARTITION";
+        }
+        return table.key().size() == 1 && table.partitionKeys().size() == 1 ? "SIMPLE" : "COMPLEX";
     }
 }

@@ -33,7 +33,7 @@ final class SliceReader {
         this.stored = stored;
         this.schema =
                 new TableSchemaResolver(stored).getTableSchemaIfPresent(true).get();
-        this.properties = TypedProperties.fromMap(WriteSettings.forMerging(table, scratch));
+        this.properties = TypedProperties.fromMap(MergeSettings.of(table, scratch));
         this.toRow = AvroReaders.of(table.name(), table.type(), schema.toAvroSchema());
     }
 

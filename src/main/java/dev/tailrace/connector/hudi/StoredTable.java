@@ -6,6 +6,7 @@ import dev.tailrace.problem.ProblemException;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.hudi.avro.model.HoodieActionInstant;
 import org.apache.hudi.common.config.HoodieMetadataConfig;
 import org.apache.hudi.common.engine.HoodieLocalEngineContext;
@@ -36,19 +37,18 @@ final class StoredTable {
                 stored.reloadActiveTimeline()
                         .filterCompletedAndCompactionInstants()
                         .getWriteTimeline());
-        this.writes = TableLayout.writes(stored);
+        this.writes = writes(stored);
+    }
+
+    /** The commits that brought rows, oldest first. In a MERGE_ON_READ table the others are compactions. */
+    static HoodieTimeline writes(HoodieTableMetaClient stored) {
+        return stored.getActiveTimeline()
+                .getTimelineOfActions(Set.of(stored.getCommitActionType()))
+                .filterCompletedInstants();
     }
 
     HoodieTableMetaClient client() {
         return stored;
-    }
-
-    List<String> recordKey() {
-        return List.of(stored.getTableConfig().getRecordKeyFields().orElse(new String[0]));
-    }
-
-    List<String> partitionKeys() {
-        return List.of(stored.getTableConfig().getPartitionFields().orElse(new String[0]));
     }
 
     Optional<String> lastCommit() {

@@ -78,11 +78,11 @@ final class TableFollower {
 
     /** Flink trusts a declared key, and would merge rows that share it. */
     private void checkKey(StoredTable stored) throws IOException {
-        boolean rowsMove = TableLayout.lastStamp(stored.client(), any -> true)
-                .filter(TableLayout.Stamp::changelog)
-                .isPresent();
-        List<String> recordKey = stored.recordKey();
-        List<String> withPartition = Stream.concat(recordKey.stream(), stored.partitionKeys().stream())
+        boolean rowsMove =
+                Stamp.newest(stored.client()).filter(Stamp::changelog).isPresent();
+        List<String> recordKey = TableLayout.keyOf(stored.client());
+        List<String> withPartition = Stream.concat(
+                        recordKey.stream(), TableLayout.partitionKeysOf(stored.client()).stream())
                 .distinct()
                 .toList();
         if (!Set.copyOf(key).equals(Set.copyOf(withPartition))
@@ -127,10 +127,12 @@ final class TableFollower {
 
     /** From a partition and a record key, the row that deletes it. */
     private BiFunction<String, String, RowData> deletes(StoredTable stored) {
-        RecordKeys keys = new RecordKeys(table.type(), stored.recordKey());
+        RecordKeys keys = new RecordKeys(table.type(), TableLayout.keyOf(stored.client()));
         PartitionPaths partitions = new PartitionPaths(
                 table.type(),
-                stored.partitionKeys().stream().filter(key::contains).toList());
+                TableLayout.partitionKeysOf(stored.client()).stream()
+                        .filter(key::contains)
+                        .toList());
         return (partition, recordKey) -> {
             GenericRowData row = keys.deleteOf(recordKey);
             partitions.fill(row, partition);

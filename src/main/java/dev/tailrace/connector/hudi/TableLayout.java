@@ -1,35 +1,17 @@
 package dev.tailrace.connector.hudi;
 
-import com.google.common.collect.Lists;
-import dev.tailrace.connector.StateJson;
 import dev.tailrace.problem.ErrorCode;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.Predicate;
 import org.apache.avro.Schema;
 import org.apache.hudi.common.config.RecordMergeMode;
 import org.apache.hudi.common.table.HoodieTableConfig;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.TableSchemaResolver;
-import org.apache.hudi.common.table.timeline.HoodieInstant;
-import org.apache.hudi.common.table.timeline.HoodieTimeline;
-import org.apache.hudi.storage.hadoop.HadoopStorageConfiguration;
 
 /** How a stored table is laid out, and whether a script may write to it. */
 public final class TableLayout {
-    /**
-     * What each of our commits notes.
-     *
-     * @param writer the sink's id
-     * @param group counts the commits of one checkpoint from one
-     * @param changelog whether a row that changes its partition is deleted from the old one
-     */
-    record Stamp(String writer, long checkpointId, int group, int buckets, boolean changelog) {
-        static final String KEY = "tailrace";
-    }
-
     private TableLayout() {}
 
     /** Changes nothing. */
@@ -40,37 +22,12 @@ public final class TableLayout {
         }
     }
 
-    static HoodieTableMetaClient createIfMissing(HudiTable table, HadoopStorageConfiguration storage)
-            throws IOException {
-        Optional<HoodieTableMetaClient> stored = HudiStorage.open(table, storage);
-        if (stored.isPresent()) {
-            check(table, stored.get());
-            return stored.get();
-        }
-        NewTable.create(table, storage);
-        return HudiStorage.open(table, storage).orElseThrow();
+    static List<String> keyOf(HoodieTableMetaClient stored) {
+        return List.of(stored.getTableConfig().getRecordKeyFields().orElse(new String[0]));
     }
 
-    /** The commits that brought rows, oldest first. In a MERGE_ON_READ table the others are compactions. */
-    static HoodieTimeline writes(HoodieTableMetaClient stored) {
-        return stored.getActiveTimeline()
-                .getTimelineOfActions(Set.of(stored.getCommitActionType()))
-                .filterCompletedInstants();
-    }
-
-    /** The newest of our commits that passes the test. */
-    static Optional<Stamp> lastStamp(HoodieTableMetaClient stored, Predicate<Stamp> wanted) throws IOException {
-        HoodieTimeline writes = writes(stored);
-        for (HoodieInstant commit : Lists.reverse(writes.getInstants())) {
-            Optional<Stamp> stamp = Optional.ofNullable(
-                            writes.readCommitMetadata(commit).getMetadata(Stamp.KEY))
-                    .map(json -> StateJson.read(json, Stamp.class))
-                    .filter(wanted);
-            if (stamp.isPresent()) {
-                return stamp;
-            }
-        }
-        return Optional.empty();
+    static List<String> partitionKeysOf(HoodieTableMetaClient stored) {
+        return List.of(stored.getTableConfig().getPartitionFields().orElse(new String[0]));
     }
 
     /** The column that decides between two rows of a key in this table; empty where the later one wins. */
@@ -81,15 +38,11 @@ public final class TableLayout {
                 : String.join(",", config.getOrderingFields());
     }
 
-    private static void check(HudiTable table, HoodieTableMetaClient stored) throws IOException {
+    static void check(HudiTable table, HoodieTableMetaClient stored) throws IOException {
         HoodieTableConfig config = stored.getTableConfig();
         agree(table, "the type", config.getTableType(), table.tableType());
-        agree(table, "the key", List.of(config.getRecordKeyFields().orElse(new String[0])), table.key());
-        agree(
-                table,
-                "the partition columns",
-                List.of(config.getPartitionFields().orElse(new String[0])),
-                table.partitionKeys());
+        agree(table, "the key", keyOf(stored), table.key());
+        agree(table, "the partition columns", partitionKeysOf(stored), table.partitionKeys());
         if (!orderingOf(stored).isEmpty()) {
             agree(
                     table,
@@ -97,10 +50,10 @@ public final class TableLayout {
                     orderingOf(stored),
                     table.updating() ? "none, as it writes a changelog" : table.precombine());
         }
-        if (writes(stored).empty()) {
+        if (StoredTable.writes(stored).empty()) {
             return;
         }
-        Stamp last = lastStamp(stored, any -> true)
+        Stamp last = Stamp.newest(stored)
                 .orElseThrow(() -> ErrorCode.TABLE_MISMATCH.failure(
                         "another program wrote %s, and its rows are not in the files where this one would look for them"
                                 .formatted(table),

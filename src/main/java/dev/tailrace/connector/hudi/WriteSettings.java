@@ -23,7 +23,7 @@ final class WriteSettings {
         int retained = options.get(HudiOptions.RETAINED_COMMITS);
         Properties properties = new Properties();
         properties.putAll(stored.getTableConfig().getProps());
-        properties.putAll(forMerging(table, scratch));
+        properties.putAll(MergeSettings.of(table, scratch));
         properties.putAll(Map.ofEntries(
                 Map.entry(
                         "hoodie.write.record.merge.mode",
@@ -57,19 +57,5 @@ final class WriteSettings {
                 .withSchema(AvroTypes.schemaOf(stored.getTableConfig().getTableName(), table.type())
                         .toString())
                 .build();
-    }
-
-    /** What writers and readers alike need to merge changes into rows. */
-    static Map<String, String> forMerging(HudiTable table, Path scratch) {
-        String bytes = String.valueOf((long) table.options().get(HudiOptions.MERGE_MEBIBYTES) << 20);
-        return Map.of(
-                "hoodie.memory.merge.max.size",
-                bytes,
-                "hoodie.memory.compaction.max.size",
-                bytes,
-                "hoodie.common.diskmap.compression.enabled",
-                "false",
-                "hoodie.memory.spillable.map.path",
-                scratch.toString());
     }
 }
