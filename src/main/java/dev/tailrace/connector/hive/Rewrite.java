@@ -55,7 +55,12 @@ public final class Rewrite implements AutoCloseable {
         for (; lock.isEmpty(); lock = TableLock.tryAcquire(table.location(), TableLock.WHOLE)) {
             Uninterruptibles.sleepUninterruptibly(RETRY);
         }
-        settle(table);
+        try {
+            settle(table);
+        } catch (IOException | RuntimeException e) {
+            lock.get().close();
+            throw e;
+        }
         return new Rewrite(table, lock.get());
     }
 

@@ -44,7 +44,8 @@ final class CommitWriter implements BatchTarget.Writer {
     private final MetastorePartitions partitions;
     private Stamp last;
 
-    CommitWriter(HudiTable table, String id, Path scratch) throws IOException {
+    /** A batch job has a new id, which is not looked for. */
+    CommitWriter(HudiTable table, String id, boolean batchJob, Path scratch) throws IOException {
         this.table = table;
         this.id = id;
         resources.register(TableLock.tryAcquire(table.location(), TableLock.WHOLE)
@@ -54,7 +55,7 @@ final class CommitWriter implements BatchTarget.Writer {
             stored = NewTable.createIfMissing(table);
             TableLayout.check(table, stored);
             checkClock();
-            last = Stamp.newestOf(id, stored).orElse(stamp(0, 0));
+            last = batchJob ? stamp(0, 0) : Stamp.newestOf(id, stored).orElse(stamp(0, 0));
             HoodieWriteConfig config = WriteSettings.of(table, stored, scratch);
             engine = new WriteEngine(stored.getStorageConf());
             client = new HoodieJavaWriteClient<>(engine, config);
@@ -72,13 +73,7 @@ final class CommitWriter implements BatchTarget.Writer {
 
     @Override
     public void resume(List<Batch> batches, SinkProgress saved) throws Exception {
-        // Others' commits may have pushed ours into the archive.
-        boolean archived = last.checkpointId() == 0
-                && StoredTable.writes(stored).countInstants() > table.options().get(HudiOptions.RETAINED_COMMITS);
-        saved.check(
-                archived ? saved.written() : last.checkpointId(),
-                table + " in " + table.location(),
-                "delete that directory");
+        saved.check(last.checkpointId(), table + " in " + table.location(), "delete that directory");
         if (table.metastore().isPresent()) {
             partitions.register(new StoredTable(stored).partitions());
         }

@@ -2,6 +2,7 @@ package dev.tailrace.connector.hudi;
 
 import com.google.common.primitives.Ints;
 import dev.tailrace.connector.Placement;
+import dev.tailrace.connector.TableContexts;
 import dev.tailrace.connector.batch.BatchTarget;
 import dev.tailrace.connector.batch.CheckpointedWrites;
 import java.io.IOException;
@@ -57,7 +58,8 @@ public final class HudiSink implements DynamicTableSink, SupportsPartitioning, P
     public SinkRuntimeProvider getSinkRuntimeProvider(Context runtime) {
         return CheckpointedWrites.into(
                 new Commits(
-                        HudiTable.of(context.getObjectIdentifier(), context.getCatalogTable(), placement.updating())),
+                        HudiTable.of(context.getObjectIdentifier(), context.getCatalogTable(), placement.updating()),
+                        TableContexts.isBatch(context)),
                 placement);
     }
 
@@ -73,7 +75,7 @@ public final class HudiSink implements DynamicTableSink, SupportsPartitioning, P
         return HudiOptions.CONNECTOR;
     }
 
-    private record Commits(HudiTable table) implements BatchTarget {
+    private record Commits(HudiTable table, boolean batchJob) implements BatchTarget {
         @Override
         public RowType type() {
             return table.type();
@@ -103,7 +105,7 @@ public final class HudiSink implements DynamicTableSink, SupportsPartitioning, P
 
         @Override
         public Writer open(String id, MetricGroup metrics, Path scratch) throws IOException {
-            return new CommitWriter(table, id, scratch);
+            return new CommitWriter(table, id, batchJob, scratch);
         }
     }
 }

@@ -3,10 +3,8 @@ package dev.tailrace.connector.hudi;
 import com.google.common.base.Strings;
 import dev.tailrace.connector.Directories;
 import dev.tailrace.connector.lake.Locations;
-import dev.tailrace.problem.ErrorCode;
 import java.io.IOException;
 import java.util.Optional;
-import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.Path;
 import org.apache.hudi.common.config.RecordMergeMode;
 import org.apache.hudi.common.model.HoodieTimelineTimeZone;
@@ -32,28 +30,10 @@ final class NewTable {
         Path draft = new Path(table.location(), Locations.WORK + "/draft");
         draft.getFileSystem().delete(draft, true);
         describe(table, storage, draft);
-        Directories.rename(new Path(draft, HoodieTableMetaClient.METAFOLDER_NAME), home(table));
-    }
-
-    /** Where the timeline will lie. An earlier attempt may have left directories there, but no file. */
-    private static Path home(HudiTable table) throws IOException {
-        Path home = new Path(table.location(), HoodieTableMetaClient.METAFOLDER_NAME);
-        if (holdsFiles(home)) {
-            throw ErrorCode.TABLE_MISMATCH.failure(
-                    "%s has a timeline, but no hoodie.properties".formatted(table),
-                    "put that file back, or write to a new 'path'");
-        }
+        // Another program's attempt may have left empty directories.
+        Path home = HudiStorage.homeOf(table);
         home.getFileSystem().delete(home, true);
-        return home;
-    }
-
-    private static boolean holdsFiles(Path directory) throws IOException {
-        for (FileStatus child : Directories.children(directory)) {
-            if (!child.isDir() || holdsFiles(child.getPath())) {
-                return true;
-            }
-        }
-        return false;
+        Directories.rename(new Path(draft, home.getName()), home);
     }
 
     private static void describe(HudiTable table, HadoopStorageConfiguration storage, Path place) throws IOException {

@@ -18,6 +18,7 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
 import org.apache.hudi.common.model.FileSlice;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.apache.hudi.common.table.timeline.HoodieInstantTimeGenerator;
 import org.apache.hudi.storage.hadoop.HadoopStorageConfiguration;
 
 /**
@@ -100,7 +101,11 @@ final class TableFollower {
         }
         String from = table.options().get(HudiOptions.START_COMMIT);
         if (!key.isEmpty() && !from.equalsIgnoreCase("earliest")) {
-            return new Cursor(stored.commitBefore(Strings.padEnd(from, 17, '0')), List.of());
+            String time = Strings.padEnd(from, HoodieInstantTimeGenerator.MILLIS_INSTANT_ID_LENGTH, '0');
+            // Until the table has reached that time, its next commit may still lie before it.
+            return stored.lastChange().compareTo(time) < 0
+                    ? Cursor.START
+                    : new Cursor(stored.commitBefore(time), List.of());
         }
         String commit =
                 key.isEmpty() ? stored.lastChange() : stored.lastCommit().orElseThrow();
