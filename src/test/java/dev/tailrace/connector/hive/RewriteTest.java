@@ -3,10 +3,13 @@ package dev.tailrace.connector.hive;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.base.Stopwatch;
 import dev.tailrace.connector.lake.TableLock;
+import dev.tailrace.testbed.Await;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,22 +39,26 @@ final class RewriteTest {
                 HiveTable.withDefaults(ID, Map.of(), warehouse.toString(), Optional.empty()));
     }
 
-    /** The empty partitions make a listing so slow that whole inserts fall into it. */
+    /** The empty partitions make a listing so slow that an insert is published and over within it. */
     @Test
-    void aListingHoldsAllOfAnInsertOrNone() throws Exception {
+    void aListingNeverHoldsAPartOfAnInsert() throws Exception {
         for (int partition = 0; partition < 3000; partition++) {
             Files.createDirectories(warehouse.resolve("t/f1=" + partition));
         }
-        insert("first");
-        for (int round = 0; round < 5; round++) {
-            CompletableFuture<Set<String>> listing =
-                    CompletableFuture.supplyAsync(() -> new Listings().of(table).keySet());
-            insert(round + "a");
-            insert(round + "b");
+        for (int round = 0; round < 8; round++) {
+            Stopwatch watch = Stopwatch.createStarted();
+            TableFiles.list(table.location());
+            Duration intoTheListing = watch.elapsed().multipliedBy(round).dividedBy(8);
+            CompletableFuture<Set<String>> listing;
+            try (Rewrite rewrite = Rewrite.begin(table)) {
+                stageTenFiles("part-" + round);
+                rewrite.commit(Set.of(), Map.of());
+                listing = CompletableFuture.supplyAsync(
+                        () -> new Listings().of(table).keySet());
+                Await.sleep(intoTheListing);
+            }
 
-            assertThat(listing.get().size() % 10)
-                    .as("files of a part of an insert")
-                    .isZero();
+            assertThat(listing.get()).hasSize(10 * (round + 1));
         }
     }
 
@@ -64,15 +71,11 @@ final class RewriteTest {
         TableLock.tryAcquire(table.location(), TableLock.WHOLE).orElseThrow().close();
     }
 
-    /** Adds ten files, all over the table. */
-    private void insert(String name) throws IOException {
-        try (Rewrite rewrite = Rewrite.begin(table)) {
-            Path staged = Path.of(Rewrite.stagingOf(table).getPath());
-            for (int partition = 0; partition < 3000; partition += 300) {
-                Files.createFile(Files.createDirectories(staged.resolve("f1=" + partition))
-                        .resolve(name));
-            }
-            rewrite.commit(Set.of(), Map.of());
+    private void stageTenFiles(String name) throws IOException {
+        Path staged = Path.of(Rewrite.stagingOf(table).getPath());
+        for (int partition = 0; partition < 3000; partition += 300) {
+            Files.createFile(
+                    Files.createDirectories(staged.resolve("f1=" + partition)).resolve(name));
         }
     }
 }
