@@ -4,8 +4,6 @@ import com.google.common.base.CharMatcher;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.tailrace.connector.mysql.server.Session;
 import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.problem.Fixes;
-import dev.tailrace.problem.ProblemException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -40,7 +38,7 @@ public final class BinlogFiles {
                 .toList();
     }
 
-    String serverId() {
+    String serverUuid() {
         return session.value("SELECT @@server_uuid");
     }
 
@@ -52,7 +50,7 @@ public final class BinlogFiles {
     public Position end() {
         long millis = serverMillis();
         List<String> status = status();
-        return Position.startOf(serverId(), status.get(0))
+        return Position.startOf(serverUuid(), status.get(0))
                 .at(Long.parseLong(status.get(1)))
                 .asOf(millis);
     }
@@ -76,64 +74,15 @@ public final class BinlogFiles {
         return Optional.of(end.knowing(executed().orElse(null)));
     }
 
-    /** Where this server has the position: at the same place, or else by its GTIDs. */
-    public Position locate(Position saved) {
-        String server = serverId();
-        List<File> files = list();
-        boolean same = server.equals(saved.server());
-        if (same
-                && files.stream().anyMatch(file -> file.name().equals(saved.file()) && file.size() >= saved.offset())) {
-            return saved;
-        }
-        if (same
-                && !saved.file().isEmpty()
-                && Position.number(saved.file()) >= Position.number(files.get(0).name())) {
-            throw cutOff(saved);
-        }
-        Gtids read = saved.gtids();
-        Optional<Gtids> executed = executed();
-        if (read == null || (read.isEmpty() && !saved.file().isEmpty()) || executed.isEmpty()) {
-            throw same
-                    ? purged(saved, files)
-                    : replaced("without GTIDs there is no telling where %s is in its log".formatted(saved));
-        }
-        if (!read.isWithin(executed.get())) {
-            throw replaced("it lacks transactions that were already read");
-        }
-        if (!Gtids.parse(session.value("SELECT @@global.gtid_purged")).isWithin(read)) {
-            throw purged(saved, files);
-        }
-        return new Position(server, "", 0, 0, read, saved.millis());
-    }
-
-    /** Where this server has the bookmark, with the transaction of which some rows are already published. */
-    Position locate(Bookmark saved) {
-        Position start = locate(saved.position());
-        String partial = saved.partialGtid();
-        if (saved.rowsDone() > 0 && !start.file().isEmpty()) {
-            checkStillReaches(start.at(start.offset() + 1));
-        } else if (partial != null
-                && executed().filter(Gtids.parse(partial)::isWithin).isEmpty()) {
-            throw replaced("it lacks a transaction that was read in part");
-        }
-        return start;
-    }
-
-    /** A reset tells no reader. It would wait at its old offset, and then go on in the next file. */
-    void checkStillReaches(Position read) {
-        List<File> files = list();
-        if (Position.number(read.file())
-                        > Position.number(files.get(files.size() - 1).name())
-                || files.stream().anyMatch(file -> file.name().equals(read.file()) && file.size() < read.offset())) {
-            throw cutOff(read);
-        }
-    }
-
     /** Empty unless every transaction gets a GTID. */
-    private Optional<Gtids> executed() {
+    Optional<Gtids> executed() {
         List<String> row = session.rows("SELECT @@global.gtid_mode, @@global.gtid_executed")
                 .get(0);
         return row.get(0).equals("ON") ? Optional.of(Gtids.parse(row.get(1))) : Optional.empty();
+    }
+
+    Gtids purged() {
+        return Gtids.parse(session.value("SELECT @@global.gtid_purged"));
     }
 
     /** A transaction owns its GTID, or counts as anonymous, from before it is logged until it is visible. */
@@ -152,26 +101,5 @@ public final class BinlogFiles {
                 .stream()
                 .filter(event -> event.get(2).contains("Gtid"))
                 .count();
-    }
-
-    private static ProblemException cutOff(Position read) {
-        return ErrorCode.BINLOG_GONE.failure(
-                "MySQL's binlog no longer reaches %s; it was reset, cut short by a crash, or restored from a backup"
-                        .formatted(read),
-                Fixes.REPAIR);
-    }
-
-    private static ProblemException purged(Position saved, List<File> files) {
-        return ErrorCode.BINLOG_GONE.failure(
-                "MySQL has purged the binlog at %s; its oldest file is %s"
-                        .formatted(saved, files.get(0).name()),
-                Fixes.REPAIR + "; raise binlog_expire_logs_seconds to survive longer pauses");
-    }
-
-    private static ProblemException replaced(String why) {
-        return ErrorCode.SERVER_REPLACED.failure(
-                "this is not the MySQL server that was read before, and " + why,
-                "point the host name at the old server or a replica that has caught up, and resume; or "
-                        + Fixes.REPAIR);
     }
 }

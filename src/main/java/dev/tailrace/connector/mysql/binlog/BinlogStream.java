@@ -29,6 +29,7 @@ public final class BinlogStream implements AutoCloseable {
     public record Broke(RuntimeException failure) implements Step {}
 
     private final Binlog binlog;
+    private final Continuity continuity;
     private final BinlogConnection connection;
     private final Thread thread;
     private final String server;
@@ -44,7 +45,8 @@ public final class BinlogStream implements AutoCloseable {
 
     /** Reads from the bookmark until the position, or for ever if there is none. */
     public BinlogStream(Binlog binlog, long replicaId, Bookmark from, @Nullable Position until) {
-        Position start = binlog.files().locate(from);
+        this.continuity = new Continuity(binlog.session());
+        Position start = continuity.locate(from);
         this.binlog = binlog;
         this.server = start.server();
         this.clockAhead = binlog.files().serverMillis() - System.currentTimeMillis();
@@ -86,7 +88,7 @@ public final class BinlogStream implements AutoCloseable {
     /** The server would notice a closed socket only at its next heartbeat, and a pause promises that it is gone. */
     private void disconnectOnServer() {
         try {
-            if (connection.id() != 0 && binlog.files().serverId().equals(server)) {
+            if (connection.id() != 0 && binlog.files().serverUuid().equals(server)) {
                 binlog.session().execute("KILL " + connection.id());
             }
         } catch (ProblemException unreachable) {
@@ -158,7 +160,7 @@ public final class BinlogStream implements AutoCloseable {
                     && !last.file().isEmpty()
                     && (!last.file().equals(position.file())
                             || (idle && ++heartbeats % HEARTBEATS_PER_RESET_CHECK == 0))) {
-                binlog.files().checkStillReaches(last);
+                continuity.checkStillReaches(last);
             }
             last = position;
             Position now = idle ? position.asOf(System.currentTimeMillis() + clockAhead) : position;

@@ -36,7 +36,7 @@ final class LiveSchema {
 
     private static List<Logged> ddlBetween(Binlog binlog, Position from, Position to) {
         List<Logged> found = new ArrayList<>();
-        binlog.scan(from, to, transaction -> {
+        Scan.read(binlog, from, to, transaction -> {
             try (Spool events = transaction.events()) {
                 events.forEach(event -> binlog.effectsOf(event).stream()
                         .filter(effect -> effect.touches(binlog.table()))

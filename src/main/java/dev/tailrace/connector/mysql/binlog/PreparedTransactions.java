@@ -42,7 +42,7 @@ final class PreparedTransactions implements AutoCloseable {
             if (Position.number(file.name()) <= Position.number(until.file())) {
                 Position start = Position.startOf(until.server(), file.name());
                 Position end = start.at(file.name().equals(until.file()) ? until.offset() : file.size());
-                binlog.scan(start, end, keeping(commit.xid()));
+                Scan.read(binlog, start, end, keeping(commit.xid()));
                 Spool found = waiting.remove(commit.xid());
                 if (found != null) {
                     return found;

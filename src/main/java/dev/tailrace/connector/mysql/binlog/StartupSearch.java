@@ -17,7 +17,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
 import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffsetKind;
@@ -42,25 +41,20 @@ public final class StartupSearch {
                             .schema(binlog.table());
                     return Window.read(binlog, low, files.end(), schema).map(Window::end);
                 });
-            case EARLIEST -> Optional.of(new Bookmark(head(files.list().get(0).name()), TableState.UNKNOWN));
+            case EARLIEST ->
+                Optional.of(new Bookmark(Scan.head(binlog, files.list().get(0).name()), TableState.UNKNOWN));
             case TIMESTAMP ->
                 Optional.of(new Bookmark(
                         atTime(wanted.getTimestampSec() * 1000 + wanted.getPosition()), TableState.UNKNOWN));
-            case SPECIFIC, NON_STOPPING ->
+            case NON_STOPPING -> throw new IllegalArgumentException("this kind of offset only ends a split");
+            case SPECIFIC ->
                 Optional.of(
                         wanted.getFilename().isEmpty()
                                 ? new Bookmark(
-                                        new Position(files.serverId(), "", 0, 0, Gtids.parse(wanted.getGtidSet()), 0),
+                                        new Position(files.serverUuid(), "", 0, 0, Gtids.parse(wanted.getGtidSet()), 0),
                                         TableState.UNKNOWN)
                                 : atOffset(wanted));
         };
-    }
-
-    /** Behind the file's description, which says when it was made. */
-    private Position head(String file) {
-        Position start = Position.startOf(files.serverId(), file);
-        Position head = binlog.scan(start, start.at(Position.FIRST_EVENT + 1), transaction -> {});
-        return head.asOf(head.fileCreated());
     }
 
     private Position atTime(long millis) {
@@ -71,9 +65,9 @@ public final class StartupSearch {
         List<String> names = files.list().stream().map(BinlogFiles.File::name).toList();
         // A file's time is in whole seconds.
         int found = Collections.binarySearch(
-                Lists.transform(names, name -> head(name).fileCreated() + 1000), millis);
+                Lists.transform(names, name -> Scan.head(binlog, name).fileCreated() + 1000), millis);
         int first = Math.max(0, (found < 0 ? -found - 1 : found) - 1);
-        Position start = head(names.get(first));
+        Position start = Scan.head(binlog, names.get(first));
         if (start.fileCreated() > millis && Position.number(start.file()) > 1) {
             throw refusal("is before MySQL's oldest binlog file, which starts at "
                     + Instant.ofEpochMilli(start.fileCreated()));
@@ -83,12 +77,13 @@ public final class StartupSearch {
     }
 
     private Bookmark atOffset(BinlogOffset wanted) {
-        Position named = files.locate(
-                Position.startOf(files.serverId(), wanted.getFilename()).at(wanted.getPosition()));
+        Position named = new Continuity(binlog.session())
+                .locate(Position.startOf(files.serverUuid(), wanted.getFilename())
+                        .at(wanted.getPosition()));
         long offset = behindEvents(named, wanted.getRestartSkipEvents());
         // From the file's start, because the offset may lie inside a transaction, and for the GTIDs before it.
         AtomicLong rowsBefore = new AtomicLong(wanted.getRestartSkipRows());
-        Bookmark found = firstTransaction(head(named.file()), named.at(offset), transaction -> {
+        Bookmark found = firstTransaction(Scan.head(binlog, named.file()), named.at(offset), transaction -> {
             boolean holdsOffset = transaction.end().offset() > offset;
             if (holdsOffset) {
                 rowsBefore.addAndGet(countRows(transaction, offset));
@@ -113,14 +108,13 @@ public final class StartupSearch {
 
     private long countRows(Transaction transaction, long beforeOffset) {
         AtomicLong count = new AtomicLong();
-        AtomicReference<Event> map = new AtomicReference<>();
+        TableMaps maps = new TableMaps(binlog);
         transaction.events().forEach(event -> {
             if (event.type() == EventType.TABLE_MAP) {
-                map.set(event);
+                maps.add(event);
             } else if (event.holdsRows() && event.start() < beforeOffset) {
-                count.addAndGet(new RowLayout(requireNonNull(map.get()), binlog.charsets())
-                        .decode(event, new BitSet())
-                        .size());
+                count.addAndGet(
+                        maps.of(event).layout().decode(event, new BitSet()).size());
             }
         });
         return count.get();
@@ -129,7 +123,7 @@ public final class StartupSearch {
     /** The start of the first transaction that passes the test, or else the end of the stretch. */
     private Bookmark firstTransaction(Position from, Position to, Predicate<Transaction> test) {
         List<Position> found = new ArrayList<>();
-        Position end = binlog.scan(from, to, new Transaction.Listener() {
+        Position end = Scan.read(binlog, from, to, new Transaction.Listener() {
             @Override
             public void accept(Transaction transaction) {
                 if (test.test(transaction)) {

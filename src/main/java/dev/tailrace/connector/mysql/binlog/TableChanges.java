@@ -1,7 +1,5 @@
 package dev.tailrace.connector.mysql.binlog;
 
-import static java.util.Objects.requireNonNull;
-
 import com.github.shyiko.mysql.binlog.event.EventType;
 import dev.tailrace.connector.Origin;
 import dev.tailrace.connector.mysql.schema.Effect;
@@ -12,9 +10,7 @@ import dev.tailrace.connector.mysql.schema.TableState;
 import dev.tailrace.connector.mysql.server.TableName;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Fixes;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Picks the captured table's committed changes out of transactions, each with the schema that it was written under. */
@@ -22,9 +18,7 @@ abstract class TableChanges implements Transaction.Listener, AutoCloseable {
     private final Binlog binlog;
     private final SchemaHistory history;
     private final PreparedTransactions prepared;
-    private final Map<Long, RowLayout> layoutsById = new HashMap<>();
-    private final Map<Long, TableName> namesById = new HashMap<>();
-    private final Map<TableName, RowLayout> lastLayouts = new HashMap<>();
+    private final TableMaps maps;
     private @Nullable Cascades cascades;
     private @Nullable RowLayout checkedLayout;
     private @Nullable TableSchema checkedSchema;
@@ -33,6 +27,7 @@ abstract class TableChanges implements Transaction.Listener, AutoCloseable {
         this.binlog = binlog;
         this.history = new SchemaHistory(new SchemaChangeRules(binlog.table(), binlog.declared()), state);
         this.prepared = new PreparedTransactions(binlog, this::watches);
+        this.maps = new TableMaps(binlog);
     }
 
     abstract void take(LoggedRows rows);
@@ -68,11 +63,10 @@ abstract class TableChanges implements Transaction.Listener, AutoCloseable {
         }
         Bookmark before = new Bookmark(transaction.start(), state());
         String gtid = transaction.gtid() == null ? null : transaction.gtid().toString();
-        layoutsById.clear();
-        namesById.clear();
+        maps.forgetIds();
         transaction.events().forEach(event -> {
             if (event.type() == EventType.TABLE_MAP) {
-                map(event);
+                maps.add(event);
             } else if (event.holdsRows()) {
                 rows(event, transaction, before, gtid);
             } else {
@@ -81,21 +75,11 @@ abstract class TableChanges implements Transaction.Listener, AutoCloseable {
         });
     }
 
-    private void map(Event event) {
-        TableName table = binlog.folded(event.tableName());
-        namesById.put(event.tableId(), table);
-        layoutsById.put(
-                event.tableId(),
-                lastLayouts.compute(
-                        table,
-                        (same, last) ->
-                                last != null && last.isFrom(event) ? last : new RowLayout(event, binlog.charsets())));
-    }
-
     @SuppressWarnings("ReferenceEquality") // Both are replaced when they change, and this runs for every event.
     private void rows(Event event, Transaction transaction, Bookmark before, @Nullable String gtid) {
-        TableName table = requireNonNull(namesById.get(event.tableId()));
-        RowLayout layout = requireNonNull(layoutsById.get(event.tableId()));
+        TableMaps.Mapped mapped = maps.of(event);
+        TableName table = mapped.table();
+        RowLayout layout = mapped.layout();
         if (cascades().startsOne(table, layout, event)) {
             history.drifted(TableState.Drift.CASCADED);
         }

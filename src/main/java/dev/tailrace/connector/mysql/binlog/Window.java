@@ -39,7 +39,7 @@ public record Window(List<LoggedRows> changes, Bookmark end) {
                 throw new Unusable();
             }
         }) {
-            Position end = binlog.scan(from, to, reader);
+            Position end = Scan.read(binlog, from, to, reader);
             return Optional.of(new Window(changes, new Bookmark(end.asOf(to.millis()), reader.state())));
         } catch (Unusable e) {
             return Optional.empty();

@@ -4,6 +4,7 @@ import dev.tailrace.connector.mysql.server.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /**
  * Finds the tables that a logged statement changes. It reads only as far as it must, so syntax that is newer than this
@@ -12,18 +13,18 @@ import java.util.Optional;
 public final class StatementEffects {
     private final Tokens sql;
     private final String database;
-    private final boolean foldsNames;
+    private final UnaryOperator<TableName> fold;
     private final List<Effect> effects = new ArrayList<>();
 
-    private StatementEffects(Tokens sql, String database, boolean foldsNames) {
+    private StatementEffects(Tokens sql, String database, UnaryOperator<TableName> fold) {
         this.sql = sql;
         this.database = database;
-        this.foldsNames = foldsNames;
+        this.fold = fold;
     }
 
-    /** With {@code foldsNames}, as under lower_case_table_names, every table's name is in lower case. */
-    public static List<Effect> of(Tokens sql, String defaultDatabase, boolean foldsNames) {
-        StatementEffects statement = new StatementEffects(sql, defaultDatabase, foldsNames);
+    /** Every table's name goes through {@code fold}, which spells it as the server compares it. */
+    public static List<Effect> of(Tokens sql, String defaultDatabase, UnaryOperator<TableName> fold) {
+        StatementEffects statement = new StatementEffects(sql, defaultDatabase, fold);
         statement.read();
         return statement.effects;
     }
@@ -109,7 +110,7 @@ public final class StatementEffects {
             sql.items().forEach(item -> effects.add(new Effect.Dropped(table(item))));
         } else if (sql.take("DATABASE") || sql.take("SCHEMA")) {
             sql.take("IF", "EXISTS");
-            effects.add(new Effect.Dropped(folded(new TableName(sql.text(), ""))));
+            effects.add(new Effect.Dropped(fold.apply(new TableName(sql.text(), ""))));
         } else if (sql.take("INDEX")) {
             String index = sql.text();
             sql.take("ON");
@@ -138,10 +139,6 @@ public final class StatementEffects {
     }
 
     private TableName table(Tokens tokens) {
-        return folded(tokens.table(database));
-    }
-
-    private TableName folded(TableName name) {
-        return foldsNames ? name.inLowerCase() : name;
+        return fold.apply(tokens.table(database));
     }
 }

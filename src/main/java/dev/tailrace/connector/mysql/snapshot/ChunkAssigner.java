@@ -4,19 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.primitives.Longs;
 import dev.tailrace.connector.SourceMetrics;
-import dev.tailrace.connector.mysql.binlog.Bookmark;
-import dev.tailrace.connector.mysql.binlog.Position;
 import dev.tailrace.connector.mysql.schema.TableDefinition;
-import dev.tailrace.connector.mysql.schema.TableState;
 import dev.tailrace.connector.mysql.server.MySqlServer;
 import dev.tailrace.connector.mysql.server.Session;
 import dev.tailrace.connector.mysql.server.TableName;
 import java.util.ArrayDeque;
 import java.util.Collection;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -50,16 +44,13 @@ public final class ChunkAssigner implements MySqlSplitAssigner {
     private final Session session;
     private final Deque<MySqlSchemalessSnapshotSplit> remaining = new ArrayDeque<>();
     private final LinkedHashMap<String, MySqlSchemalessSnapshotSplit> assigned = new LinkedHashMap<>();
-    private final Map<String, BinlogOffset> watermarks = new HashMap<>();
+    private final Watermarks watermarks = new Watermarks();
     private TableName table;
     private volatile boolean binlogAssigned;
     private long estimatedRows;
     private long finishedInCheckpoint = Long.MAX_VALUE;
     private boolean safeToHandOver;
     private volatile double progress;
-    private volatile @Nullable Earliest earliest;
-
-    private record Earliest(String chunk, Position position) {}
 
     public ChunkAssigner(Task task, @Nullable HybridPendingSplitsState restored, MetricGroup metrics) {
         this.task = task;
@@ -69,16 +60,11 @@ public final class ChunkAssigner implements MySqlSplitAssigner {
             SnapshotPendingSplitsState chunks = restored.getSnapshotPendingSplits();
             remaining.addAll(chunks.getRemainingSplits());
             assigned.putAll(chunks.getAssignedSplits());
-            chunks.getSplitFinishedOffsets().forEach(this::noteWatermark);
+            chunks.getSplitFinishedOffsets().forEach(watermarks::add);
             binlogAssigned = restored.isBinlogSplitAssigned();
         }
         SourceMetrics.registerSnapshot(
-                metrics,
-                () -> progress,
-                () -> Optional.ofNullable(earliest)
-                        .map(first -> first.position().millis())
-                        .orElse(0L),
-                () -> progress == 1 && !binlogAssigned);
+                metrics, () -> progress, watermarks::earliestMillis, () -> progress == 1 && !binlogAssigned);
     }
 
     @Override
@@ -122,7 +108,7 @@ public final class ChunkAssigner implements MySqlSplitAssigner {
         MySqlSplit binlog = binlogSplit();
         binlogAssigned = true;
         assigned.clear();
-        watermarks.clear();
+        watermarks.forgetChunks();
         session.close();
         return Optional.of(binlog);
     }
@@ -130,9 +116,9 @@ public final class ChunkAssigner implements MySqlSplitAssigner {
     @Override
     public void onFinishedSplits(Map<String, BinlogOffset> reported) {
         reported.forEach((id, watermark) -> {
-            if (assigned.containsKey(id) && !watermarks.containsKey(id)) {
+            if (assigned.containsKey(id) && !watermarks.byChunk().containsKey(id)) {
                 cut(id, Splits.until(watermark));
-                noteWatermark(id, watermark);
+                watermarks.add(id, watermark);
             }
         });
         noteProgress();
@@ -140,7 +126,7 @@ public final class ChunkAssigner implements MySqlSplitAssigner {
 
     @Override
     public boolean waitingForFinishedSplits() {
-        return !remaining.isEmpty() || watermarks.size() < assigned.size();
+        return !remaining.isEmpty() || watermarks.byChunk().size() < assigned.size();
     }
 
     @Override
@@ -151,7 +137,7 @@ public final class ChunkAssigner implements MySqlSplitAssigner {
                         chunk.splitId(),
                         chunk.getSplitStart(),
                         chunk.getSplitEnd(),
-                        watermarks.get(chunk.splitId())))
+                        watermarks.byChunk().get(chunk.splitId())))
                 .toList();
     }
 
@@ -166,7 +152,7 @@ public final class ChunkAssigner implements MySqlSplitAssigner {
                         List.copyOf(remaining),
                         new LinkedHashMap<>(assigned),
                         Map.of(),
-                        Map.copyOf(watermarks),
+                        Map.copyOf(watermarks.byChunk()),
                         getAssignerStatus(),
                         List.of(),
                         true,
@@ -222,46 +208,16 @@ public final class ChunkAssigner implements MySqlSplitAssigner {
         return MySqlSnapshotSplit.generateSplitId(Splits.TABLE, assigned.size() + remaining.size());
     }
 
-    private void noteWatermark(String id, BinlogOffset watermark) {
-        Position position = Bookmark.of(watermark).position();
-        Earliest first = earliest;
-        boolean isFirst = first == null
-                || position.isBefore(first.position())
-                || (!first.position().isBefore(position)
-                        && knowsMore(watermark, requireNonNull(watermarks.get(first.chunk()))));
-        watermarks.put(id, isFirst ? watermark : Splits.withoutSchema(watermark));
-        if (isFirst) {
-            if (first != null) {
-                watermarks.computeIfPresent(first.chunk(), (same, old) -> Splits.withoutSchema(old));
-            }
-            earliest = new Earliest(id, position);
-        }
-    }
-
-    /** Of two watermarks at one position: the one that still has its schema, and saw the graver drift. */
-    private static boolean knowsMore(BinlogOffset watermark, BinlogOffset other) {
-        return Comparator.comparing(TableState::current)
-                        .thenComparing(TableState::drift)
-                        .compare(
-                                Bookmark.of(watermark).table(),
-                                Bookmark.of(other).table())
-                > 0;
-    }
-
     private void noteProgress() {
-        long rows = watermarks.values().stream().mapToLong(Splits::rows).sum();
+        long rows = watermarks.rowsRead();
         progress = waitingForFinishedSplits() ? Math.min(0.99, rows / Math.max(1.0, (double) estimatedRows)) : 1;
     }
 
     private MySqlSplit binlogSplit() {
-        String first = requireNonNull(earliest).chunk();
+        String first = watermarks.earliestChunk();
         BinlogOffset start = Splits.withKeyOrder(
-                requireNonNull(watermarks.get(first)), Splits.orderOf(requireNonNull(assigned.get(first))));
-        BinlogOffset end = task.bounded()
-                ? Collections.max(
-                        watermarks.values(),
-                        Comparator.comparing(watermark -> Bookmark.of(watermark).position(), HandOver.IN_LOG_ORDER))
-                : BinlogOffset.ofNonStopping();
+                requireNonNull(watermarks.byChunk().get(first)), Splits.orderOf(requireNonNull(assigned.get(first))));
+        BinlogOffset end = task.bounded() ? watermarks.latest() : BinlogOffset.ofNonStopping();
         return new MySqlBinlogSplit(
                 MySqlBinlogSplitAssigner.BINLOG_SPLIT_ID,
                 start,

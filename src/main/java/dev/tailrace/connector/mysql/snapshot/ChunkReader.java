@@ -1,7 +1,6 @@
 package dev.tailrace.connector.mysql.snapshot;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import com.mysql.cj.exceptions.CJException;
 import com.mysql.cj.jdbc.exceptions.SQLExceptionsMapping;
@@ -12,6 +11,7 @@ import dev.tailrace.connector.mysql.binlog.Binlog;
 import dev.tailrace.connector.mysql.binlog.BinlogFiles;
 import dev.tailrace.connector.mysql.binlog.Position;
 import dev.tailrace.connector.mysql.binlog.Window;
+import dev.tailrace.connector.mysql.schema.Column;
 import dev.tailrace.connector.mysql.schema.ColumnType;
 import dev.tailrace.connector.mysql.schema.TableDefinition;
 import dev.tailrace.connector.mysql.schema.TableSchema;
@@ -155,12 +155,10 @@ public final class ChunkReader {
 
     /** Returns the last row if the page was full. */
     private Optional<Object[]> select(int limit, int[] columns, Consumer<Object[]> each) {
-        ColumnType[] types = IntStream.of(columns)
-                .mapToObj(column -> schema.columns().get(column).type())
-                .toArray(ColumnType[]::new);
-        String sql = IntStream.of(columns)
-                .mapToObj(column -> SelectedValues.expression(schema.columns().get(column)))
-                .collect(joining(", ", "SELECT ", order.select(binlog.table(), unread) + " LIMIT " + limit));
+        List<Column> selection =
+                IntStream.of(columns).mapToObj(schema.columns()::get).toList();
+        ColumnType[] types = selection.stream().map(Column::type).toArray(ColumnType[]::new);
+        String sql = order.select(selection, binlog.table(), unread) + " LIMIT " + limit;
         return view.call(connection -> {
             try (Statement statement = connection.createStatement()) {
                 statement.setEscapeProcessing(false);

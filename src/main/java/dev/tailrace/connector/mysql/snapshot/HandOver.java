@@ -3,8 +3,8 @@ package dev.tailrace.connector.mysql.snapshot;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Suppliers;
-import dev.tailrace.connector.mysql.binlog.BinlogFiles;
 import dev.tailrace.connector.mysql.binlog.Bookmark;
+import dev.tailrace.connector.mysql.binlog.Continuity;
 import dev.tailrace.connector.mysql.binlog.Position;
 import dev.tailrace.connector.mysql.binlog.RowChange;
 import dev.tailrace.connector.mysql.server.Session;
@@ -50,7 +50,7 @@ public final class HandOver {
                 .collect(Collectors.toCollection(ArrayDeque::new));
         if (!ahead.isEmpty()) {
             // A watermark that this log never reaches would hide its chunk's changes for good.
-            new BinlogFiles(session).locate(ahead.getLast().watermark());
+            new Continuity(session).locate(ahead.getLast().watermark());
         }
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import dev.tailrace.connector.mysql.schema.Column;
 import dev.tailrace.connector.mysql.schema.ColumnType;
 import dev.tailrace.connector.mysql.schema.TableDefinition;
@@ -51,10 +52,11 @@ public record KeyOrder(List<Part> parts) {
         return literals;
     }
 
-    /** The end of a query for the rows of a range, in order. */
-    String select(TableName table, KeyRange range) {
-        return " FROM %s WHERE %s ORDER BY %s"
+    /** A query for the rows of a range, in order. */
+    String select(List<Column> columns, TableName table, KeyRange range) {
+        return "SELECT %s FROM %s WHERE %s ORDER BY %s"
                 .formatted(
+                        columns.stream().map(SelectedValues::expression).collect(joining(", ")),
                         table.quoted(),
                         condition(range),
                         parts.stream()
@@ -64,13 +66,11 @@ public record KeyOrder(List<Part> parts) {
 
     /** The key of the row that ends a range of this many rows behind the start, if there are so many. */
     public Optional<List<String>> keyAfter(Session session, TableName table, List<String> start, long rows) {
-        String columns = parts.stream()
-                .map(part -> SelectedValues.expression(part.column()))
-                .collect(joining(", "));
+        String sql = select(Lists.transform(parts, Part::column), table, new KeyRange(start, List.of()))
+                + " LIMIT 1 OFFSET " + (rows - 1);
         return session.call(connection -> {
             try (Statement statement = connection.createStatement();
-                    ResultSet result = statement.executeQuery("SELECT " + columns
-                            + select(table, new KeyRange(start, List.of())) + " LIMIT 1 OFFSET " + (rows - 1))) {
+                    ResultSet result = statement.executeQuery(sql)) {
                 if (!result.next()) {
                     return Optional.empty();
                 }

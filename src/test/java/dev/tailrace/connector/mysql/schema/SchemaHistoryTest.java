@@ -112,6 +112,6 @@ final class SchemaHistoryTest {
     }
 
     private void apply(String statement, long sqlMode) {
-        history.apply(StatementEffects.of(Tokens.of(statement, sqlMode), "shop", false));
+        history.apply(StatementEffects.of(Tokens.of(statement, sqlMode), "shop", name -> name));
     }
 }
