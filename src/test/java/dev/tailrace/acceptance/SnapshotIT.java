@@ -2,18 +2,30 @@ package dev.tailrace.acceptance;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import com.google.common.util.concurrent.Futures;
 import dev.tailrace.acceptance.RandomColumns.Drawn;
+import dev.tailrace.connector.mysql.schema.TableDefinition;
+import dev.tailrace.connector.mysql.schema.TableSchema;
 import dev.tailrace.connector.mysql.server.Queries;
+import dev.tailrace.connector.mysql.server.Session;
+import dev.tailrace.connector.mysql.snapshot.ChunkAssigner;
+import dev.tailrace.connector.mysql.snapshot.ChunkReader;
+import dev.tailrace.connector.mysql.snapshot.KeyOrder;
+import dev.tailrace.connector.mysql.value.Conversions;
+import dev.tailrace.connector.mysql.value.Labels;
 import dev.tailrace.testbed.Await;
 import dev.tailrace.testbed.ServiceProcess;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
 import java.time.Duration;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,13 +36,19 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSnapshotSplit;
+import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
+import org.apache.flink.table.types.logical.VarCharType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whatever the key, and whatever is written meanwhile, each change is delivered once. */
 final class SnapshotIT {
@@ -88,6 +106,86 @@ final class SnapshotIT {
         create(List.of(RandomColumns.MIXED_CASE));
         servers.sql("SET GLOBAL sync_binlog = 1, binlog_group_commit_sync_delay = 5000");
         run(2, true);
+    }
+
+    /** The sink blocks before the first page, between two, and in one that is larger than the buffers on its way. */
+    @ParameterizedTest
+    @ValueSource(strings = {"REQUIRED", "DISABLED"})
+    void aReaderThatIsHeldUpLetsDdlPassAndLosesNoRow(String tls) throws Exception {
+        int rows = 2000;
+        servers.sql(
+                "CREATE TABLE t (id INT PRIMARY KEY, filler TEXT)",
+                Scripts.numbered("INSERT INTO t SELECT n, REPEAT('x', 10000) FROM numbers", rows));
+        BitSet columns = BitSet.valueOf(new long[] {0b11});
+        List<Object> ids = new ArrayList<>();
+        try (DirectReads direct = new DirectReads(servers, servers.mysql.port(), Map.of("sslMode", tls));
+                Session view = new Session(direct.server);
+                ChunkAssigner chunks = new ChunkAssigner(
+                        new ChunkAssigner.Task(direct.server, direct.table, rows, 1, true),
+                        null,
+                        new UnregisteredMetricsGroup())) {
+            chunks.open();
+            MySqlSnapshotSplit whole = chunks.getNext().orElseThrow().asSnapshotSplit();
+            Function<MySqlSnapshotSplit, ChunkReader> open =
+                    chunk -> ChunkReader.open(view, direct.binlog, chunk, schema -> schema)
+                            .orElseThrow();
+            Function<ChunkReader, ChunkReader> goOn = ended -> {
+                chunks.onFinishedSplits(
+                        Map.of(ended.asSplit().splitId(), ended.asSplit().getHighWatermark()));
+                return open.apply(chunks.getNext().orElseThrow().asSnapshotSplit());
+            };
+
+            ChunkReader reader = open.apply(whole);
+            alter();
+            assertThat(reader.readPage(10, columns, row -> ids.add(row[0]))).isTrue();
+            assertThat(reader.hasReadAPage()).isFalse();
+
+            reader = open.apply(whole);
+            reader.readPage(10, columns, row -> ids.add(row[0]));
+            alter();
+            assertThat(reader.readPage(10, columns, row -> ids.add(row[0]))).isTrue();
+
+            reader = goOn.apply(reader);
+            assertThat(reader.readPage(rows, columns, row -> {
+                        ids.add(row[0]);
+                        if (ids.size() == 20) {
+                            alter();
+                        }
+                    }))
+                    .isTrue();
+            assertThat(ids).hasSizeLessThan(rows);
+
+            while (!ids.contains((long) rows)) {
+                reader = goOn.apply(reader);
+                while (!reader.readPage(100, columns, row -> ids.add(row[0]))) {}
+            }
+        }
+        assertThat(ids).isEqualTo(LongStream.rangeClosed(1, rows).boxed().toList());
+    }
+
+    @Test
+    void aQueryThatTimesOutSaysWhatItWasFor() throws Exception {
+        servers.sql("CREATE TABLE t (id TEXT, mood ENUM('why?'), PRIMARY KEY (id(5)))");
+        try (DirectReads direct = new DirectReads(servers, servers.mysql.port(), Map.of("socketTimeout", "1500"));
+                Connection blocker = servers.mysql.connect()) {
+            Session session = direct.binlog.session();
+            TableDefinition definition = TableDefinition.read(session, direct.table);
+            TableSchema schema = definition.schema(direct.table);
+            Queries.execute(blocker, "LOCK TABLES " + direct.table.quoted() + " WRITE");
+
+            assertThatThrownBy(() -> KeyOrder.of(definition, schema).keyAfter(session, direct.table, List.of(), 1))
+                    .hasMessageContainingAll("1500 ms", "prefix of a column", "jdbc.properties.socketTimeout");
+            session.close();
+            assertThatThrownBy(() -> new Conversions(ZoneOffset.UTC, new Labels(session, direct.table))
+                            .of(schema.columns().get(1), VarCharType.STRING_TYPE)
+                            .apply(1L))
+                    .hasMessageContainingAll("1500 ms", "column `mood`", "jdbc.properties.socketTimeout");
+        }
+    }
+
+    private void alter() {
+        assertThatNoException()
+                .isThrownBy(() -> servers.sql("SET lock_wait_timeout = 15", "ALTER TABLE t COMMENT 'altered'"));
     }
 
     private void create(List<Drawn> key) throws SQLException {

@@ -43,7 +43,6 @@ final class ChunkRun implements SplitRun {
         if (rows == 0) {
             return InputStatus.NOTHING_AVAILABLE;
         }
-        capture.snapshotThrottle().spend(rows);
         Emitter emitter = capture.emitter(reader.schema());
         Origin origin = capture.snapshotOrigin(reader.watermark());
         // Going by time suits wide rows and a slow sink alike. A smaller page would not shorten the wait for its first
@@ -55,6 +54,11 @@ final class ChunkRun implements SplitRun {
             }
             emitter.emit(null, row, origin, output);
         });
+        if (!reader.hasReadAPage()) {
+            reader = null;
+            return InputStatus.MORE_AVAILABLE;
+        }
+        capture.snapshotThrottle().spend(rows);
         int wanted = pageRows;
         pageRows = (int) Longs.constrainToRange(
                 rows * PAGE_NANOS / (sinceFirstRow.elapsed().toNanos() + 1),

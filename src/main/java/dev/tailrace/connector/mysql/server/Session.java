@@ -1,6 +1,9 @@
 package dev.tailrace.connector.mysql.server;
 
 import dev.tailrace.connector.jdbc.MySqlErrors;
+import dev.tailrace.problem.Causes;
+import dev.tailrace.problem.ErrorCode;
+import java.net.SocketTimeoutException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -21,7 +24,7 @@ public final class Session implements AutoCloseable {
     }
 
     private final MySqlServer server;
-    private @Nullable Connection connection;
+    private volatile @Nullable Connection connection;
 
     public Session(MySqlServer server) {
         this.server = server;
@@ -41,6 +44,27 @@ public final class Session implements AutoCloseable {
         }
     }
 
+    /**
+     * For work that may read a whole table. Its timeout would otherwise look like a fault of the network.
+     *
+     * @param purpose goes on from "MySQL took too long to"
+     */
+    public <T> T search(String purpose, Work<T> work) {
+        return call(open -> {
+            int timeoutMillis = open.getNetworkTimeout();
+            try {
+                return work.on(open);
+            } catch (SQLException e) {
+                if (Causes.find(e, SocketTimeoutException.class).isEmpty()) {
+                    throw e;
+                }
+                throw ErrorCode.MYSQL_UNREACHABLE.failure(
+                        "MySQL took more than %d ms to %s".formatted(timeoutMillis, purpose),
+                        "if the server and the network are well, raise 'jdbc.properties.socketTimeout'; this is retried");
+            }
+        });
+    }
+
     public List<List<String>> rows(String sql, String... parameters) {
         return call(open -> Queries.rows(open, sql, parameters));
     }
@@ -51,6 +75,18 @@ public final class Session implements AutoCloseable {
 
     public void execute(String sql) {
         call(open -> Queries.execute(open, sql));
+    }
+
+    /** Any thread may call this, also during a call. MySQL ends the transaction, and calls fail until {@link #close}. */
+    public void abort() {
+        Connection open = connection;
+        try {
+            if (open != null) {
+                open.abort(Runnable::run);
+            }
+        } catch (SQLException e) {
+            throw MySqlErrors.explain(e).toException();
+        }
     }
 
     /** The next call connects again. */

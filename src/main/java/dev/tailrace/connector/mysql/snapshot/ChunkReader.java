@@ -33,6 +33,7 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSnapshotSplit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads one chunk in one read view, a page at a time, and gives its rows as they were at one binlog position. Rows are
@@ -47,6 +48,7 @@ public final class ChunkReader {
     private static final int TABLE_DEFINITION_CHANGED = 1412;
 
     private final Session view;
+    private final ViewGuard guard;
     private final Binlog binlog;
     private final MySqlSnapshotSplit chunk;
     private final KeyOrder order;
@@ -64,12 +66,14 @@ public final class ChunkReader {
 
     private ChunkReader(Session view, Binlog binlog, MySqlSnapshotSplit chunk, TableSchema schema, Window window) {
         this.view = view;
+        this.guard = new ViewGuard(view);
         this.binlog = binlog;
         this.chunk = chunk;
         this.order = Splits.orderOf(chunk);
         this.schema = schema;
         this.window = window;
         this.unread = Splits.rangeOf(chunk);
+        guard.arm();
     }
 
     /** Empty if no usable view could be had just now; ask again. */
@@ -120,6 +124,9 @@ public final class ChunkReader {
 
     /** Hands over the next rows, with values for the wanted columns, which include the key. Returns whether the view has ended. */
     public boolean readPage(int limit, BitSet wanted, Consumer<Object[]> each) {
+        if (!guard.disarm()) {
+            return true;
+        }
         int[] key = schema.keyPositions();
         if (pages++ == 0) {
             window.changes().stream()
@@ -137,29 +144,35 @@ public final class ChunkReader {
             }
         });
         List<String> end = last.map(row -> order.keyOf(row, key)).orElse(unread.end());
-        for (List<String> inPage : order.within(view, changed.keySet(), List.of(new KeyRange(unread.start(), end)))) {
+        for (List<String> inPage :
+                order.within(binlog.session(), changed.keySet(), List.of(new KeyRange(unread.start(), end)))) {
             requireNonNull(changed.remove(inPage)).ifPresent(each);
         }
         boolean finished = end.equals(unread.end()) || pages >= MOST_PAGES || System.nanoTime() > deadline;
         unread = new KeyRange(end, unread.end());
-        if (finished) {
+        if (finished && guard.disarm()) {
             view.execute("COMMIT");
         }
         return finished;
     }
 
-    /** The chunk as a checkpoint or the enumerator must know it: finished, as far as it has been read. */
-    public MySqlSnapshotSplit asSplit() {
-        return pages == 0 ? chunk : Splits.finished(chunk, window.end(), unread.start(), rows);
+    /** A view can end before its first page. */
+    public boolean hasReadAPage() {
+        return pages > 0;
     }
 
-    /** Returns the last row if the page was full. */
+    /** The chunk as a checkpoint or the enumerator must know it: finished, as far as it has been read. */
+    public MySqlSnapshotSplit asSplit() {
+        return hasReadAPage() ? Splits.finished(chunk, window.end(), unread.start(), rows) : chunk;
+    }
+
+    /** Returns the last row if more may follow it. */
     private Optional<Object[]> select(int limit, int[] columns, Consumer<Object[]> each) {
         List<Column> selection =
                 IntStream.of(columns).mapToObj(schema.columns()::get).toList();
         ColumnType[] types = selection.stream().map(Column::type).toArray(ColumnType[]::new);
         String sql = order.select(selection, binlog.table(), unread) + " LIMIT " + limit;
-        return view.call(connection -> {
+        return view.search(KeyOrder.purposeOfSelect(binlog.table()), connection -> {
             try (Statement statement = connection.createStatement()) {
                 statement.setEscapeProcessing(false);
                 statement.setFetchSize(Integer.MIN_VALUE); // The driver's sign for one row at a time.
@@ -168,7 +181,10 @@ public final class ChunkReader {
                         statement.executeQuery(sql).unwrap(Resultset.class).getRows();
                 Object[] row = null;
                 int count = 0;
-                for (Row texts; (texts = selected.next()) != null; count++) {
+                Row texts = selected.next();
+                // Not earlier, or a query that is slow to answer would never give a row.
+                guard.arm();
+                for (; texts != null; texts = next(selected), count++) {
                     row = new Object[schema.columns().size()];
                     for (int index = 0; index < columns.length; index++) {
                         byte[] text = texts.getBytes(index);
@@ -177,10 +193,22 @@ public final class ChunkReader {
                     each.accept(row);
                 }
                 rows += count;
-                return Optional.ofNullable(count == limit ? row : null);
+                return Optional.ofNullable(count == limit || guard.hasFired() ? row : null);
             } catch (CJException e) {
                 throw SQLExceptionsMapping.translateException(e);
             }
         });
+    }
+
+    /** Null at the page's end, or where the guard has cut it off. */
+    private @Nullable Row next(ResultsetRows selected) {
+        try {
+            return selected.next();
+        } catch (RuntimeException e) {
+            if (guard.hasFired()) {
+                return null;
+            }
+            throw e;
+        }
     }
 }

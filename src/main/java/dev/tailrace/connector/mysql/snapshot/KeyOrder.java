@@ -64,11 +64,16 @@ public record KeyOrder(List<Part> parts) {
                                 .collect(joining(", ")));
     }
 
+    static String purposeOfSelect(TableName table) {
+        return "find the next rows of %s; if its key is on a prefix of a column or on a SET, each query sorts the table"
+                .formatted(table);
+    }
+
     /** The key of the row that ends a range of this many rows behind the start, if there are so many. */
     public Optional<List<String>> keyAfter(Session session, TableName table, List<String> start, long rows) {
         String sql = select(Lists.transform(parts, Part::column), table, new KeyRange(start, List.of()))
                 + " LIMIT 1 OFFSET " + (rows - 1);
-        return session.call(connection -> {
+        return session.search(purposeOfSelect(table), connection -> {
             try (Statement statement = connection.createStatement();
                     ResultSet result = statement.executeQuery(sql)) {
                 if (!result.next()) {

@@ -57,14 +57,14 @@ public final class Labels {
 
     /** MySQL lists an emoji as a question mark. Only a row can show which of the two it is. */
     private String fromARow(Column column, long number, String listed) {
-        return session
-                .rows("SELECT %s FROM %s WHERE %s = %s LIMIT 1"
-                        .formatted(
-                                Queries.quote(column.name()),
-                                table.quoted(),
-                                SelectedValues.expression(column),
-                                Long.toUnsignedString(number)))
-                .stream()
+        String name = Queries.quote(column.name());
+        // The cast would keep an ENUM from its index. A SET needs it for its 64th member.
+        String value = column.type().kind() == ColumnType.Kind.ENUM ? name : SelectedValues.expression(column);
+        String sql = "SELECT %s FROM %s WHERE %s = %s LIMIT 1"
+                .formatted(name, table.quoted(), value, Long.toUnsignedString(number));
+        String purpose = "find a row that shows the real text of a member of column `%s`, which it lists with a ?"
+                .formatted(column.name());
+        return session.search(purpose, connection -> Queries.rows(connection, sql)).stream()
                 .map(row -> row.get(0))
                 .filter(label -> Column.asDictionaryShows(label).equals(listed))
                 .findFirst()
