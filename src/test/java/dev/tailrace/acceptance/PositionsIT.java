@@ -1,11 +1,15 @@
 package dev.tailrace.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.ObjectArrays;
+import dev.tailrace.connector.mysql.binlog.BinlogStream;
+import dev.tailrace.connector.mysql.binlog.Bookmark;
 import dev.tailrace.testbed.Await;
 import dev.tailrace.testbed.Child;
 import dev.tailrace.testbed.MySql;
+import dev.tailrace.testbed.Proxy;
 import dev.tailrace.testbed.ServiceProcess;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,6 +21,7 @@ import java.security.cert.CertificateFactory;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -25,6 +30,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** Where reading starts, and what happens when the server or its log is no longer the same. */
 final class PositionsIT {
     private static final String TABLE = "CREATE TABLE t (id INT PRIMARY KEY)";
+    private static final int BACKLOG_MEGABYTES = 40;
     private static final String[] GTIDS = {"--gtid-mode=ON", "--enforce-gtid-consistency=ON"};
 
     @RegisterExtension
@@ -124,6 +130,76 @@ final class PositionsIT {
 
         servers.sql("RESET BINARY LOGS AND GTIDS", "INSERT INTO t VALUES (0)");
         RealServers.assertStops(service, "BINLOG_GONE", "reset");
+    }
+
+    /** One server for all, since starting it takes longer than they do. */
+    @Test
+    void theStreamFollowsItsLogOrSaysWhatBecameOfIt() throws Exception {
+        MySql stranger = servers.mysql;
+        servers.ownMySql(Optional.of("8.4"), "--server-id=2");
+        servers.sql(
+                "CREATE TABLE t (id SERIAL, filler MEDIUMTEXT, INDEX ((LENGTH(filler))))",
+                "RESET BINARY LOGS AND GTIDS");
+        try (Proxy proxy = new Proxy(servers.mysql.port());
+                DirectReads direct = new DirectReads(servers, proxy.port(), Map.of())) {
+            aResetIsSeenThoughTheNewFileIsLonger(direct);
+            aFileMayBePurgedOnceItIsSent(direct, proxy);
+            checksumsMayComeAndGo(direct);
+
+            Bookmark end = direct.end();
+            assertThatThrownBy(() -> direct.streamFrom(new Bookmark(end.position(), end.table(), 1, null)))
+                    .as("a transaction that was read in part, and that the log no longer has")
+                    .hasMessageContainingAll("BINLOG_GONE", "cut short by a crash");
+
+            proxy.leadTo(stranger.port());
+            assertThatThrownBy(() -> DirectReads.drain(direct.streamFrom(end)))
+                    .hasMessageContainingAll("MYSQL_UNREACHABLE", "leads to another server");
+        }
+    }
+
+    private void aResetIsSeenThoughTheNewFileIsLonger(DirectReads direct) throws Exception {
+        BinlogStream stream = stalledStream(direct);
+        Await.sleep(Duration.ofSeconds(1)); // A file's time is in whole seconds.
+        servers.sql("RESET BINARY LOGS AND GTIDS", megabytes(BACKLOG_MEGABYTES + 1), "FLUSH BINARY LOGS");
+        assertThatThrownBy(() -> DirectReads.drain(stream)).hasMessageContainingAll("BINLOG_GONE", "was reset");
+    }
+
+    private void aFileMayBePurgedOnceItIsSent(DirectReads direct, Proxy proxy) throws Exception {
+        try (BinlogStream stream = new BinlogStream(direct.binlog, 99, direct.end(), null)) {
+            Await.until("it has begun", RealServers.PATIENCE, () -> stream.poll() instanceof BinlogStream.Reached);
+            proxy.set(Proxy.Flow.HELD);
+            servers.sql("FLUSH BINARY LOGS");
+            Await.until("the file is gone", RealServers.PATIENCE, () -> {
+                purge();
+                return servers.mysql.rows("SHOW BINARY LOGS").size() == 1;
+            });
+            proxy.set(Proxy.Flow.PASSING);
+            servers.sql(megabytes(1));
+            Await.until("it has gone on", RealServers.PATIENCE, () -> stream.poll() instanceof BinlogStream.Rows);
+        }
+    }
+
+    private void checksumsMayComeAndGo(DirectReads direct) throws Exception {
+        Bookmark start = direct.end();
+        servers.sql(megabytes(1), "SET GLOBAL binlog_checksum = NONE", megabytes(1));
+        assertThat(DirectReads.drain(direct.streamFrom(start))).isEqualTo(2);
+        servers.sql("SET GLOBAL binlog_checksum = CRC32", megabytes(1));
+        assertThat(DirectReads.drain(direct.streamFrom(start))).isEqualTo(3);
+    }
+
+    /** The server has the file open, and more of it to send than the buffers on the way hold. */
+    private BinlogStream stalledStream(DirectReads direct) throws Exception {
+        Bookmark start = direct.end();
+        for (int transaction = 0; transaction < BACKLOG_MEGABYTES; transaction++) {
+            servers.sql(megabytes(1));
+        }
+        BinlogStream stream = new BinlogStream(direct.binlog, 99, start, null);
+        Await.until("it has begun", RealServers.PATIENCE, () -> stream.poll() instanceof BinlogStream.Rows);
+        return stream;
+    }
+
+    private static String megabytes(int rows) {
+        return Scripts.numbered("INSERT INTO t (filler) SELECT REPEAT('x', 1000000) FROM numbers", rows);
     }
 
     /** R17: a second reader with the same server id would throw the first out. */

@@ -11,6 +11,7 @@ import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer;
 import com.github.shyiko.mysql.binlog.event.deserialization.RotateEventDataDeserializer;
 import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
 import com.github.shyiko.mysql.binlog.network.ServerException;
+import com.github.shyiko.mysql.binlog.network.protocol.command.QueryCommand;
 import com.mysql.cj.conf.PropertyKey;
 import com.mysql.cj.conf.PropertySet;
 import dev.tailrace.connector.SecretNames;
@@ -53,7 +54,7 @@ final class BinlogConnection implements AutoCloseable {
         serverId = binlog.serverId();
         PropertySet settings = server.settings();
         timeoutMillis = settings.getIntegerProperty(PropertyKey.socketTimeout).getValue();
-        client = new BinaryLogClient(
+        client = new ChecksumAwareClient(
                 server.host(), server.port(), server.user(), SecretNames.resolve(server.password()));
         client.setServerId(replicaId);
         client.setBlocking(replicaId != 0);
@@ -83,13 +84,14 @@ final class BinlogConnection implements AutoCloseable {
      * @return whether the listener ended it
      */
     boolean read(Position from, Predicate<Event> listener) {
+        boolean far = from.offset() > FastForward.LARGEST_START;
         if (from.file().isEmpty()) {
             client.setGtidSet(String.valueOf(from.gtids()));
         } else {
             client.setBinlogFilename(from.file());
-            client.setBinlogPosition(from.offset());
+            client.setBinlogPosition(far ? Position.FIRST_EVENT : from.offset());
         }
-        client.setEventDeserializer(handingTo(listener));
+        client.setEventDeserializer(handingTo(far ? new FastForward(from, listener) : listener));
         try {
             client.connect();
         } catch (IOException e) {
@@ -183,6 +185,21 @@ final class BinlogConnection implements AutoCloseable {
         EventHeaderV4 header = new EventHeaderV4();
         header.setEventType(EventType.IGNORABLE);
         return new com.github.shyiko.mysql.binlog.event.Event(header, null);
+    }
+
+    /** The stock client offers to read checksums only if the server writes them now, and other files may have them. */
+    private static final class ChecksumAwareClient extends BinaryLogClient {
+        ChecksumAwareClient(String host, int port, String user, String password) {
+            super(host, port, user, password);
+        }
+
+        @Override
+        protected void setupConnection() throws IOException {
+            // Any value is the offer. It applies only until the first file's description names its own.
+            channel.write(new QueryCommand("SET @master_binlog_checksum = 'NONE'"));
+            checkError(channel.read());
+            super.setupConnection();
+        }
     }
 
     /** TLS would otherwise make two system calls for each record. */

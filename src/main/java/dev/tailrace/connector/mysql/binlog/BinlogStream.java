@@ -156,11 +156,12 @@ public final class BinlogStream implements AutoCloseable {
 
         @Override
         public boolean reached(Position position, boolean idle) {
-            if (last != null
-                    && !last.file().isEmpty()
-                    && (!last.file().equals(position.file())
-                            || (idle && ++heartbeats % HEARTBEATS_PER_RESET_CHECK == 0))) {
-                continuity.checkStillReaches(last);
+            if (last != null && !last.file().isEmpty()) {
+                if (!last.file().equals(position.file())) {
+                    continuity.checkFileLeft(last, binlog);
+                } else if (idle && ++heartbeats % HEARTBEATS_PER_RESET_CHECK == 0) {
+                    continuity.checkStillReaches(last);
+                }
             }
             last = position;
             Position now = idle ? position.asOf(System.currentTimeMillis() + clockAhead) : position;

@@ -69,6 +69,30 @@ public final class Continuity {
         }
     }
 
+    /** The server reads a deleted file to its end, and by then a new one of that name may be as long. */
+    void checkFileLeft(Position read, Binlog binlog) {
+        checkStillReaches(read);
+        long created;
+        try {
+            created = Scan.head(binlog, read.file()).fileCreated();
+        } catch (ProblemException e) {
+            // A file that was read to its end may be purged at any moment.
+            if (log.list().stream().noneMatch(file -> file.name().equals(read.file()))) {
+                return;
+            }
+            throw e;
+        }
+        checkSameFile(read, created);
+    }
+
+    static void checkSameFile(Position read, long fileCreated) {
+        if (read.fileCreated() != 0 && read.fileCreated() != fileCreated) {
+            throw ErrorCode.BINLOG_GONE.failure(
+                    "MySQL's %s is not the file that was read before; its binlog was reset".formatted(read.file()),
+                    Fixes.REPAIR);
+        }
+    }
+
     private static ProblemException cutOff(Position read) {
         return ErrorCode.BINLOG_GONE.failure(
                 "MySQL's binlog no longer reaches %s; it was reset, cut short by a crash, or restored from a backup"

@@ -12,8 +12,6 @@ import com.github.shyiko.mysql.binlog.event.deserialization.RotateEventDataDeser
 import com.github.shyiko.mysql.binlog.event.deserialization.XAPrepareEventDataDeserializer;
 import com.google.common.base.CharMatcher;
 import dev.tailrace.connector.mysql.binlog.Transaction.Outcome;
-import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.problem.Fixes;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.Map;
@@ -112,11 +110,7 @@ final class Transactions implements Predicate<Event>, AutoCloseable {
     }
 
     private void describeFile(Event event) {
-        if (position.fileCreated() != 0 && position.fileCreated() != event.millis()) {
-            throw ErrorCode.BINLOG_GONE.failure(
-                    "MySQL's %s is not the file that was read before; its binlog was reset".formatted(position.file()),
-                    Fixes.REPAIR);
-        }
+        Continuity.checkSameFile(position, event.millis());
         position = new Position(
                 position.server(), position.file(), event.millis(), event.end(), position.gtids(), position.millis());
     }
