@@ -1,5 +1,8 @@
 package dev.tailrace.acceptance;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.base.Stopwatch;
 import com.google.common.collect.ImmutableMap;
 import dev.tailrace.connector.mysql.binlog.Binlog;
 import dev.tailrace.connector.mysql.binlog.BinlogStream;
@@ -49,6 +52,7 @@ final class DirectReads implements AutoCloseable {
     /** Counts the row events up to the stream's end, or throws what broke it. */
     static int drain(BinlogStream stream) throws Exception {
         try (stream) {
+            Stopwatch waited = Stopwatch.createStarted();
             int events = 0;
             for (BinlogStream.Step step = stream.poll(); !(step instanceof BinlogStream.Ended); step = stream.poll()) {
                 if (step instanceof BinlogStream.Broke broke) {
@@ -56,6 +60,7 @@ final class DirectReads implements AutoCloseable {
                 } else if (step instanceof BinlogStream.Rows) {
                     events++;
                 } else if (step == null) {
+                    assertThat(waited.elapsed()).as("the stream ends or breaks").isLessThan(RealServers.PATIENCE);
                     stream.available().get(RealServers.PATIENCE.toSeconds(), TimeUnit.SECONDS);
                 }
             }
