@@ -1,7 +1,7 @@
 package dev.tailrace.engine;
 
 import dev.tailrace.connector.hive.HiveTable;
-import dev.tailrace.connector.hive.MetastoreTables;
+import dev.tailrace.connector.hive.UndeclaredTables;
 import dev.tailrace.connector.lake.Metastore;
 import java.util.HashSet;
 import java.util.Map;
@@ -69,7 +69,7 @@ final class MetastoreCatalog extends GenericInMemoryCatalog {
             try (Metastore metastore = new Metastore(address.orElseThrow())) {
                 Optional<Table> entry = metastore.table(HiveTable.databaseOf(path), path.getObjectName());
                 if (entry.isPresent()) {
-                    createTable(path, MetastoreTables.define(entry.get(), metastore), true);
+                    createTable(path, UndeclaredTables.define(entry.get(), metastore), true);
                 }
             } catch (TableAlreadyExistException | DatabaseNotExistException e) {
                 throw new IllegalStateException(e);

@@ -22,6 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 final class PlannerTest {
     private static final String TABLES = """
@@ -89,6 +90,13 @@ final class PlannerTest {
     void refusesUpdatesIntoAnAppendOnlyFormat() {
         assertThat(refusal(TABLES.replace("changelog-json", "json") + SUM))
                 .contains("s.sql:6:1: Table sink 'sums' doesn't support", "changelog format");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"127.0.0.1:3306", "mysql://127.0.0.1", "127.0.0.1/shop?ssl=false", "u:hidden@127.0.0.1"})
+    void aHostIsOnlyANameOrAnAddress(String host) {
+        assertThat(refusal(TABLES.replace("'127.0.0.1'", "'" + host + "'") + SUM))
+                .contains("give only its name or address");
     }
 
     @Test

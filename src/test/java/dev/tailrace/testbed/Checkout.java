@@ -16,7 +16,19 @@ public final class Checkout {
     public static final String JAVA =
             Path.of(System.getProperty("java.home"), "bin", "java").toString();
 
+    static final String LAUNCHER = ROOT.resolve("tailrace").toString();
+
+    private static boolean prepared;
+
     private Checkout() {}
+
+    /** The launcher's first call may make the class archive, which must not count against a service's time to start. */
+    static synchronized void prepareLauncher() throws IOException {
+        if (!prepared) {
+            Child.run(List.of(LAUNCHER, "--version"));
+            prepared = true;
+        }
+    }
 
     /** The jars of one of the dependency lists in {@code src/test/resources/classpaths}, fetched by Maven. */
     public static synchronized String classPath(String name) throws IOException {

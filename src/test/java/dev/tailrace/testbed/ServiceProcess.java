@@ -30,10 +30,11 @@ public final class ServiceProcess {
     private final int port = Scratch.freePort();
     private final Map<String, String> environment = new HashMap<>();
     private final List<String> script = new ArrayList<>();
-    private List<String> launcher = List.of(Checkout.ROOT.resolve("tailrace").toString());
+    private List<String> launcher = List.of(Checkout.LAUNCHER);
     private Child process;
 
     public ServiceProcess(Scratch scratch) throws IOException {
+        Checkout.prepareLauncher();
         this.scratch = scratch;
         this.home = scratch.directory("service");
         with("TAILRACE_HTTP_PORT", String.valueOf(port))

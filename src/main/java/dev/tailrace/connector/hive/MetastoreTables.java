@@ -6,7 +6,6 @@ import dev.tailrace.connector.lake.Metastore;
 import dev.tailrace.problem.ErrorCode;
 import java.io.IOException;
 import java.util.List;
-import org.apache.flink.table.catalog.CatalogTable;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.metastore.api.Table;
 
@@ -16,11 +15,6 @@ public final class MetastoreTables {
     private static final String PARTITIONS_TO_ADD = "tailrace.adding-partitions";
 
     private MetastoreTables() {}
-
-    /** The table that an entry stands for. */
-    public static CatalogTable define(Table entry, Metastore metastore) {
-        return UndeclaredTables.define(entry, metastore);
-    }
 
     /** Throws if the metastore has the table otherwise. */
     public static void check(HiveTable table, Metastore metastore) {

@@ -1,10 +1,12 @@
 package dev.tailrace.connector.mysql.server;
 
 import com.google.common.net.HostAndPort;
+import com.google.common.net.InetAddresses;
 import com.mysql.cj.conf.DefaultPropertySet;
 import com.mysql.cj.conf.PropertyKey;
 import com.mysql.cj.conf.PropertySet;
 import dev.tailrace.connector.MySqlDriver;
+import dev.tailrace.problem.ErrorCode;
 import java.io.Serializable;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -29,6 +31,15 @@ public record MySqlServer(String host, int port, String user, String password, M
             "debezium.database.ssl.truststore.password", "trustCertificateKeyStorePassword",
             "debezium.database.ssl.keystore", "clientCertificateKeyStoreUrl",
             "debezium.database.ssl.keystore.password", "clientCertificateKeyStorePassword");
+
+    public MySqlServer {
+        // Anything more would become part of the driver's URL.
+        if (!host.matches("[\\p{L}\\p{N}_.-]+") && !InetAddresses.isInetAddress(host.replaceAll("^\\[|]$", ""))) {
+            throw ErrorCode.SETTING_INVALID.failure(
+                    "the MySQL host is '%s'".formatted(host.replaceFirst(".*@", "...@")),
+                    "give only its name or address; the port is set apart from it");
+        }
+    }
 
     public static MySqlServer of(Map<String, String> options) {
         ReadableConfig config = Configuration.fromMap(options);

@@ -60,7 +60,7 @@ public final class Session implements AutoCloseable {
                 }
                 throw ErrorCode.MYSQL_UNREACHABLE.failure(
                         "MySQL took more than %d ms to %s".formatted(timeoutMillis, purpose),
-                        "if the server and the network are well, raise 'jdbc.properties.socketTimeout'; this is retried");
+                        "if the server and the network are well, raise 'jdbc.properties.socketTimeout'");
             }
         });
     }
