@@ -20,7 +20,7 @@
         <hudi.version>1.2.1</hudi.version>
         <scala.version>2.12.20</scala.version>
         <!-- Tests that need Chromium, Prometheus, gcc or conda installed. The profile of this name runs them too. -->
-        <excludedGroups>system-programs</excludedGroups>
+        <excludedGroups>system-programs,long</excludedGroups>
         <surefire.version>3.5.4</surefire.version>
         <!-- With no Quarkus to configure it, logging is at TRACE, where Flink's planner fails. -->
         <test.jvm>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djava.util.logging.manager=org.jboss.logmanager.LogManager -Dlogging.initial-configurator.min-level=2147483647</test.jvm>
@@ -500,7 +500,7 @@
 
     <profiles>
         <profile>
-            <id>system-programs</id>
+            <id>all</id>
             <properties>
                 <excludedGroups/>
             </properties>

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Random;
 import org.apache.hadoop.hive.metastore.api.Partition;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -40,6 +41,7 @@ final class HiveMergesIT {
 
     /** O6. */
     @Test
+    @Tag("long")
     void theLogHoldsEachChangeOnceThroughKillsAndMerges() throws Exception {
         String address = servers.metastore();
         servers.sql("CREATE TABLE stock (sku VARCHAR(20) PRIMARY KEY, on_hand INT)");

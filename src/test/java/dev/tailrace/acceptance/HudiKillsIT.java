@@ -55,6 +55,7 @@ final class HudiKillsIT {
     }
 
     @ParameterizedTest
+    @Tag("long")
     @ValueSource(strings = {"tickets", "tickets_topic"})
     void theExampleStaysEqualToItsTableThroughKills(String input) throws Exception {
         String address = servers.metastore();

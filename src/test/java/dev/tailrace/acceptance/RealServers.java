@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.awaitility.Awaitility;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -27,8 +28,11 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 final class RealServers implements BeforeEachCallback, AfterEachCallback {
     static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("patience", 60));
 
-    /** These runs are too short for the optimizing compiler to pay. The zone and locale must make no difference. */
-    static final String JAVA_OPTIONS = "-XX:TieredStopAtLevel=1 -Duser.timezone=Asia/Kathmandu -Duser.language=de";
+    /**
+     * These runs are mostly their start, so the optimizing compiler does not pay, and Linux's huge pages do. The zone and locale must make no difference.
+     */
+    static final String JAVA_OPTIONS = "-XX:TieredStopAtLevel=1 -Duser.timezone=Asia/Kathmandu -Duser.language=de"
+            + (OS.LINUX.isCurrentOs() ? " -XX:+UseTransparentHugePages" : "");
 
     private static final AtomicInteger TESTS = new AtomicInteger();
     private static MySql sharedMySql;
