@@ -19,7 +19,7 @@
         <hadoop.version>3.4.1</hadoop.version>
         <hudi.version>1.2.1</hudi.version>
         <scala.version>2.12.20</scala.version>
-        <!-- Tests that need Chromium, Prometheus, gcc or conda installed. The profile of this name runs them too. -->
+        <!-- Tests that need Chromium, Prometheus, gcc or conda, or take minutes. The profile "all" runs them too. -->
         <excludedGroups>system-programs,long</excludedGroups>
         <surefire.version>3.5.4</surefire.version>
         <!-- With no Quarkus to configure it, logging is at TRACE, where Flink's planner fails. -->
