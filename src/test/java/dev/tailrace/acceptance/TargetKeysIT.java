@@ -114,6 +114,33 @@ final class TargetKeysIT {
     }
 
     @Test
+    void aKeyThatWouldBeRoundedLeavesItsNeighboursRowAlone() throws Exception {
+        servers.sql("CREATE TABLE shares (share FLOAT PRIMARY KEY, n BIGINT)");
+        servers.kafka.create(servers.topic("readings"), 1);
+        servers.kafka.write(servers.topic("readings"), null, "{\"share\":0.1,\"n\":1}");
+        servers.service()
+                .with("TAILRACE_NAME", servers.database)
+                .script(
+                        "job.sql",
+                        Scripts.topic("readings", "share DOUBLE, n BIGINT", "json")
+                                + Scripts.target("shares", "share DOUBLE, n BIGINT, PRIMARY KEY (share) NOT ENFORCED")
+                                + "INSERT INTO shares SELECT * FROM readings;")
+                .start()
+                .await("STREAMING");
+        servers.awaitRows("SELECT n FROM ${DB}.shares", List.of(List.of("1")));
+
+        servers.kafka.write(
+                servers.topic("readings"),
+                null,
+                "{\"share\":0.100000001,\"n\":2}",
+                "{\"share\":1e300,\"n\":3}",
+                "{\"share\":0.5,\"n\":4}");
+
+        servers.awaitRows("SELECT n FROM ${DB}.shares ORDER BY n", List.of(List.of("1"), List.of("4")));
+        assertThat(servers.values("rejected", 2)).hasSize(2);
+    }
+
+    @Test
     void aKeyIsFoundAgainOrIsNotWritten() throws Exception {
         servers.sql(
                 "CREATE TABLE shares (share FLOAT PRIMARY KEY, n BIGINT)",

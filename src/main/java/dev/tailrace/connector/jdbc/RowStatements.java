@@ -93,7 +93,7 @@ final class RowStatements {
             run(
                     delete,
                     keyParameters,
-                    Iterables.filter(gone, this::hasFiniteKey),
+                    Iterables.filter(gone, this::hasStorableKey),
                     (row, statement) -> keys.toExternal(keyColumns.replaceRow(row), statement));
         }
     }
@@ -131,14 +131,14 @@ final class RowStatements {
         }
     }
 
-    /** No row in MySQL has any other, and a statement that names one fails. */
-    private boolean hasFiniteKey(RowData row) {
+    /** No row has any other. A statement that names one fails, or finds the row of the key that it is rounded to. */
+    private boolean hasStorableKey(RowData row) {
         for (int column : key) {
             if (!isFinite(row, column)) {
                 return false;
             }
         }
-        return true;
+        return stored.stream().noneMatch(column -> column.wouldAlter(row));
     }
 
     private boolean isFinite(RowData row, int column) {
