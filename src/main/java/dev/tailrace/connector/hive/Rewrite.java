@@ -118,7 +118,14 @@ public final class Rewrite implements AutoCloseable {
             out.write(StateJson.write(manifest).getBytes(UTF_8));
             out.sync();
         }
-        Directories.rename(draft, manifestOf(table));
+        try {
+            Directories.rename(draft, manifestOf(table));
+        } catch (IOException e) {
+            // Only the sync or the answer may have failed. The insert then stands, and must not be repeated.
+            if (!isPublishing(table)) {
+                throw e;
+            }
+        }
         committed = true;
     }
 
