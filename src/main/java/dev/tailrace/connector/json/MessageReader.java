@@ -155,8 +155,14 @@ public final class MessageReader {
     /** Kafka Connect writes the schema first, but a relay that sorts the members does not. */
     private static JsonNode schemaBehindThePayload(byte[] message) throws IOException {
         try (JsonParser json = FACTORY.createParser(message)) {
-            JsonNode schema = json.<JsonNode>readValueAsTree().path("schema");
-            return schema.isNull() ? MissingNode.getInstance() : schema;
+            json.nextToken();
+            for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
+                if (json.nextToken() != JsonToken.VALUE_NULL && name.equals("schema")) {
+                    return json.readValueAsTree();
+                }
+                json.skipChildren();
+            }
+            return MissingNode.getInstance();
         }
     }
 
