@@ -81,9 +81,7 @@ final class RowStatements {
                 return Optional.of("column %s is not a finite number".formatted(target.column(column)));
             }
         }
-        return stored.stream()
-                .filter(column -> column.wouldAlter(row))
-                .findFirst()
+        return alteredKeyColumn(row)
                 .map(column -> "the key column %s is %s, which cannot hold the value as it is"
                         .formatted(column.quoted(), column.type()));
     }
@@ -138,7 +136,16 @@ final class RowStatements {
                 return false;
             }
         }
-        return stored.stream().noneMatch(column -> column.wouldAlter(row));
+        return alteredKeyColumn(row).isEmpty();
+    }
+
+    private Optional<KeyColumn> alteredKeyColumn(RowData row) {
+        for (KeyColumn column : stored) {
+            if (column.wouldAlter(row)) {
+                return Optional.of(column);
+            }
+        }
+        return Optional.empty();
     }
 
     private boolean isFinite(RowData row, int column) {
