@@ -3,14 +3,23 @@ package dev.tailrace;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.tailrace.descriptor.PlannedTable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 final class ArchitectureTest {
-    private static final JavaClasses CLASSES = new ClassFileImporter().importPath("target/classes/dev/tailrace");
+    static final JavaClasses CLASSES = new ClassFileImporter().importPath("target/classes/dev/tailrace");
 
     @Test
     void arrowsPointOneWay() {
@@ -23,6 +32,9 @@ final class ArchitectureTest {
                 "pipeline",
                 "preflight",
                 "engine",
+                "plan",
+                "descriptor",
+                "checkpoint",
                 "script",
                 "connector",
                 "settings",
@@ -36,11 +48,26 @@ final class ArchitectureTest {
                 .whereLayer("metrics")
                 .mayOnlyAccessLayers("pipeline", "connector", "settings")
                 .whereLayer("pipeline")
-                .mayOnlyAccessLayers("engine", "preflight", "script", "connector", "settings", "problem")
+                .mayOnlyAccessLayers(
+                        "engine",
+                        "preflight",
+                        "plan",
+                        "descriptor",
+                        "checkpoint",
+                        "script",
+                        "connector",
+                        "settings",
+                        "problem")
                 .whereLayer("preflight")
-                .mayOnlyAccessLayers("engine", "script", "connector", "problem")
+                .mayOnlyAccessLayers("plan", "descriptor", "connector", "problem")
                 .whereLayer("engine")
+                .mayOnlyAccessLayers("plan", "descriptor", "checkpoint", "script", "connector", "settings", "problem")
+                .whereLayer("plan")
+                .mayOnlyAccessLayers("descriptor", "checkpoint", "script", "connector", "settings", "problem")
+                .whereLayer("descriptor")
                 .mayOnlyAccessLayers("script", "connector", "settings", "problem")
+                .whereLayer("checkpoint")
+                .mayOnlyAccessLayers("connector", "settings", "problem")
                 .whereLayer("script")
                 .mayOnlyAccessLayers("settings", "problem")
                 .whereLayer("connector")
@@ -52,12 +79,59 @@ final class ArchitectureTest {
                 .check(CLASSES);
     }
 
-    @Test
-    void connectorsFormNoCycle() {
-        slices().matching("dev.tailrace.connector.(*)..")
+    @ParameterizedTest
+    @ValueSource(strings = {"connector", "descriptor", "engine"})
+    void packagesWithinALayerFormNoCycle(String layer) {
+        slices().matching("dev.tailrace." + layer + ".(*)..")
                 .should()
                 .beFreeOfCycles()
                 .check(CLASSES);
+    }
+
+    @Test
+    void theSeamKnowsNeitherEngine() {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.tailrace.engine")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("dev.tailrace.engine.embedded", "dev.tailrace.engine.cluster")
+                .check(CLASSES);
+    }
+
+    @Test
+    void onlyDescriptorsAskForAConnectorsName() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("dev.tailrace.descriptor..")
+                .should()
+                .callMethod(PlannedTable.class, "connector")
+                .check(CLASSES);
+    }
+
+    @Test
+    void nothingIsPassedThroughAThread() {
+        noClasses()
+                .should()
+                .dependOnClassesThat()
+                .areAssignableTo(ThreadLocal.class)
+                .check(CLASSES);
+    }
+
+    @Test
+    void theManualNamesEveryLayerAndOnlyClassesThatExist() throws IOException {
+        String page = Files.readString(Path.of("docs/architecture.md"));
+        assertThat(CLASSES.stream()
+                        .map(type -> type.getPackageName().replaceFirst("dev.tailrace.(\\w+).*", "`$1`"))
+                        .distinct())
+                .allMatch(page::contains);
+        assertThat(Pattern.compile("`([A-Z][a-z]\\w+)`")
+                        .matcher(page)
+                        .results()
+                        .map(name -> name.group(1))
+                        .filter(name -> !name.matches(".*(Test|IT)")))
+                .hasSizeGreaterThan(10)
+                .isSubsetOf(CLASSES.stream().map(JavaClass::getSimpleName).toList());
     }
 
     @Test

@@ -1,20 +1,16 @@
 package dev.tailrace.engine;
 
+import dev.tailrace.checkpoint.SavedState;
+import dev.tailrace.connector.table.RunOptions;
 import dev.tailrace.connector.view.ViewRows;
-import dev.tailrace.settings.Settings;
+import dev.tailrace.plan.Plan;
 import java.util.Optional;
 
 /** Runs plans. */
 public interface Engine extends AutoCloseable {
-    static Engine of(Settings settings, Plan plan) {
-        StatePaths paths = StatePaths.of(settings);
-        return settings.cluster()
-                .<Engine>map(address -> new ClusterEngine(address, paths, plan))
-                .orElseGet(() -> new EmbeddedEngine(paths, plan));
-    }
 
-    /** A job that was left running and runs this plan. Any other of this pipeline is stopped. */
-    default Optional<Job> rejoin(Plan plan) {
+    /** A job that was left running and runs this plan in this way. Any other of this pipeline is stopped. */
+    default Optional<Job> rejoin(Plan plan, RunOptions options) {
         return Optional.empty();
     }
 
@@ -25,7 +21,7 @@ public interface Engine extends AutoCloseable {
     default void prepare() {}
 
     /** Submits the job. Flink never restarts it: that is the supervisor's decision. */
-    Job start(Plan plan, Optional<SavedState> from);
+    Job start(Plan plan, Optional<SavedState> from, RunOptions options);
 
     /** Counts run on from job to job. Any thread may ask. */
     Readings readings();

@@ -1,6 +1,7 @@
 package dev.tailrace.engine;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.tailrace.checkpoint.StatePaths;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -20,7 +21,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Commands a job, on the embedded cluster or on another. */
-final class FlinkJob implements Job {
+public final class FlinkJob implements Job {
     private static final Logger LOG = LoggerFactory.getLogger(FlinkJob.class);
     private static final Duration CANCEL_TIMEOUT = Duration.ofSeconds(10);
     private static final Duration RETRY = Duration.ofMillis(50);
@@ -32,7 +33,7 @@ final class FlinkJob implements Job {
     private final Supplier<OptionalLong> lastCheckpointId;
     private Future<?> requested = CompletableFuture.completedFuture("");
 
-    FlinkJob(
+    public FlinkJob(
             ClusterClient<?> cluster,
             JobID id,
             StatePaths paths,
@@ -98,7 +99,7 @@ final class FlinkJob implements Job {
                 });
     }
 
-    static End endOf(JobResult result, StatePaths paths) {
+    public static End endOf(JobResult result, StatePaths paths) {
         if (result.isSuccess()) {
             return new Finished();
         }
@@ -109,7 +110,7 @@ final class FlinkJob implements Job {
                 paths);
     }
 
-    static End failed(Throwable failure, StatePaths paths) {
+    public static End failed(Throwable failure, StatePaths paths) {
         LOG.debug("The job failed", failure);
         return new Failed(JobFailures.explain(failure, paths));
     }

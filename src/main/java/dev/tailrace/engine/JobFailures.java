@@ -1,5 +1,7 @@
 package dev.tailrace.engine;
 
+import dev.tailrace.checkpoint.SavedState;
+import dev.tailrace.checkpoint.StatePaths;
 import dev.tailrace.connector.jdbc.MySqlErrors;
 import dev.tailrace.connector.kafka.KafkaErrors;
 import dev.tailrace.problem.Causes;
@@ -18,10 +20,10 @@ import org.apache.flink.util.SerializedThrowable;
 import org.apache.flink.util.StateMigrationException;
 
 /** Says what a job's failure means, and so whether another try can help. */
-final class JobFailures {
+public final class JobFailures {
     private JobFailures() {}
 
-    static Problem explain(Throwable reported, StatePaths paths) {
+    public static Problem explain(Throwable reported, StatePaths paths) {
         Throwable failure = SerializedThrowable.get(reported, JobFailures.class.getClassLoader());
         return Causes.find(failure, ProblemException.class)
                 .map(ProblemException::gravest)
@@ -34,7 +36,7 @@ final class JobFailures {
                 .orElseGet(() -> explainFlink(failure, paths));
     }
 
-    static ProblemException previousJobRuns() {
+    public static ProblemException previousJobRuns() {
         return ErrorCode.JOB_FAILED.failure("the previous job has not ended yet", "wait");
     }
 

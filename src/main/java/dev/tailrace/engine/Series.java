@@ -1,44 +1,44 @@
 package dev.tailrace.engine;
 
-import dev.tailrace.connector.SourceMetrics;
 import dev.tailrace.connector.kafka.RejectedRecords;
+import dev.tailrace.connector.mysql.report.CaptureReport;
+import dev.tailrace.connector.mysql.report.CaptureReporter;
 import dev.tailrace.connector.view.ViewRows;
+import dev.tailrace.plan.OperatorNames;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Which of the service's figures a Flink metric counts towards. */
-record Series(Kind kind, String label) {
+public record Series(Kind kind, String label) {
     private static final Pattern SINK_OPERATOR =
-            Pattern.compile("(?:Sink: )?" + OperatorLabels.SINK + "(.*?)(?:: Writer)?");
-    private static final Pattern TOPIC_OPERATOR = Pattern.compile("Source: " + OperatorLabels.TOPIC + "(.*)");
+            Pattern.compile("(?:Sink: )?" + OperatorNames.SINK + "(.*?)(?:: Writer)?");
+    private static final Pattern TOPIC_OPERATOR = Pattern.compile("Source: " + OperatorNames.TOPIC + "(.*)");
 
-    static final Series REPAIRED = new Series(Kind.CAPTURE, SourceMetrics.REPAIRED);
-
-    enum Kind {
+    public enum Kind {
         SOURCE_ROWS,
         TOPIC_ROWS,
         SINK_ROWS,
         REJECTED,
         VIEW,
         KAFKA_LAG,
-        CAPTURE,
+        CAPTURE_REPORT,
         CHECKPOINT_COUNT,
         CHECKPOINT_ID,
         TASK_MANAGER
     }
 
     /** For an operator's metric, given the innermost of its groups. */
-    static Optional<Series> of(String operator, String group, String name) {
+    public static Optional<Series> of(String operator, String group, String name) {
         return switch (group) {
             case RejectedRecords.METRIC_GROUP ->
                 Optional.of(new Series(Kind.REJECTED, RejectedRecords.topicOfMetric(name)));
             case ViewRows.METRIC_GROUP -> Optional.of(new Series(Kind.VIEW, name));
-            case SourceMetrics.GROUP ->
-                Optional.of(
-                        name.startsWith(SourceMetrics.ROWS)
-                                ? new Series(Kind.SOURCE_ROWS, name.substring(SourceMetrics.ROWS.length()))
-                                : new Series(Kind.CAPTURE, name));
+            case CaptureReporter.GROUP ->
+                name.startsWith(CaptureReporter.ROWS)
+                        ? Optional.of(new Series(Kind.SOURCE_ROWS, name.substring(CaptureReporter.ROWS.length())))
+                        : Optional.of(new Series(Kind.CAPTURE_REPORT, ""))
+                                .filter(report -> name.equals(CaptureReport.GAUGE));
             default ->
                 switch (name) {
                     case "numRecordsIn" ->

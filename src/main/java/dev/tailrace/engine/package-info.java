@@ -1,4 +1,4 @@
-/** The one seam to Flink: plan, start, observe, stop. */
+/** The one seam to a running Flink: start, observe, stop. */
 @NullMarked
 package dev.tailrace.engine;
 

@@ -3,7 +3,7 @@ package dev.tailrace.metrics;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Suppliers;
-import dev.tailrace.connector.Op;
+import dev.tailrace.connector.change.Op;
 import dev.tailrace.pipeline.Definition;
 import dev.tailrace.pipeline.Pipeline;
 import dev.tailrace.pipeline.State;

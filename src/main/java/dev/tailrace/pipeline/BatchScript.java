@@ -2,8 +2,10 @@ package dev.tailrace.pipeline;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
-import dev.tailrace.engine.BatchEngine;
-import dev.tailrace.engine.PlannedTable;
+import dev.tailrace.descriptor.PlannedTable;
+import dev.tailrace.descriptor.Tables;
+import dev.tailrace.engine.embedded.BatchEngine;
+import dev.tailrace.plan.BatchStatements;
 import dev.tailrace.preflight.Preflight;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Problem;
@@ -43,37 +45,38 @@ public final class BatchScript {
                         "`tailrace sql` works only with the embedded Flink", "unset TAILRACE_FLINK_CLUSTER for it");
             }
             Script script = ScriptReader.read(ScriptFile.read(file), environment, secrets);
-            try (BatchEngine engine = new BatchEngine(settings, script, scratch, new BatchEngine.Listener() {
-                @Override
-                public void declared(PlannedTable hiveTable) {
-                    ProblemException.throwIfAny(Preflight.createMissing(List.of(hiveTable)));
-                }
+            try (BatchEngine engine = new BatchEngine(settings, script, scratch)) {
+                engine.run(new BatchStatements.Listener() {
+                    @Override
+                    public void declared(PlannedTable hiveTable) {
+                        ProblemException.throwIfAny(Preflight.createMissing(Tables.written(List.of(hiveTable))));
+                    }
 
-                @Override
-                public void foundEmpty(String location) {
-                    warnings.accept(new Problem(
-                            ErrorCode.WARNING,
-                            "the Hive table in %s has no files".formatted(location),
-                            "if it should have some, set TAILRACE_WAREHOUSE as its writer does, or give its LOCATION"));
-                }
+                    @Override
+                    public void foundEmpty(String location) {
+                        warnings.accept(
+                                new Problem(
+                                        ErrorCode.WARNING,
+                                        "the Hive table in %s has no files".formatted(location),
+                                        "if it should have some, set TAILRACE_WAREHOUSE as its writer does, or give its LOCATION"));
+                    }
 
-                @Override
-                public void aboutToRead(List<PlannedTable> tables) {
-                    ProblemException.throwIfAny(Preflight.check(tables, List.of()));
-                }
+                    @Override
+                    public void aboutToRead(List<PlannedTable> tables) {
+                        ProblemException.throwIfAny(Preflight.check(Tables.read(tables)));
+                    }
 
-                @Override
-                public void aboutToWrite(PlannedTable table) {
-                    ProblemException.throwIfAny(Preflight.check(List.of(), List.of(table)));
-                    ProblemException.throwIfAny(Preflight.createMissing(List.of(table)));
-                }
+                    @Override
+                    public void aboutToWrite(PlannedTable table) {
+                        ProblemException.throwIfAny(Preflight.check(Tables.written(List.of(table))));
+                        ProblemException.throwIfAny(Preflight.createMissing(Tables.written(List.of(table))));
+                    }
 
-                @Override
-                public void result(List<String> columns, Path rows) throws IOException {
-                    output.print(columns, rows);
-                }
-            })) {
-                engine.run();
+                    @Override
+                    public void result(List<String> columns, Path rows) throws IOException {
+                        output.print(columns, rows);
+                    }
+                });
             }
         } catch (ProblemException e) {
             throw secrets.mask(e);

@@ -1,17 +1,15 @@
 package dev.tailrace.pipeline;
 
-import dev.tailrace.connector.Directives;
-import dev.tailrace.connector.SecretNames;
-import dev.tailrace.connector.kafka.KafkaOptions;
+import dev.tailrace.checkpoint.SavedState;
+import dev.tailrace.checkpoint.StatePaths;
+import dev.tailrace.connector.io.SecretNames;
 import dev.tailrace.connector.kafka.RejectedRecords;
 import dev.tailrace.connector.mysql.CaptureOptions;
-import dev.tailrace.connector.view.ViewSink;
-import dev.tailrace.engine.ClusterNote;
-import dev.tailrace.engine.Plan;
-import dev.tailrace.engine.PlannedTable;
-import dev.tailrace.engine.Planner;
-import dev.tailrace.engine.SavedState;
-import dev.tailrace.engine.StatePaths;
+import dev.tailrace.descriptor.Descriptor;
+import dev.tailrace.descriptor.PlannedTable;
+import dev.tailrace.engine.cluster.ClusterNote;
+import dev.tailrace.plan.Plan;
+import dev.tailrace.plan.Planner;
 import dev.tailrace.problem.ProblemException;
 import dev.tailrace.problem.Secrets;
 import dev.tailrace.script.Script;
@@ -32,13 +30,8 @@ import java.util.stream.Stream;
 /** What a pipeline is to run: a user's script, or the one that table mode generates. */
 public final class Definition {
     private final Secrets secrets;
-    private final Source withSecretValues;
-
-    /** Only for a cluster, which is sent no secrets. */
-    private final Optional<Source> withSecretNames;
-
-    private Directives plannedFor = Directives.NONE;
-    private volatile Plan plan;
+    private final Settings settings;
+    private final Plan plan;
 
     private record Source(Settings settings, Script script) {
         static Source read(Environment environment, Optional<Path> scriptFile, Secrets secrets) {
@@ -50,39 +43,33 @@ public final class Definition {
                             .orElseGet(() -> tableMode(settings.table().orElseThrow())));
         }
 
-        Plan plan(Directives directives) {
-            return new Planner(settings).plan(script, directives);
+        Plan plan() {
+            return new Planner(settings).plan(script);
         }
     }
 
-    private Definition(Source withSecretValues, Optional<Source> withSecretNames, Secrets secrets) {
+    private Definition(Settings settings, Plan plan, Secrets secrets) {
+        this.settings = settings;
+        this.plan = plan;
         this.secrets = secrets;
-        this.withSecretValues = withSecretValues;
-        this.withSecretNames = withSecretNames;
-        this.plan = planAnew(plannedFor);
     }
 
     /** Reads the settings and plans the script, so that whatever is wrong with either shows before anything starts. */
     public static Definition load(Environment environment, Optional<Path> scriptFile) {
         Secrets secrets = new Secrets();
         try {
-            Source withSecretValues = Source.read(environment, scriptFile, secrets);
-            Optional<Source> withSecretNames = withSecretValues
-                    .settings()
-                    .cluster()
-                    .map(cluster ->
-                            Source.read(environment.withSecretsAs(SecretNames::reference), scriptFile, new Secrets()));
-            return new Definition(withSecretValues, withSecretNames, secrets);
+            Source source = Source.read(environment, scriptFile, secrets);
+            Plan plan = source.plan();
+            if (source.settings().cluster().isPresent()) {
+                // A cluster is sent no secrets.
+                plan = plan.forCluster(
+                        Source.read(environment.withSecretsAs(SecretNames::reference), scriptFile, new Secrets())
+                                .plan());
+            }
+            return new Definition(source.settings(), plan, secrets);
         } catch (ProblemException e) {
             throw secrets.mask(e);
         }
-    }
-
-    private Plan planAnew(Directives directives) {
-        Plan planned = withSecretValues.plan(directives);
-        return withSecretNames
-                .map(source -> planned.forCluster(source.plan(directives)))
-                .orElse(planned);
     }
 
     private static Script tableMode(Settings.Table table) {
@@ -97,19 +84,10 @@ public final class Definition {
     }
 
     public Settings settings() {
-        return withSecretValues.settings();
+        return settings;
     }
 
     public Plan plan() {
-        return plan;
-    }
-
-    /** Only the supervisor's thread asks for this. */
-    Plan plan(Directives directives) {
-        if (!directives.equals(plannedFor)) {
-            plan = planAnew(directives);
-            plannedFor = directives;
-        }
         return plan;
     }
 
@@ -118,30 +96,31 @@ public final class Definition {
     }
 
     public List<String> sinkNames() {
-        return plan.sinks().stream().map(PlannedTable::name).toList();
+        return plan.tables().sinks().stream().map(PlannedTable::name).toList();
     }
 
     /** The topics that unusable records and rows would go to, as far as the script names them. */
     public List<String> rejectedTopics() {
         return Stream.concat(
-                        plan.sources().stream().flatMap(table -> KafkaOptions.topics(table.options()).stream()),
+                        topicsOfSources().flatMap(topics -> topics.names().stream()),
                         Stream.of(settings().name()))
                 .map(RejectedRecords::topicFor)
                 .toList();
     }
 
     List<String> viewNames() {
-        return plan.sinks().stream()
-                .filter(sink -> sink.connector().equals(ViewSink.CONNECTOR))
+        return plan.tables().sinks().stream()
+                .filter(sink -> sink.descriptor().isLiveView())
                 .map(PlannedTable::name)
                 .toList();
     }
 
     public List<String> topicsRead() {
-        return plan.sources().stream()
-                .filter(table -> KafkaOptions.isKafka(table.options()))
-                .map(PlannedTable::topicLabel)
-                .toList();
+        return topicsOfSources().map(Descriptor.Topics::label).toList();
+    }
+
+    private Stream<Descriptor.Topics> topicsOfSources() {
+        return plan.tables().sources().stream().flatMap(table -> table.topics().stream());
     }
 
     /** Also a paused service says at once when its script no longer fits. Returns the state that it does fit, if any. */

@@ -1,10 +1,9 @@
 package dev.tailrace.pipeline;
 
-import dev.tailrace.engine.Plan;
-import dev.tailrace.engine.SavedState;
-import dev.tailrace.engine.SessionCluster;
+import dev.tailrace.checkpoint.SavedState;
+import dev.tailrace.engine.cluster.SessionCluster;
+import dev.tailrace.plan.Plan;
 import dev.tailrace.preflight.Preflight;
-import dev.tailrace.preflight.Warnings;
 import dev.tailrace.problem.Problem;
 import dev.tailrace.problem.ProblemException;
 import java.util.ArrayList;
@@ -21,7 +20,7 @@ public record Findings(List<Problem> problems, List<Problem> warnings, Optional<
     /** Changes nothing. */
     public static Findings of(Definition definition) {
         Plan plan = definition.plan();
-        List<Problem> problems = new ArrayList<>(Preflight.check(plan.sources(), plan.sinks()));
+        List<Problem> problems = new ArrayList<>(Preflight.check(plan.tables()));
         definition.settings().cluster().ifPresent(address -> problems.addAll(SessionCluster.check(address, plan)));
         Optional<String> start = Optional.empty();
         boolean first = false;
@@ -38,7 +37,7 @@ public record Findings(List<Problem> problems, List<Problem> warnings, Optional<
         }
         return new Findings(
                 problems.stream().map(definition.secrets()::mask).toList(),
-                Warnings.of(plan, first).stream()
+                Preflight.warnings(plan, first).stream()
                         .map(definition.secrets()::mask)
                         .toList(),
                 start);

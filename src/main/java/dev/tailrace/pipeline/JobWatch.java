@@ -1,5 +1,6 @@
 package dev.tailrace.pipeline;
 
+import dev.tailrace.connector.mysql.report.CaptureReport;
 import dev.tailrace.engine.Job;
 import dev.tailrace.engine.Readings;
 import dev.tailrace.problem.ErrorCode;
@@ -50,7 +51,7 @@ final class JobWatch {
             noteCheckpointed(observed.progress());
         }
         if (checkpointId.isEmpty()
-                || seen.capture().filter(Readings.Capture::awaitsCheckpoint).isPresent()) {
+                || seen.capture().filter(CaptureReport::awaitsCheckpoint).isPresent()) {
             // The job's start and the snapshot's end both wait for a checkpoint, however long the interval.
             job().requestCheckpoint();
         }
@@ -75,8 +76,8 @@ final class JobWatch {
             launch.from().ifPresent(state -> state.deleteIfOwnSavepoint(directory.paths()));
             startSuperseded = true;
         }
-        if (!directory.ledger().checkpointed()) {
-            directory.update(ledger -> ledger.withCheckpoint(progress));
+        if (!directory.stored().checkpointed()) {
+            directory.update(stored -> stored.withCheckpoint(progress));
         }
     }
 

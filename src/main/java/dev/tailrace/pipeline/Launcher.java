@@ -1,7 +1,7 @@
 package dev.tailrace.pipeline;
 
+import dev.tailrace.checkpoint.SavedState;
 import dev.tailrace.engine.Job;
-import dev.tailrace.engine.SavedState;
 import java.time.Duration;
 import java.util.Optional;
 

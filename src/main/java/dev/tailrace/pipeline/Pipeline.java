@@ -3,8 +3,12 @@ package dev.tailrace.pipeline;
 import dev.tailrace.connector.compare.Comparison;
 import dev.tailrace.connector.kafka.KafkaErrors;
 import dev.tailrace.connector.mysql.Verification;
+import dev.tailrace.connector.mysql.binlog.Position;
+import dev.tailrace.connector.mysql.report.CaptureReport;
 import dev.tailrace.connector.view.ViewRows;
 import dev.tailrace.engine.Engine;
+import dev.tailrace.engine.cluster.ClusterEngine;
+import dev.tailrace.engine.embedded.EmbeddedEngine;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Fixes;
 import dev.tailrace.problem.Problem;
@@ -49,7 +53,7 @@ public final class Pipeline implements AutoCloseable {
     private volatile Future<?> stepping = new CompletableFuture<>();
 
     public Pipeline(Definition definition, StateDirectory directory) {
-        this(definition, directory, Engine.of(definition.settings(), definition.plan()), CLOSE_TIMEOUT);
+        this(definition, directory, engineFor(definition), CLOSE_TIMEOUT);
     }
 
     Pipeline(Definition definition, StateDirectory directory, Engine engine, Duration closeTimeout) {
@@ -59,6 +63,14 @@ public final class Pipeline implements AutoCloseable {
         this.directory = directory;
         this.launcher = new PlanLauncher(definition, engine, directory);
         this.supervisor = new Supervisor(launcher, engine::readings, directory, definition.secrets(), clock);
+    }
+
+    private static Engine engineFor(Definition definition) {
+        return definition
+                .settings()
+                .cluster()
+                .<Engine>map(address -> new ClusterEngine(address, definition.paths(), definition.plan()))
+                .orElseGet(() -> new EmbeddedEngine(definition.paths(), definition.plan()));
     }
 
     /** Fails with the problems of a first attempt that no retry can cure. */
@@ -113,6 +125,15 @@ public final class Pipeline implements AutoCloseable {
         }
     }
 
+    /** Whether the job has taken a checkpoint at this place in the binlog, or behind it. */
+    public boolean hasRead(Position position) {
+        return engine.readings()
+                .capture()
+                .map(CaptureReport::position)
+                .filter(position::isReachedAt)
+                .isPresent();
+    }
+
     public void requestCheckpoint() {
         thread.execute(supervisor::requestCheckpoint);
     }
@@ -120,7 +141,7 @@ public final class Pipeline implements AutoCloseable {
     public Status status() {
         return Status.of(
                 definition.settings().name(),
-                directory.ledger(),
+                directory.stored(),
                 supervisor.observed(),
                 engine.readings(),
                 clock.instant());

@@ -1,19 +1,17 @@
 package dev.tailrace.pipeline;
 
-import dev.tailrace.connector.Directives;
-import dev.tailrace.engine.CopiedTable;
+import dev.tailrace.checkpoint.OperatorRenames;
+import dev.tailrace.checkpoint.SavedState;
+import dev.tailrace.connector.table.RunOptions;
 import dev.tailrace.engine.Engine;
 import dev.tailrace.engine.Job;
-import dev.tailrace.engine.Plan;
-import dev.tailrace.engine.SavedState;
+import dev.tailrace.plan.CopiedTable;
+import dev.tailrace.plan.Plan;
 import dev.tailrace.preflight.Preflight;
-import dev.tailrace.preflight.Warnings;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Fixes;
 import dev.tailrace.problem.Problem;
 import dev.tailrace.problem.ProblemException;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -23,9 +21,6 @@ import org.slf4j.LoggerFactory;
 /** Checks the servers, creates what is missing, and submits the plan. */
 final class PlanLauncher implements Launcher {
     private static final Logger LOG = LoggerFactory.getLogger(PlanLauncher.class);
-
-    /** Kafka remembers a commit for a week by default. Until then it is asked, which spares planning again. */
-    private static final Duration KAFKA_SURELY_REMEMBERS = Duration.ofHours(12);
 
     private final Definition definition;
     private final Engine engine;
@@ -40,8 +35,8 @@ final class PlanLauncher implements Launcher {
 
     @Override
     public Launch launch() {
-        Plan plan = definition.plan(directives(0));
-        return engine.rejoin(plan)
+        Plan plan = definition.plan();
+        return engine.rejoin(plan, runOptions())
                 .map(job -> launchOf(job, Optional.empty(), plan))
                 .orElseGet(() -> start(plan));
     }
@@ -52,42 +47,38 @@ final class PlanLauncher implements Launcher {
     }
 
     private static Launch launchOf(Job job, Optional<SavedState> from, Plan plan) {
-        return new Launch(job, from, plan.fingerprint(), plan.capturesTable(), plan.checkpointInterval());
+        return new Launch(job, from, plan.identity().fingerprint(), plan.capturesTable(), plan.checkpointInterval());
     }
 
     private Launch start(Plan plan) {
         Optional<SavedState> start = StartingPoint.find(directory.paths(), plan);
         engine.prepare();
         start.ifPresent(state -> state.checkFiles(directory.paths()));
-        List<Problem> problems = new ArrayList<>(Preflight.check(plan.sources(), plan.sinks()));
+        List<Problem> problems = new ArrayList<>(Preflight.check(plan.tables()));
         // Two services may each wait for the other's topic, so ours are made while we still wait.
         if (problems.stream().allMatch(problem -> problem.code() == ErrorCode.TOPIC_MISSING)) {
-            problems.addAll(Preflight.createMissing(plan.sinks()));
+            problems.addAll(Preflight.createMissing(plan.tables()));
         }
         ProblemException.throwIfAny(problems);
         if (start.isEmpty() && StartingPoint.needsRepair(plan)) {
             LOG.info("There is no state, and the topic has messages, so only what differs from the table is published");
-            directory.update(ledger -> ledger.repairing(true));
+            directory.update(StoredStatus::withNewRepair);
         }
-        long committed = start.filter(state -> state.id() == directory.ledger().committedCheckpoint()
-                        && state.written().isBefore(Instant.now().minus(KAFKA_SURELY_REMEMBERS)))
-                .map(SavedState::id)
-                .orElse(0L);
-        Job job = engine.start(definition.plan(directives(committed)), start);
+        Optional<SavedState> from =
+                start.map(state -> OperatorRenames.apply(state, plan.identity().renamesFor(state), directory.paths()));
+        Job job = engine.start(plan, from, runOptions());
         if (!warned) {
             warned = true;
-            Warnings.of(plan, start.isEmpty())
+            Preflight.warnings(plan, start.isEmpty())
                     .forEach(warning ->
                             LOG.warn("{}", definition.secrets().mask(warning).report()));
         }
-        return launchOf(job, start, plan);
+        return launchOf(job, from, plan);
     }
 
-    private Directives directives(long committedCheckpoint) {
-        return new Directives(
-                directory.ledger().repairing(),
-                committedCheckpoint,
-                directory.ledger().rowsPerSecond());
+    private RunOptions runOptions() {
+        StoredStatus stored = directory.stored();
+        return new RunOptions(stored.repairId(), stored.committedCheckpoint(), stored.rowsPerSecond());
     }
 
     @Override

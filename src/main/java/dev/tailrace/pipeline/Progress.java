@@ -1,7 +1,9 @@
 package dev.tailrace.pipeline;
 
+import dev.tailrace.connector.mysql.report.CaptureReport;
 import dev.tailrace.engine.Readings;
 import java.time.Instant;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,11 +22,11 @@ record Progress(@Nullable String position, @Nullable Instant readUpTo, double sn
             boolean caughtUp = readings.kafkaLag().values().stream().allMatch(lag -> lag == 0);
             return new Progress(null, caughtUp || readUpTo == null ? now : readUpTo, 1, 0);
         }
-        Readings.Capture capture = readings.capture().get();
+        CaptureReport capture = readings.capture().get();
         return new Progress(
-                capture.position().isEmpty() ? position : capture.position(),
-                capture.readUpTo().equals(Instant.EPOCH) ? readUpTo : capture.readUpTo(),
+                Objects.toString(capture.position(), position),
+                capture.readUpToMillis() == 0 ? readUpTo : Instant.ofEpochMilli(capture.readUpToMillis()),
                 capture.snapshotProgress(),
-                capture.retention().toSeconds());
+                capture.retentionSeconds());
     }
 }

@@ -1,6 +1,8 @@
 package dev.tailrace.pipeline;
 
 import dev.tailrace.connector.compare.Comparison;
+import dev.tailrace.connector.mysql.report.CaptureReport;
+import dev.tailrace.connector.mysql.report.RepairReport;
 import dev.tailrace.connector.mysql.schema.TableState.Drift;
 import dev.tailrace.engine.Readings;
 import dev.tailrace.problem.ErrorCode;
@@ -8,6 +10,7 @@ import dev.tailrace.problem.Fixes;
 import dev.tailrace.problem.Problem;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -44,7 +47,7 @@ final class Repairs {
     }
 
     boolean isUnderWay() {
-        return directory.ledger().repairing();
+        return directory.stored().repairing();
     }
 
     /** None starts unasked while the topic is being verified. Any thread may say so. */
@@ -54,11 +57,11 @@ final class Repairs {
 
     /** Completes when the differences are committed. */
     CompletableFuture<Comparison> startAsked() {
-        if (!directory.ledger().hasFinished()) {
+        if (!directory.stored().hasFinished()) {
             launcher.checkComparable();
             start();
         }
-        if (directory.ledger().hasFinished()) {
+        if (directory.stored().hasFinished()) {
             throw ErrorCode.NOT_RUNNING.failure(
                     "the pipeline has finished", Fixes.START_AGAIN + ", which begins with a repair");
         }
@@ -67,7 +70,7 @@ final class Repairs {
 
     /** Returns whether one was started in place of this failure. */
     boolean startFor(Problem failure) {
-        boolean mends = !isUnderWay() && failure.onlyNeedsRepair() && launcher.repairsUnasked();
+        boolean mends = !isUnderWay() && failure.isRepairedUnasked() && launcher.repairsUnasked();
         if (mends) {
             LOG.warn("{} [{}]; repairing", failure.message(), failure.code());
             start();
@@ -82,23 +85,16 @@ final class Repairs {
 
     /** The job follows the binlog: a repair has ended, or the table's drift may call for one. */
     void jobStreams(Readings seen, @Nullable Instant readUpTo, Instant now) {
-        Drift drift = seen.capture().map(Readings.Capture::drift).orElse(Drift.NONE);
+        Drift drift = seen.capture().map(CaptureReport::drift).orElse(Drift.NONE);
         if (isUnderWay()) {
-            directory.update(ledger -> ledger.repairing(false));
-            complete(seen, now);
-            // A standby job manager would start the stored job again, and with it the repair.
-            if (launcher.runsOnCluster()) {
-                jobs.restart();
-            }
+            reportIn(seen).filter(RepairReport::committed).ifPresent(report -> end(report, now));
         } else if (isDue(drift, readUpTo, now)) {
             mend(drift, now);
         }
     }
 
     void jobFinished(Readings seen, Instant now) {
-        if (isUnderWay()) {
-            complete(seen, now);
-        }
+        reportIn(seen).ifPresent(report -> complete(report.mended(), now));
     }
 
     /** The repair itself stays wanted, and starts again with the job. */
@@ -129,21 +125,30 @@ final class Repairs {
 
     private void start() {
         jobs.restart();
-        if (!directory.ledger().hasFinished()) {
-            directory.update(ledger -> ledger.repairing(true));
+        if (!directory.stored().hasFinished()) {
+            directory.update(StoredStatus::withNewRepair);
         }
     }
 
-    private void complete(Readings seen, Instant now) {
-        seen.repaired().ifPresent(mended -> {
-            LOG.info(
-                    "Repaired: {} missing, {} extra, {} different",
-                    mended.missing(),
-                    mended.extra(),
-                    mended.different());
-            nextUnasked = now.plus(Duration.between(launched, now).multipliedBy(REST_PER_REPAIR));
-            result.complete(mended);
-            result = new CompletableFuture<>();
-        });
+    /** An earlier repair's report may still be about. */
+    private Optional<RepairReport> reportIn(Readings seen) {
+        return seen.repair()
+                .filter(report -> report.id().equals(directory.stored().repairId()));
+    }
+
+    private void end(RepairReport report, Instant now) {
+        directory.update(stored -> stored.withRepair(null));
+        complete(report.mended(), now);
+        // A standby job manager would start the stored job again, and with it the repair.
+        if (launcher.runsOnCluster()) {
+            jobs.restart();
+        }
+    }
+
+    private void complete(Comparison mended, Instant now) {
+        LOG.info("Repaired: {} missing, {} extra, {} different", mended.missing(), mended.extra(), mended.different());
+        nextUnasked = now.plus(Duration.between(launched, now).multipliedBy(REST_PER_REPAIR));
+        result.complete(mended);
+        result = new CompletableFuture<>();
     }
 }

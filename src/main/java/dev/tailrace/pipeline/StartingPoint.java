@@ -1,13 +1,14 @@
 package dev.tailrace.pipeline;
 
+import dev.tailrace.checkpoint.SavedState;
+import dev.tailrace.checkpoint.StatePaths;
 import dev.tailrace.connector.compare.TopicRows;
-import dev.tailrace.engine.CopiedTable;
-import dev.tailrace.engine.Plan;
-import dev.tailrace.engine.SavedState;
-import dev.tailrace.engine.StatePaths;
+import dev.tailrace.plan.CopiedTable;
+import dev.tailrace.plan.Plan;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Fixes;
 import dev.tailrace.problem.ProblemException;
+import java.util.List;
 import java.util.Optional;
 
 /** Decides where a plan starts. It never lets one start from nothing where there was state. */
@@ -16,23 +17,23 @@ public final class StartingPoint {
 
     /** Empty for a first start, and for a plan that has finished. Changes nothing. */
     public static Optional<SavedState> find(StatePaths paths, Plan plan) {
-        Ledger ledger = Ledger.read(paths.root()).orElse(Ledger.NEW);
-        if (ledger.finishedPlan() != null) {
-            if (!ledger.finishedPlan().equals(plan.fingerprint())) {
-                throw mismatch(paths.root().toString());
+        StoredStatus stored = StoredStatus.read(paths.root()).orElse(StoredStatus.NEW);
+        if (stored.finishedPlan() != null) {
+            if (!plan.identity().isOf(stored.finishedPlan())) {
+                throw mismatch(paths.root().toString(), List.of());
             }
             return Optional.empty();
         }
         Optional<SavedState> newest = SavedState.newest(paths);
-        if (newest.isEmpty() && ledger.checkpointed()) {
+        if (newest.isEmpty() && stored.checkpointed()) {
             throw SavedState.damaged(
                             paths.location(),
                             "this pipeline has run before, but no complete checkpoint is left; a bounded job that is killed just as it finishes also leaves none")
                     .toException();
         }
-        Optional<SavedState> start = newest.or(() -> SavedState.namedBy(plan));
-        if (start.isPresent() && !start.get().fits(plan)) {
-            throw mismatch(start.get().location());
+        Optional<SavedState> start = newest.or(() -> plan.namedSavepoint().map(SavedState::at));
+        if (start.isPresent() && !plan.identity().fits(start.get())) {
+            throw mismatch(start.get().location(), plan.identity().resultsNotIn(start.get()));
         }
         return start;
     }
@@ -50,10 +51,15 @@ public final class StartingPoint {
         return filled.isPresent();
     }
 
-    private static ProblemException mismatch(String state) {
+    private static ProblemException mismatch(String state, List<String> changedResults) {
         return ErrorCode.STATE_MISMATCH.failure(
-                "the saved state in %s no longer fits: it was made by a script with other queries, columns, tables, topics or formats"
-                        .formatted(state),
+                "the saved state in %s no longer fits: it was made by a script with other queries, columns, tables, topics, formats or time zones%s"
+                        .formatted(
+                                state,
+                                changedResults.isEmpty()
+                                        ? ""
+                                        : ", and does not hold the result of `" + String.join("`, `", changedResults)
+                                                + "`"),
                 "go back to that script, or " + Fixes.START_AGAIN);
     }
 }

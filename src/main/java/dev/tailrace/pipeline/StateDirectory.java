@@ -2,8 +2,8 @@ package dev.tailrace.pipeline;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
-import dev.tailrace.engine.StatePaths;
-import dev.tailrace.engine.StorageOwner;
+import dev.tailrace.checkpoint.StatePaths;
+import dev.tailrace.checkpoint.StorageOwner;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Problem;
 import dev.tailrace.problem.ProblemException;
@@ -29,13 +29,13 @@ public final class StateDirectory implements AutoCloseable {
 
     private final StatePaths paths;
     private final FileChannel lock;
-    private volatile Ledger ledger;
+    private volatile StoredStatus stored;
     private boolean unwritten;
 
-    private StateDirectory(StatePaths paths, FileChannel lock, Ledger ledger) {
+    private StateDirectory(StatePaths paths, FileChannel lock, StoredStatus stored) {
         this.paths = paths;
         this.lock = lock;
-        this.ledger = ledger;
+        this.stored = stored;
     }
 
     public static StateDirectory open(StatePaths paths) {
@@ -52,7 +52,7 @@ public final class StateDirectory implements AutoCloseable {
                         "stop it, or give this pipeline its own TAILRACE_NAME or TAILRACE_STATE_DIR");
             }
 
-            Optional<Ledger> stored = Ledger.read(root);
+            Optional<StoredStatus> stored = StoredStatus.read(root);
             if (stored.isEmpty() && Files.exists(paths.work()) && !Files.exists(root.resolve(StatePaths.CHECKPOINTS))) {
                 throw ErrorCode.SETTING_INVALID.failure(
                         "%s already has a `work` directory that is not this product's".formatted(root),
@@ -62,7 +62,7 @@ public final class StateDirectory implements AutoCloseable {
             if (Files.exists(paths.work())) {
                 MoreFiles.deleteDirectoryContents(paths.work(), RecursiveDeleteOption.ALLOW_INSECURE);
             }
-            StateDirectory directory = new StateDirectory(paths, lock, stored.orElse(Ledger.NEW));
+            StateDirectory directory = new StateDirectory(paths, lock, stored.orElse(StoredStatus.NEW));
             directory.update(UnaryOperator.identity());
             for (Path part :
                     List.of(root.resolve(StatePaths.CHECKPOINTS), root.resolve(StatePaths.SAVEPOINTS), paths.work())) {
@@ -79,24 +79,24 @@ public final class StateDirectory implements AutoCloseable {
         return paths;
     }
 
-    Ledger ledger() {
-        return ledger;
+    StoredStatus stored() {
+        return stored;
     }
 
-    void update(UnaryOperator<Ledger> change) {
-        Ledger changed = change.apply(ledger);
+    void update(UnaryOperator<StoredStatus> change) {
+        StoredStatus changed = change.apply(stored);
         try {
-            StatePaths.replace(Ledger.fileIn(paths.root()), changed.toJson());
+            StatePaths.replace(StoredStatus.fileIn(paths.root()), changed.toJson());
         } catch (IOException e) {
             throw paths.rootUnusable(e);
         }
-        ledger = changed;
+        stored = changed;
         unwritten = false;
     }
 
     /** For what has happened whether or not it can be written. Returns why it could not be; {@link #catchUp} tries again. */
-    Optional<Problem> note(UnaryOperator<Ledger> change) {
-        ledger = change.apply(ledger);
+    Optional<Problem> note(UnaryOperator<StoredStatus> change) {
+        stored = change.apply(stored);
         unwritten = true;
         return catchUp();
     }

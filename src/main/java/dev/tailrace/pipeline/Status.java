@@ -41,7 +41,7 @@ public record Status(
 
     public record Checkpoint(long id, Instant time) {}
 
-    static Status of(String name, Ledger ledger, Observed observed, Readings readings, Instant now) {
+    static Status of(String name, StoredStatus stored, Observed observed, Readings readings, Instant now) {
         Problem problem = observed.problem();
         Progress progress = observed.progress();
         Instant readUpTo = observed.state() == State.FINISHED ? now : progress.readUpTo();
@@ -60,7 +60,7 @@ public record Status(
                 new Counts(readings.sourceRows(), readings.topicRows(), readings.sinkRows(), readings.rejected()),
                 observed.checkpoint(),
                 observed.restarts(),
-                ledger.rowsPerSecond() == 0 ? null : ledger.rowsPerSecond(),
-                ledger.repairing());
+                stored.rowsPerSecond() == 0 ? null : stored.rowsPerSecond(),
+                stored.repairing());
     }
 }

@@ -1,9 +1,9 @@
 package dev.tailrace.pipeline;
 
+import dev.tailrace.checkpoint.SavedState;
 import dev.tailrace.connector.compare.Comparison;
 import dev.tailrace.engine.Job;
 import dev.tailrace.engine.Readings;
-import dev.tailrace.engine.SavedState;
 import dev.tailrace.problem.Causes;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Fixes;
@@ -54,11 +54,11 @@ final class Supervisor implements Repairs.Jobs {
         this.secrets = secrets;
         this.clock = clock;
         this.repairs = new Repairs(this, launcher, directory);
-        Ledger ledger = directory.ledger();
-        State state = ledger.hasFinished()
+        StoredStatus stored = directory.stored();
+        State state = stored.hasFinished()
                 ? State.FINISHED
-                : ledger.wanted() == Wanted.PAUSED ? State.PAUSED : State.STARTING;
-        this.observed = new Observed(state, null, null, ledger.progress(), 0);
+                : stored.wanted() == Wanted.PAUSED ? State.PAUSED : State.STARTING;
+        this.observed = new Observed(state, null, null, stored.progress(), 0);
         noteSavedState();
     }
 
@@ -96,7 +96,7 @@ final class Supervisor implements Repairs.Jobs {
         pauses.incrementAndGet();
         Problem failure = stop(PAUSE_TIMEOUT);
         // Stored only now. A kill before this restarts the job, which then commits what its last checkpoint left open.
-        failure = directory.note(ledger -> ledger.wanting(Wanted.PAUSED)).orElse(failure);
+        failure = directory.note(stored -> stored.wanting(Wanted.PAUSED)).orElse(failure);
         if (observed.state() != State.FINISHED) {
             observed = observed.in(State.PAUSED, failure);
             stopUnwatched();
@@ -106,7 +106,7 @@ final class Supervisor implements Repairs.Jobs {
     }
 
     void resume() {
-        directory.update(ledger -> ledger.wanting(Wanted.RUNNING));
+        directory.update(stored -> stored.wanting(Wanted.RUNNING));
         if (observed.state() == State.PAUSED || observed.state() == State.FAILED) {
             observed = observed.in(State.STARTING, null);
         }
@@ -115,8 +115,8 @@ final class Supervisor implements Repairs.Jobs {
 
     /** The limit is part of the job, which therefore stops at a committed position and starts again. */
     void limit(long rowsPerSecond) {
-        if (rowsPerSecond != directory.ledger().rowsPerSecond()) {
-            directory.update(ledger -> ledger.limitedTo(rowsPerSecond));
+        if (rowsPerSecond != directory.stored().rowsPerSecond()) {
+            directory.update(stored -> stored.limitedTo(rowsPerSecond));
             if (running != null) {
                 restart();
             }
@@ -285,7 +285,7 @@ final class Supervisor implements Repairs.Jobs {
     private @Nullable Problem finish(JobWatch watch) {
         repairs.jobFinished(readings.get(), clock.instant());
         observed = observed.in(State.FINISHED, null);
-        return directory.note(ledger -> ledger.finished(watch.fingerprint())).orElse(null);
+        return directory.note(stored -> stored.finished(watch.fingerprint())).orElse(null);
     }
 
     private void fault(Problem problem) {
@@ -293,10 +293,9 @@ final class Supervisor implements Repairs.Jobs {
             running.job().cancel();
             running = null;
         }
-        String fix = launcher.canRepair() ? problem.fix() : problem.fix().replace(Fixes.REPAIR, Fixes.START_AGAIN);
-        Problem shown = secrets.mask(problem.withFix(fix));
+        Problem shown = secrets.mask(launcher.canRepair() ? problem : problem.withoutRepair());
         if (problem.code().isTransient()) {
-            observed = observed.in(State.RECOVERING, shown.withFix(fix + "; this is retried"));
+            observed = observed.in(State.RECOVERING, shown.withFix(shown.fix() + "; this is retried"));
         } else {
             observed = observed.in(State.FAILED, shown);
             repairs.interrupted(shown);
@@ -308,7 +307,7 @@ final class Supervisor implements Repairs.Jobs {
         noteSavedState();
         Status.Checkpoint last = observed.checkpoint();
         if (last != null) {
-            directory.note(ledger -> ledger.withCheckpoint(observed.progress()).committedAt(committed ? last.id() : 0));
+            directory.note(stored -> stored.withCheckpoint(observed.progress()).committedAt(committed ? last.id() : 0));
         }
     }
 

@@ -2,7 +2,7 @@ package dev.tailrace.pipeline;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tailrace.engine.StatePaths;
+import dev.tailrace.checkpoint.StatePaths;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

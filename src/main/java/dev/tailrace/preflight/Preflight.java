@@ -1,32 +1,44 @@
 package dev.tailrace.preflight;
 
-import dev.tailrace.connector.jdbc.JdbcOptions;
-import dev.tailrace.engine.PlannedTable;
+import dev.tailrace.descriptor.Descriptor;
+import dev.tailrace.descriptor.Tables;
+import dev.tailrace.plan.CopiedTable;
+import dev.tailrace.plan.Plan;
 import dev.tailrace.problem.Problem;
+import dev.tailrace.problem.ProblemException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Everything that the servers must be, checked before a job starts. */
 public final class Preflight {
     private Preflight() {}
 
     /** Changes nothing. */
-    public static List<Problem> check(List<PlannedTable> sources, List<PlannedTable> sinks) {
-        List<Problem> problems = new ArrayList<>();
-        sources.stream().filter(PlannedTable::isCaptured).forEach(table -> problems.addAll(CaptureCheck.run(table)));
-        sinks.forEach(table -> problems.addAll(
-                table.connector().equals(JdbcOptions.CONNECTOR) ? TargetCheck.run(table) : LakeTables.check(table)));
-        problems.addAll(Topics.check(sources, sinks));
-        return problems.stream().distinct().toList();
+    public static List<Problem> check(Tables tables) {
+        return tables.ask(Descriptor::check);
     }
 
     /** Creates the topics and the tables that the job writes, where they are missing. */
-    public static List<Problem> createMissing(List<PlannedTable> sinks) {
-        List<Problem> problems = new ArrayList<>(Topics.createMissing(sinks));
-        sinks.forEach(table -> problems.addAll(
-                table.connector().equals(JdbcOptions.CONNECTOR)
-                        ? TargetTables.createMissing(table)
-                        : LakeTables.createMissing(table)));
-        return problems;
+    public static List<Problem> createMissing(Tables tables) {
+        return tables.ask(Descriptor::createMissing);
+    }
+
+    /** What will not keep the job from running, and is likely to be regretted. */
+    public static List<Problem> warnings(Plan plan, boolean firstStart) {
+        Descriptor.Start start = new Descriptor.Start(
+                firstStart,
+                plan.copiedTable().map(CopiedTable::topic),
+                plan.copiedTable().filter(CopiedTable::fromSnapshot).isPresent());
+        List<Problem> ofTables = plan.tables().ask((descriptor, tables) -> {
+            List<Problem> found = new ArrayList<>();
+            try {
+                descriptor.warn(tables, start, found::add);
+            } catch (ProblemException reportedByTheCheck) {
+                // A server that cannot be asked adds nothing.
+            }
+            return found;
+        });
+        return Stream.concat(plan.traps().stream(), ofTables.stream()).toList();
     }
 }

@@ -1,5 +1,7 @@
 package dev.tailrace.problem;
 
+import java.util.function.UnaryOperator;
+
 /** The stable names of what can go wrong. docs/errors.md lists each with its cure. */
 public enum ErrorCode {
     SETTING_INVALID(false),
@@ -63,9 +65,26 @@ public enum ErrorCode {
         return new Problem(this, message, fix).toException();
     }
 
+    public ProblemException needingRepair(String message) {
+        return needingRepair(message, repair -> repair);
+    }
+
+    /** The fix is put around the words for a repair, or for whatever takes a repair's place. */
+    public ProblemException needingRepair(String message, UnaryOperator<String> fix) {
+        return new Problem(
+                        this,
+                        message,
+                        fix.apply(Fixes.REPAIR),
+                        null,
+                        new Problem.Repair(fix.apply(Fixes.START_AGAIN), false))
+                .toException();
+    }
+
     /** For lost output, which takes a repair where one can bring it back, and otherwise a new start. */
     public ProblemException loss(String message, boolean repairable) {
-        return new Problem(this, message, repairable ? Fixes.REPAIR : Fixes.START_AGAIN, null, repairable)
-                .toException();
+        return repairable
+                ? new Problem(this, message, Fixes.REPAIR, null, new Problem.Repair(Fixes.START_AGAIN, true))
+                        .toException()
+                : failure(message, Fixes.START_AGAIN);
     }
 }

@@ -8,32 +8,53 @@ import org.jspecify.annotations.Nullable;
  * One thing that is wrong: what was found, and what to do about it.
  *
  * @param fix what a person can do. Whether it is tried again is for its receiver to say.
- * @param onlyNeedsRepair whether a repair mends it with nothing for a person to decide
+ * @param repair null unless the fix is a repair
  */
 public record Problem(
         ErrorCode code,
         String message,
         String fix,
         @Nullable Location location,
-        boolean onlyNeedsRepair) implements Serializable {
+        @Nullable Repair repair) implements Serializable {
+    /**
+     * What goes with a fix that is a repair.
+     *
+     * @param otherFix for a pipeline that cannot be repaired
+     * @param unasked whether the repair leaves nothing for a person to decide
+     */
+    public record Repair(String otherFix, boolean unasked) implements Serializable {}
+
     public Problem(ErrorCode code, String message, String fix, @Nullable Location location) {
-        this(code, message, fix, location, false);
+        this(code, message, fix, location, null);
     }
 
     public Problem(ErrorCode code, String message, String fix) {
         this(code, message, fix, null);
     }
 
+    public static Problem warning(String message, String fix) {
+        return new Problem(ErrorCode.WARNING, message, fix);
+    }
+
+    public boolean isRepairedUnasked() {
+        return repair != null && repair.unasked();
+    }
+
+    /** This problem in a pipeline that cannot be repaired. */
+    public Problem withoutRepair() {
+        return repair == null ? this : new Problem(code, message, repair.otherFix(), location);
+    }
+
     public Problem at(@Nullable Location place) {
-        return new Problem(code, message, fix, place, onlyNeedsRepair);
+        return new Problem(code, message, fix, place, repair);
     }
 
     public Problem withFix(String other) {
-        return new Problem(code, message, other, location, onlyNeedsRepair);
+        return new Problem(code, message, other, location, repair);
     }
 
     Problem withMessage(String other) {
-        return new Problem(code, other, fix, location, onlyNeedsRepair);
+        return new Problem(code, other, fix, location, repair);
     }
 
     public ProblemException toException() {

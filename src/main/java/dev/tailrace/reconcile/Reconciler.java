@@ -1,6 +1,7 @@
 package dev.tailrace.reconcile;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.util.RawValue;
 import com.google.common.base.Stopwatch;
@@ -8,6 +9,7 @@ import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.tailrace.connector.compare.Comparison;
 import dev.tailrace.connector.mysql.Verification;
+import dev.tailrace.connector.mysql.binlog.Position;
 import dev.tailrace.pipeline.Definition;
 import dev.tailrace.pipeline.Pipeline;
 import dev.tailrace.pipeline.State;
@@ -65,7 +67,7 @@ public final class Reconciler {
             .setDaemon(true)
             .build());
 
-    Reconciler(Pipeline pipeline, Definition definition) {
+    public Reconciler(Pipeline pipeline, Definition definition) {
         this.pipeline = pipeline;
         this.definition = definition;
     }
@@ -85,11 +87,12 @@ public final class Reconciler {
         if (!standsStill && state != State.STREAMING) {
             throw notStreaming(state);
         }
-        Comparison found = verification.run(definition.workDirectory(), reached -> {
-            if (!standsStill) {
-                awaitCommitted(reached);
-            }
-        });
+        Comparison found = verification.run(
+                definition.workDirectory(), requireNonNullElse(pipeline.status().rowsPerSecond(), 0L), position -> {
+                    if (!standsStill) {
+                        awaitCommitted(position);
+                    }
+                });
         return Report.of(
                 found,
                 standsStill
@@ -97,10 +100,10 @@ public final class Reconciler {
                         : null);
     }
 
-    private void awaitCommitted(Predicate<String> reached) {
+    private void awaitCommitted(Position position) {
         Stopwatch waited = Stopwatch.createStarted();
         // After a failover the server skips what was read elsewhere, so only the lag tells that nothing is left.
-        await(status -> (status.position() != null && reached.test(status.position()))
+        await(status -> pipeline.hasRead(position)
                 || (status.lagSeconds() != null
                         && status.lagSeconds() + CLOCK_ERROR_SECONDS
                                 < waited.elapsed().toSeconds()));

@@ -3,8 +3,8 @@ package dev.tailrace.acceptance;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tailrace.engine.SavedState;
-import dev.tailrace.engine.StatePaths;
+import dev.tailrace.checkpoint.SavedState;
+import dev.tailrace.checkpoint.StatePaths;
 import dev.tailrace.testbed.Await;
 import dev.tailrace.testbed.Child;
 import dev.tailrace.testbed.LakeServers;

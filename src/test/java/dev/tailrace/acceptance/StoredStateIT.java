@@ -12,7 +12,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What a release has stored must open in every later one. If this fails, write a migration; the archives never change. */
 final class StoredStateIT {
     @ParameterizedTest
-    @ValueSource(strings = "1")
+    @ValueSource(strings = {"1", "1-checksummed"})
     void goesOnFromFormatVersion(String version) throws Exception {
         try (Scratch scratch = new Scratch()) {
             StoredPipeline stored = StoredPipeline.open(scratch, version);

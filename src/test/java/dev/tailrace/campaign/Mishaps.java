@@ -3,8 +3,8 @@ package dev.tailrace.campaign;
 import static com.google.common.base.Preconditions.checkState;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.tailrace.engine.SavedState;
-import dev.tailrace.engine.StatePaths;
+import dev.tailrace.checkpoint.SavedState;
+import dev.tailrace.checkpoint.StatePaths;
 import dev.tailrace.testbed.Await;
 import dev.tailrace.testbed.Background;
 import dev.tailrace.testbed.Child;

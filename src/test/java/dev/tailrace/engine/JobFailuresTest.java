@@ -2,6 +2,7 @@ package dev.tailrace.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tailrace.checkpoint.StatePaths;
 import dev.tailrace.problem.ErrorCode;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -3,7 +3,7 @@ package dev.tailrace.http;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.net.InetAddresses;
-import dev.tailrace.engine.StatePaths;
+import dev.tailrace.checkpoint.StatePaths;
 import dev.tailrace.pipeline.StateDirectory;
 import dev.tailrace.settings.Settings;
 import java.io.IOException;

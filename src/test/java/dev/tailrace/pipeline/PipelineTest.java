@@ -2,12 +2,13 @@ package dev.tailrace.pipeline;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tailrace.checkpoint.SavedState;
+import dev.tailrace.connector.table.RunOptions;
 import dev.tailrace.connector.view.ViewRows;
 import dev.tailrace.engine.Engine;
 import dev.tailrace.engine.Job;
-import dev.tailrace.engine.Plan;
 import dev.tailrace.engine.Readings;
-import dev.tailrace.engine.SavedState;
+import dev.tailrace.plan.Plan;
 import dev.tailrace.settings.Environment;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -48,7 +49,7 @@ final class PipelineTest {
 
     private final class FakeEngine implements Engine {
         @Override
-        public Job start(Plan plan, Optional<SavedState> from) {
+        public Job start(Plan plan, Optional<SavedState> from, RunOptions options) {
             return job;
         }
 

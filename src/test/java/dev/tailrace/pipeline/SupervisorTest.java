@@ -3,11 +3,14 @@ package dev.tailrace.pipeline;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tailrace.checkpoint.StatePaths;
 import dev.tailrace.connector.compare.Comparison;
+import dev.tailrace.connector.mysql.binlog.Position;
+import dev.tailrace.connector.mysql.report.CaptureReport;
+import dev.tailrace.connector.mysql.report.RepairReport;
 import dev.tailrace.connector.mysql.schema.TableState;
 import dev.tailrace.engine.Job;
 import dev.tailrace.engine.Readings;
-import dev.tailrace.engine.StatePaths;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Fixes;
 import dev.tailrace.problem.Problem;
@@ -42,7 +45,9 @@ final class SupervisorTest {
     private Instant now = Instant.parse("2030-01-01T00:00:00Z");
     private Optional<Problem> obstacle = Optional.empty();
     private Optional<Problem> unwatched = Optional.empty();
-    private Readings.Capture capture;
+    private CaptureReport capture;
+    private RepairReport repair;
+    private String launchedRepair;
     private TableState.Drift drift = TableState.Drift.NONE;
     private boolean repairable = true;
     private int attempts;
@@ -60,7 +65,7 @@ final class SupervisorTest {
                         Map.of(),
                         Map.of(),
                         Map.of(),
-                        Optional.of(Comparison.SAME),
+                        Optional.ofNullable(repair),
                         Optional.ofNullable(capture)),
                 directory,
                 new Secrets(),
@@ -182,16 +187,16 @@ final class SupervisorTest {
     void repairsAfterCascadesTakeATenthOfTheTime() {
         drift = TableState.Drift.CASCADED;
         stream();
-        assertThat(directory.ledger().repairing()).isTrue();
+        assertThat(directory.stored().repairing()).isTrue();
         see(false);
         pass(Duration.ofSeconds(2));
         checkpoint(true);
-        assertThat(directory.ledger().repairing()).isFalse();
+        assertThat(directory.stored().repairing()).isFalse();
 
         pass(Duration.ofMillis(17_900));
-        assertThat(directory.ledger().repairing()).isFalse();
+        assertThat(directory.stored().repairing()).isFalse();
         pass(Duration.ofMillis(100));
-        assertThat(directory.ledger().repairing()).isTrue();
+        assertThat(directory.stored().repairing()).isTrue();
     }
 
     @Test
@@ -231,7 +236,7 @@ final class SupervisorTest {
 
         supervisor.step();
 
-        assertThat(directory.ledger().repairing()).isEqualTo(bringsItBack);
+        assertThat(directory.stored().repairing()).isEqualTo(bringsItBack);
         assertThat(state()).isEqualTo(expected);
     }
 
@@ -244,6 +249,31 @@ final class SupervisorTest {
         assertThatThrownBy(() -> supervisor.repair(asked)).hasMessageContaining("paused before");
         pass(Duration.ofSeconds(5));
         assertThat(state()).isEqualTo(State.PAUSED);
+    }
+
+    @Test
+    void anEarlierRepairsReportDoesNotEndALaterOne() {
+        stream();
+        Future<?> later = supervisor.repair(supervisor.pauses());
+        supervisor.step();
+        launchedRepair = "an earlier one";
+        checkpoint(true);
+        assertThat(later).isNotDone();
+
+        launchedRepair = directory.stored().repairId();
+        checkpoint(true);
+        assertThat(later).isDone();
+    }
+
+    @Test
+    void aRepairThatFormatVersion1BeganGoesOn() throws IOException {
+        close();
+        Files.writeString(root.resolve("pipeline.json"), """
+{"formatVersion": 1, "wanted": "RUNNING", "rowsPerSecond": 0, "repairing": true, "checkpointed": true,
+ "committedCheckpoint": 0, "finishedPlan": null, "progress": {"snapshotRatio": 1.0, "retentionSeconds": 0}}""");
+        open();
+        supervisor.begin();
+        assertThat(launchedRepair).isNotNull();
     }
 
     @Test
@@ -263,7 +293,7 @@ final class SupervisorTest {
         job().end = Optional.of(new Job.Finished());
 
         assertThatThrownBy(() -> supervisor.repair(supervisor.pauses())).hasMessageContaining("has finished");
-        assertThat(directory.ledger().repairing()).isFalse();
+        assertThat(directory.stored().repairing()).isFalse();
     }
 
     @Test
@@ -275,10 +305,10 @@ final class SupervisorTest {
         supervisor.resume();
         see(false);
         checkpoint(true);
-        assertThat(directory.ledger().repairing()).isFalse();
+        assertThat(directory.stored().repairing()).isFalse();
 
         pass(Duration.ofMillis(100));
-        assertThat(directory.ledger().repairing()).isTrue();
+        assertThat(directory.stored().repairing()).isTrue();
     }
 
     @Test
@@ -293,7 +323,7 @@ final class SupervisorTest {
 
         Files.delete(obstacle);
         supervisor.step();
-        assertThat(Ledger.read(root).orElseThrow().wanted()).isEqualTo(Wanted.PAUSED);
+        assertThat(StoredStatus.read(root).orElseThrow().wanted()).isEqualTo(Wanted.PAUSED);
     }
 
     private Observed observed() {
@@ -311,7 +341,9 @@ final class SupervisorTest {
     }
 
     private void see(boolean streaming) {
-        capture = new Readings.Capture(streaming, 0.5, "binlog.000001:4", now, drift, false, Duration.ZERO);
+        Position position = new Position("server", "binlog.000001", 0, 4, null, 0);
+        repair = launchedRepair == null ? repair : new RepairReport(launchedRepair, Comparison.SAME, streaming);
+        capture = new CaptureReport(streaming, 0.5, position, now.toEpochMilli(), drift, false, 0, repair);
         supervisor.step();
     }
 
@@ -337,6 +369,7 @@ final class SupervisorTest {
                 throw obstacle.get().toException();
             }
             jobs.add(new FakeJob());
+            launchedRepair = directory.stored().repairId();
             return new Launch(job(), Optional.empty(), "plan", true, Duration.ofSeconds(1));
         }
 

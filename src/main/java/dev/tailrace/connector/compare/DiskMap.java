@@ -20,7 +20,7 @@ import org.rocksdb.RocksIterator;
 import org.rocksdb.WriteOptions;
 
 /** Bytes by key, in a directory that is gone when this is closed. Its memory does not grow with its size. */
-public final class DiskMap implements AutoCloseable {
+final class DiskMap implements AutoCloseable {
     private static final long WRITE_BUFFER_BYTES = 16 << 20;
 
     private final Path directory;
@@ -28,7 +28,7 @@ public final class DiskMap implements AutoCloseable {
     private final WriteOptions unlogged;
     private final RocksDB store;
 
-    public DiskMap(Path parent) {
+    DiskMap(Path parent) {
         try {
             directory = Files.createTempDirectory(parent, "fold-");
             NativeLibraryLoader.getInstance().loadLibrary(directory.toString());
@@ -44,7 +44,7 @@ public final class DiskMap implements AutoCloseable {
         }
     }
 
-    public byte @Nullable [] get(byte[] key) {
+    byte @Nullable [] get(byte[] key) {
         try {
             return store.get(key);
         } catch (RocksDBException e) {
@@ -53,7 +53,7 @@ public final class DiskMap implements AutoCloseable {
     }
 
     /** Null removes the key. */
-    public void set(byte[] key, byte @Nullable [] value) {
+    void set(byte[] key, byte @Nullable [] value) {
         try {
             if (value == null) {
                 store.delete(unlogged, key);
@@ -66,7 +66,7 @@ public final class DiskMap implements AutoCloseable {
     }
 
     /** Hands over up to so many entries from a key on, and returns the key to go on from. */
-    public Optional<byte[]> scan(byte[] from, long most, BiConsumer<byte[], byte[]> each) {
+    Optional<byte[]> scan(byte[] from, long most, BiConsumer<byte[], byte[]> each) {
         try (RocksIterator entries = store.newIterator()) {
             entries.seek(from);
             for (long count = 0; entries.isValid() && count < most; count++, entries.next()) {

@@ -8,7 +8,6 @@ import com.google.common.collect.ImmutableList;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Rows as JSON, some of them published before the table's columns changed. */
 public final class JsonRows {
@@ -17,10 +16,10 @@ public final class JsonRows {
 
     private JsonRows() {}
 
-    /** On the columns that both have. Null is a row that is not there. */
-    public static boolean agree(byte @Nullable [] left, byte @Nullable [] right) {
-        if (left == null || right == null || Arrays.equals(left, right)) {
-            return Arrays.equals(left, right);
+    /** On the columns that both have.  */
+    public static boolean agree(byte[] left, byte[] right) {
+        if (Arrays.equals(left, right)) {
+            return true;
         }
         JsonNode other = parse(right);
         JsonNode row = parse(left);

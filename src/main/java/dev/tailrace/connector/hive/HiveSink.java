@@ -1,22 +1,23 @@
 package dev.tailrace.connector.hive;
 
-import dev.tailrace.connector.Placement;
-import dev.tailrace.connector.SingleOperatorSink;
-import dev.tailrace.connector.TableContexts;
+import dev.tailrace.connector.table.PlanContext;
+import dev.tailrace.connector.table.SingleOperatorSink;
+import dev.tailrace.connector.table.TableContexts;
 import dev.tailrace.problem.ErrorCode;
 import java.util.Map;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.sink.DynamicTableSink.SinkRuntimeProvider;
 import org.apache.flink.table.connector.sink.abilities.SupportsOverwrite;
 import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
 import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.types.RowKind;
 
 /** A {@code hive} table, as it is written. */
-public final class HiveSink implements DynamicTableSink, SupportsPartitioning, SupportsOverwrite, Placement.Aware {
+public final class HiveSink implements DynamicTableSink, SupportsPartitioning, SupportsOverwrite, PlanContext.Aware {
     private final HiveTable table;
     private final boolean batch;
-    private Placement placement = Placement.NONE;
+    private PlanContext plan = PlanContext.NONE;
 
     private HiveSink(HiveTable table, boolean batch) {
         this.table = table;
@@ -28,8 +29,8 @@ public final class HiveSink implements DynamicTableSink, SupportsPartitioning, S
     }
 
     @Override
-    public void place(Placement placement) {
-        this.placement = placement;
+    public void bind(PlanContext plan) {
+        this.plan = plan;
     }
 
     @Override
@@ -62,14 +63,13 @@ public final class HiveSink implements DynamicTableSink, SupportsPartitioning, S
 
     @Override
     public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
-        return new SingleOperatorSink(
-                "Write files", batch ? new StagingWriter(table) : new StreamWriter(table, placement));
+        return new SingleOperatorSink("Write files", batch ? new StagingWriter(table) : new StreamWriter(table, plan));
     }
 
     @Override
     public DynamicTableSink copy() {
         HiveSink copy = new HiveSink(table, batch);
-        copy.place(placement);
+        copy.bind(plan);
         return copy;
     }
 

@@ -1,8 +1,8 @@
 package dev.tailrace.connector.hive;
 
 import com.google.common.collect.Streams;
-import dev.tailrace.connector.TableContexts;
 import dev.tailrace.connector.lake.PartitionPaths;
+import dev.tailrace.connector.table.TableContexts;
 import dev.tailrace.problem.ErrorCode;
 import java.util.HashMap;
 import java.util.HashSet;

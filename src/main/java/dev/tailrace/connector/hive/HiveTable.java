@@ -3,10 +3,10 @@ package dev.tailrace.connector.hive;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
-import dev.tailrace.connector.TableContexts;
 import dev.tailrace.connector.lake.HiveTypes;
 import dev.tailrace.connector.lake.Locations;
 import dev.tailrace.connector.lake.Metastore;
+import dev.tailrace.connector.table.TableContexts;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;

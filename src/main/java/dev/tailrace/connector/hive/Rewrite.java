@@ -3,8 +3,8 @@ package dev.tailrace.connector.hive;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.tailrace.connector.Directories;
-import dev.tailrace.connector.StateJson;
+import dev.tailrace.connector.io.Directories;
+import dev.tailrace.connector.io.StateJson;
 import dev.tailrace.connector.lake.Locations;
 import dev.tailrace.connector.lake.PartitionPaths;
 import dev.tailrace.connector.lake.TableLock;

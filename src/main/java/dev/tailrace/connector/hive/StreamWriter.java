@@ -3,9 +3,9 @@ package dev.tailrace.connector.hive;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Streams;
-import dev.tailrace.connector.Placement;
-import dev.tailrace.connector.StateJson;
-import dev.tailrace.connector.batch.SinkState;
+import dev.tailrace.connector.commit.SinkState;
+import dev.tailrace.connector.io.StateJson;
+import dev.tailrace.connector.table.PlanContext;
 import dev.tailrace.problem.ErrorCode;
 import java.io.IOException;
 import java.time.DateTimeException;
@@ -51,10 +51,10 @@ final class StreamWriter extends AbstractStreamOperator<RowData> implements OneI
     private boolean ended;
     private transient @Nullable Running running;
 
-    StreamWriter(HiveTable table, Placement placement) {
+    StreamWriter(HiveTable table, PlanContext plan) {
         this.table = table;
-        this.label = placement.label();
-        this.hasWatermarks = placement.hasWatermarks();
+        this.label = plan.label();
+        this.hasWatermarks = plan.input().hasWatermarks();
     }
 
     @Override

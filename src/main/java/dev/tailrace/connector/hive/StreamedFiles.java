@@ -1,8 +1,8 @@
 package dev.tailrace.connector.hive;
 
-import dev.tailrace.connector.Directories;
-import dev.tailrace.connector.batch.SinkProgress;
-import dev.tailrace.connector.batch.SinkState;
+import dev.tailrace.connector.commit.SinkProgress;
+import dev.tailrace.connector.commit.SinkState;
+import dev.tailrace.connector.io.Directories;
 import dev.tailrace.connector.lake.Locations;
 import dev.tailrace.connector.lake.TableLock;
 import dev.tailrace.problem.ErrorCode;

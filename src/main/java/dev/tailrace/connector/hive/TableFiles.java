@@ -1,6 +1,6 @@
 package dev.tailrace.connector.hive;
 
-import dev.tailrace.connector.Directories;
+import dev.tailrace.connector.io.Directories;
 import java.io.IOException;
 import java.util.Map;
 import java.util.SortedMap;

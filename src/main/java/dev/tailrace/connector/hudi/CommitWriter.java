@@ -4,9 +4,9 @@ import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.io.Closer;
-import dev.tailrace.connector.batch.Batch;
-import dev.tailrace.connector.batch.BatchTarget;
-import dev.tailrace.connector.batch.SinkProgress;
+import dev.tailrace.connector.commit.Batch;
+import dev.tailrace.connector.commit.BatchTarget;
+import dev.tailrace.connector.commit.SinkProgress;
 import dev.tailrace.connector.lake.MetastorePartitions;
 import dev.tailrace.connector.lake.TableLock;
 import dev.tailrace.problem.ErrorCode;

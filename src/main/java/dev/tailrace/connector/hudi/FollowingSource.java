@@ -2,8 +2,8 @@ package dev.tailrace.connector.hudi;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tailrace.connector.StateJson;
-import dev.tailrace.connector.TemporaryFiles;
+import dev.tailrace.connector.io.StateJson;
+import dev.tailrace.connector.io.TemporaryFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

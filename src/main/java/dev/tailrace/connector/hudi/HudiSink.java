@@ -1,10 +1,10 @@
 package dev.tailrace.connector.hudi;
 
 import com.google.common.primitives.Ints;
-import dev.tailrace.connector.Placement;
-import dev.tailrace.connector.TableContexts;
-import dev.tailrace.connector.batch.BatchTarget;
-import dev.tailrace.connector.batch.CheckpointedWrites;
+import dev.tailrace.connector.commit.BatchTarget;
+import dev.tailrace.connector.commit.CheckpointedWrites;
+import dev.tailrace.connector.table.PlanContext;
+import dev.tailrace.connector.table.TableContexts;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.sink.DynamicTableSink.SinkRuntimeProvider;
 import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
 import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -20,11 +21,11 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.RowType;
 
 /** A {@code hudi} table, as it is written. */
-public final class HudiSink implements DynamicTableSink, SupportsPartitioning, Placement.Aware {
+public final class HudiSink implements DynamicTableSink, SupportsPartitioning, PlanContext.Aware {
     private static final int MOST_MEBIBYTES_PER_COMMIT = 64;
 
     private final DynamicTableFactory.Context context;
-    private Placement placement = Placement.NONE;
+    private PlanContext plan = PlanContext.NONE;
 
     public HudiSink(DynamicTableFactory.Context context) {
         this.context = context;
@@ -41,8 +42,8 @@ public final class HudiSink implements DynamicTableSink, SupportsPartitioning, P
     }
 
     @Override
-    public void place(Placement placement) {
-        this.placement = placement;
+    public void bind(PlanContext plan) {
+        this.plan = plan;
     }
 
     @Override
@@ -58,15 +59,18 @@ public final class HudiSink implements DynamicTableSink, SupportsPartitioning, P
     public SinkRuntimeProvider getSinkRuntimeProvider(Context runtime) {
         return CheckpointedWrites.into(
                 new Commits(
-                        HudiTable.of(context.getObjectIdentifier(), context.getCatalogTable(), placement.updating()),
+                        HudiTable.of(
+                                context.getObjectIdentifier(),
+                                context.getCatalogTable(),
+                                plan.input().updating()),
                         TableContexts.isBatch(context)),
-                placement);
+                plan);
     }
 
     @Override
     public DynamicTableSink copy() {
         HudiSink copy = new HudiSink(context);
-        copy.place(placement);
+        copy.bind(plan);
         return copy;
     }
 

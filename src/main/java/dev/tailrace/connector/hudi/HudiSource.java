@@ -1,6 +1,6 @@
 package dev.tailrace.connector.hudi;
 
-import dev.tailrace.connector.TableContexts;
+import dev.tailrace.connector.table.TableContexts;
 import java.util.List;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.source.DynamicTableSource;

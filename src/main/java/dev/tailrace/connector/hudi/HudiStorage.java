@@ -1,6 +1,6 @@
 package dev.tailrace.connector.hudi;
 
-import dev.tailrace.connector.Directories;
+import dev.tailrace.connector.io.Directories;
 import dev.tailrace.problem.ErrorCode;
 import java.io.IOException;
 import java.util.Optional;

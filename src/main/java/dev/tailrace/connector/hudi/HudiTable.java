@@ -1,8 +1,8 @@
 package dev.tailrace.connector.hudi;
 
-import dev.tailrace.connector.TableContexts;
 import dev.tailrace.connector.lake.Locations;
 import dev.tailrace.connector.lake.PartitionPaths;
+import dev.tailrace.connector.table.TableContexts;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package dev.tailrace.connector.hudi;
 
 import com.google.common.base.Strings;
-import dev.tailrace.connector.Directories;
+import dev.tailrace.connector.io.Directories;
 import dev.tailrace.connector.lake.Locations;
 import java.io.IOException;
 import java.util.Optional;

@@ -3,7 +3,7 @@ package dev.tailrace.connector.hudi;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Lists;
-import dev.tailrace.connector.StateJson;
+import dev.tailrace.connector.io.StateJson;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
-import dev.tailrace.connector.batch.Batch;
-import dev.tailrace.connector.batch.BatchTarget;
-import dev.tailrace.connector.batch.SinkProgress;
+import dev.tailrace.connector.commit.Batch;
+import dev.tailrace.connector.commit.BatchTarget;
+import dev.tailrace.connector.commit.SinkProgress;
 import dev.tailrace.connector.json.JsonOptions;
 import dev.tailrace.connector.json.MessageWriter;
 import dev.tailrace.connector.kafka.RejectedRecords;

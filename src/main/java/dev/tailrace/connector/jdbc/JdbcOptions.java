@@ -1,7 +1,6 @@
 package dev.tailrace.connector.jdbc;
 
 import com.google.common.collect.ImmutableMap;
-import dev.tailrace.connector.MySqlDriver;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;

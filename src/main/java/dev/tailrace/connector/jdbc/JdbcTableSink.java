@@ -2,22 +2,23 @@ package dev.tailrace.connector.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tailrace.connector.Placement;
-import dev.tailrace.connector.TableContexts;
-import dev.tailrace.connector.batch.CheckpointedWrites;
+import dev.tailrace.connector.commit.CheckpointedWrites;
+import dev.tailrace.connector.table.PlanContext;
+import dev.tailrace.connector.table.TableContexts;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.sink.DynamicTableSink.SinkRuntimeProvider;
 import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.factories.DynamicTableSinkFactory;
 import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.table.types.logical.RowType;
 
 /** A {@code jdbc} table, as it is written. */
-public final class JdbcTableSink implements DynamicTableSink, Placement.Aware {
+public final class JdbcTableSink implements DynamicTableSink, PlanContext.Aware {
     private final DynamicTableFactory.Context table;
-    private Placement placement = Placement.NONE;
+    private PlanContext plan = PlanContext.NONE;
 
     public JdbcTableSink(DynamicTableFactory.Context table) {
         this.table = table;
@@ -27,8 +28,8 @@ public final class JdbcTableSink implements DynamicTableSink, Placement.Aware {
     }
 
     @Override
-    public void place(Placement placement) {
-        this.placement = placement;
+    public void bind(PlanContext plan) {
+        this.plan = plan;
     }
 
     @Override
@@ -45,15 +46,15 @@ public final class JdbcTableSink implements DynamicTableSink, Placement.Aware {
                 requireNonNull(options.get("table-name")),
                 type,
                 IntStream.of(table.getPrimaryKeyIndexes()).boxed().toList(),
-                placement.job().name(),
-                placement.job().kafka());
-        return CheckpointedWrites.into(target, placement);
+                plan.job().name(),
+                plan.job().kafka());
+        return CheckpointedWrites.into(target, plan);
     }
 
     @Override
     public DynamicTableSink copy() {
         JdbcTableSink copy = new JdbcTableSink(table);
-        copy.place(placement);
+        copy.bind(plan);
         return copy;
     }
 

@@ -1,7 +1,7 @@
 package dev.tailrace.connector.jdbc;
 
 import com.google.common.collect.Iterables;
-import dev.tailrace.connector.batch.BatchTarget;
+import dev.tailrace.connector.commit.BatchTarget;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -2,7 +2,7 @@ package dev.tailrace.connector.kafka;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tailrace.connector.Origin;
+import dev.tailrace.connector.change.Origin;
 import dev.tailrace.connector.json.JsonOptions;
 import dev.tailrace.connector.json.MessageWriter;
 import java.io.IOException;
@@ -21,7 +21,7 @@ import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /** Puts the finished envelope in front of the row, from which the stock sink still takes the key and the metadata. */
-final class EnvelopeRows implements PairUpdates.ChangeRows {
+final class EnvelopeRows implements UpdateMerger.ChangeRows {
     private static final long serialVersionUID = 1L;
 
     static final SinkSpec.Part MESSAGE = new SinkSpec.Part(

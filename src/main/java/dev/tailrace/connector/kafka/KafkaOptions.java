@@ -25,10 +25,6 @@ public final class KafkaOptions {
 
     private KafkaOptions() {}
 
-    public static boolean isKafka(Map<String, String> options) {
-        return CONNECTOR.equals(options.get("connector")) || isUpsert(options);
-    }
-
     static boolean isUpsert(Map<String, String> options) {
         return UPSERT_CONNECTOR.equals(options.get("connector"));
     }

@@ -1,7 +1,7 @@
 package dev.tailrace.connector.kafka;
 
 import com.google.common.collect.Maps;
-import dev.tailrace.connector.SecretNames;
+import dev.tailrace.connector.io.SecretNames;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;

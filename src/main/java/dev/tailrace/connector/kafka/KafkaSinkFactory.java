@@ -1,10 +1,10 @@
 package dev.tailrace.connector.kafka;
 
 import com.google.common.primitives.Ints;
-import dev.tailrace.connector.TableContexts;
 import dev.tailrace.connector.json.JsonEncodingFormat;
 import dev.tailrace.connector.json.JsonOptions;
 import dev.tailrace.connector.json.JsonShape;
+import dev.tailrace.connector.table.TableContexts;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;

@@ -1,8 +1,8 @@
 package dev.tailrace.connector.kafka;
 
-import dev.tailrace.connector.TableContexts;
 import dev.tailrace.connector.json.JsonDecodingFormat;
 import dev.tailrace.connector.json.JsonShape;
+import dev.tailrace.connector.table.TableContexts;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;

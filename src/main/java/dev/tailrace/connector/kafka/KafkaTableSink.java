@@ -1,10 +1,10 @@
 package dev.tailrace.connector.kafka;
 
 import com.google.common.collect.Maps;
-import dev.tailrace.connector.Placement;
 import dev.tailrace.connector.json.JsonEncodingFormat;
 import dev.tailrace.connector.json.JsonOptions;
 import dev.tailrace.connector.json.MessageFormat;
+import dev.tailrace.connector.table.PlanContext;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -12,15 +12,15 @@ import org.apache.flink.streaming.connectors.kafka.table.KafkaDynamicSink;
 import org.apache.flink.streaming.connectors.kafka.table.SinkBufferFlushMode;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.sink.DynamicTableSink.SinkRuntimeProvider;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
 
 /** A {@code kafka} or {@code upsert-kafka} table, as the planner writes to it. It learns its key and its place from the plan. */
-public final class KafkaTableSink extends KafkaDynamicSink implements Placement.Aware {
+public final class KafkaTableSink extends KafkaDynamicSink implements PlanContext.Aware {
     private final SinkSpec spec;
-    private Placement placement = Placement.NONE;
-    private boolean mendedByRepair;
+    private PlanContext plan = PlanContext.NONE;
 
     KafkaTableSink(SinkSpec spec) {
         super(
@@ -45,27 +45,29 @@ public final class KafkaTableSink extends KafkaDynamicSink implements Placement.
     }
 
     @Override
-    public void place(Placement placement) {
-        this.placement = placement;
+    public void bind(PlanContext plan) {
+        this.plan = plan;
     }
 
     /** Whether the newest message of a key says all about its row, so that the topic may be compacted. */
-    public boolean isKeyedChangelog() {
+    public boolean isKeyedChangelog(PlanContext.Input input) {
         return isChangelog()
-                && Stream.of(spec.declaredKey(), placement.derivedKey())
-                        .anyMatch(unique -> !unique.isEmpty() && keyColumns().containsAll(unique));
+                && Stream.of(spec.declaredKey(), input.derivedKey())
+                        .anyMatch(
+                                unique -> !unique.isEmpty() && keyColumns(input).containsAll(unique));
     }
 
     /** Empty unless its messages are keyed, and hold every column, in JSON that we can read back. */
-    public Optional<TopicCopy> asCopy(List<Integer> sourceColumns, Optional<MessageFormat> encodedAs) {
+    public Optional<TopicCopy> asCopy(
+            PlanContext.Input input, List<Integer> sourceColumns, Optional<MessageFormat> encodedAs) {
         if (encodedAs.isPresent()) {
-            return asCopy(sourceColumns, encodedAs.get(), JsonOptions.DEFAULT);
+            return asCopy(input, sourceColumns, encodedAs.get(), JsonOptions.DEFAULT);
         }
         boolean whole = metadataKeys.isEmpty()
                 && keyPrefix == null
                 && spec.value().columns().size() == DataType.getFieldCount(physicalDataType);
         if (!whole
-                || !isKeyedChangelog()
+                || !isKeyedChangelog(input)
                 || !(spec.value().format() instanceof JsonEncodingFormat value)
                 || !spec.key().format().equals(SinkSpec.JSON_KEY)
                 || value.options().omitNulls()) {
@@ -77,20 +79,21 @@ public final class KafkaTableSink extends KafkaDynamicSink implements Placement.
                     case CHANGELOG -> MessageFormat.CHANGELOG_JSON;
                     case DEBEZIUM -> MessageFormat.DEBEZIUM_JSON;
                 };
-        return asCopy(sourceColumns, format, value.options());
+        return asCopy(input, sourceColumns, format, value.options());
     }
 
-    private Optional<TopicCopy> asCopy(List<Integer> sourceColumns, MessageFormat format, JsonOptions json) {
+    private Optional<TopicCopy> asCopy(
+            PlanContext.Input input, List<Integer> sourceColumns, MessageFormat format, JsonOptions json) {
         RowType type = (RowType) physicalDataType.getLogicalType();
         return spec.delivery()
                 .onlyTopic()
                 .map(topic -> new TopicCopy(
-                        topic, Maps.fromProperties(properties), format, json, type, keyColumns(), sourceColumns));
+                        topic, Maps.fromProperties(properties), format, json, type, keyColumns(input), sourceColumns));
     }
 
-    /** A repair brings its topic in step with the table, wherever it stood. */
-    public void mendedByRepair() {
-        mendedByRepair = true;
+    /** Whether its messages say where in MySQL a change comes from. */
+    public boolean publishesOrigin() {
+        return spec.updates() == SinkSpec.Updates.ENVELOPE;
     }
 
     @Override
@@ -102,16 +105,16 @@ public final class KafkaTableSink extends KafkaDynamicSink implements Placement.
 
     @Override
     public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
-        SinkSpec.Part key = new SinkSpec.Part(spec.key().format(), keyColumns());
-        return new SinkAssembly(spec, key, consumedDataType, metadataKeys, placement, mendedByRepair).build(context);
+        SinkSpec.Part key = new SinkSpec.Part(spec.key().format(), keyColumns(plan.input()));
+        return new SinkAssembly(spec, key, consumedDataType, metadataKeys, plan).build(context);
     }
 
     @Override
     public DynamicTableSink copy() {
         KafkaTableSink copy = new KafkaTableSink(spec);
         copy.applyWritableMetadata(metadataKeys, consumedDataType);
-        copy.place(placement);
-        copy.mendedByRepair = mendedByRepair;
+        copy.bind(plan);
+
         return copy;
     }
 
@@ -119,12 +122,11 @@ public final class KafkaTableSink extends KafkaDynamicSink implements Placement.
         return !getChangelogMode(ChangelogMode.all()).containsOnly(RowKind.INSERT);
     }
 
-    private List<Integer> keyColumns() {
+    private List<Integer> keyColumns(PlanContext.Input input) {
         boolean derivable = isChangelog()
-                && placement.derivedKey().stream()
-                        .allMatch(column -> column < DataType.getFieldCount(physicalDataType));
+                && input.derivedKey().stream().allMatch(column -> column < DataType.getFieldCount(physicalDataType));
         return spec.key().columns().isEmpty() && derivable
-                ? placement.derivedKey()
+                ? input.derivedKey()
                 : spec.key().columns();
     }
 }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Maps;
 import com.google.common.primitives.Ints;
-import dev.tailrace.connector.RowKey;
+import dev.tailrace.connector.change.RowKey;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

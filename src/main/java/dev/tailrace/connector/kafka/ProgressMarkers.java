@@ -1,6 +1,6 @@
 package dev.tailrace.connector.kafka;
 
-import dev.tailrace.connector.Directives;
+import dev.tailrace.connector.table.RunOptionsSlot;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Fixes;
 import dev.tailrace.problem.ProblemException;
@@ -20,7 +20,7 @@ import org.apache.kafka.common.TopicPartition;
  *
  * @param topic any one of the sink's topics
  */
-record ProgressMarkers(Properties properties, String topic, Directives directives, boolean mendedByRepair)
+record ProgressMarkers(Properties properties, String topic, RunOptionsSlot run, boolean repairable)
         implements Serializable {
     /**
      * A writer's last transaction.
@@ -39,7 +39,7 @@ record ProgressMarkers(Properties properties, String topic, Directives directive
         try (KafkaAdmin admin = new KafkaAdmin(properties)) {
             String topicId = admin.describe(topic).topicId().toString();
             long number = admin.committedOffset(group, partition()).orElse(0);
-            if (!hasState && number > 0 && !mendedByRepair) {
+            if (!hasState && number > 0 && !repairable) {
                 throw ErrorCode.TOPIC_AHEAD.failure(
                         "the topic %s holds messages that this pipeline published before it lost its state, and going on could publish them twice"
                                 .formatted(topic),
@@ -49,7 +49,7 @@ record ProgressMarkers(Properties properties, String topic, Directives directive
                 if (!isBeingRepaired() && !marker.topicId().equals(topicId)) {
                     throw ErrorCode.TOPIC_BEHIND.loss(
                             "the topic %s was deleted, with what had been published to it".formatted(topic),
-                            mendedByRepair);
+                            repairable);
                 }
                 if (!isBeingRepaired()
                         && admin.committedOffset(marker.group(), partition()).orElse(0) > marker.number()) {
@@ -76,7 +76,7 @@ record ProgressMarkers(Properties properties, String topic, Directives directive
     /** Kafka forgets a group's offsets after a quiet week, which is why a clean stop is noted on our side too. */
     boolean isCommitted(Marker marker, OptionalLong restoredCheckpoint) {
         try (KafkaAdmin admin = new KafkaAdmin(properties)) {
-            return restoredCheckpoint.equals(OptionalLong.of(directives.committedCheckpoint()))
+            return restoredCheckpoint.equals(OptionalLong.of(run.get().committedCheckpoint()))
                     || admin.committedOffset(marker.group(), partition()).orElse(0) >= marker.number();
         }
     }
@@ -92,15 +92,15 @@ record ProgressMarkers(Properties properties, String topic, Directives directive
         return ErrorCode.TOPIC_BEHIND.loss(
                 "Kafka aborted a transaction on %s that the saved state counts as published; it timed out while the service was away"
                         .formatted(topic),
-                mendedByRepair);
+                repairable);
     }
 
     boolean isBeingRepaired() {
-        return mendedByRepair && directives.repair();
+        return repairable && run.get().repairs();
     }
 
     private String fix() {
-        return mendedByRepair ? Fixes.REPAIR : Fixes.START_AGAIN;
+        return repairable ? Fixes.REPAIR : Fixes.START_AGAIN;
     }
 
     private TopicPartition partition() {

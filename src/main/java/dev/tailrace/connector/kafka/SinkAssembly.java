@@ -2,9 +2,9 @@ package dev.tailrace.connector.kafka;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tailrace.connector.Placement;
 import dev.tailrace.connector.json.JsonEncodingFormat;
 import dev.tailrace.connector.json.JsonOptions;
+import dev.tailrace.connector.table.PlanContext;
 import java.util.List;
 import java.util.Optional;
 import org.apache.flink.connector.base.DeliveryGuarantee;
@@ -33,12 +33,7 @@ import org.apache.flink.table.types.logical.RowType;
  * @param consumedType the table's columns, and behind them its metadata columns
  */
 record SinkAssembly(
-        SinkSpec spec,
-        SinkSpec.Part key,
-        DataType consumedType,
-        List<String> metadataKeys,
-        Placement placement,
-        boolean mendedByRepair) {
+        SinkSpec spec, SinkSpec.Part key, DataType consumedType, List<String> metadataKeys, PlanContext plan) {
     SinkRuntimeProvider build(DynamicTableSink.Context context) {
         return switch (spec.updates()) {
             case AS_ROWS -> sink(context, spec.physicalType(), key, spec.value());
@@ -50,7 +45,7 @@ record SinkAssembly(
     private SinkRuntimeProvider upserts(DynamicTableSink.Context context) {
         RowType rowType = (RowType) consumedType.getLogicalType();
         return behind(
-                new PairUpdates(rowType, key.positions(), new UpsertRows()),
+                new UpdateMerger(rowType, false, key.positions(), new UpsertRows()),
                 rowType,
                 sink(context, spec.physicalType(), key, spec.value()));
     }
@@ -61,8 +56,9 @@ record SinkAssembly(
         SinkSpec.Part keyBehindMessage = new SinkSpec.Part(
                 key.format(), key.columns().stream().map(column -> column + 1).toList());
         return behind(
-                new PairUpdates(
+                new UpdateMerger(
                         rowType,
+                        plan.input().hasOrigin(),
                         key.positions(),
                         new EnvelopeRows(rowType, spec.value().positions(), json)),
                 (RowType) EnvelopeRows.withMessage(consumedType).getLogicalType(),
@@ -94,7 +90,7 @@ record SinkAssembly(
                 delivery.topics(),
                 delivery.topicPattern(),
                 delivery.properties(),
-                spec.partitioner() == null && placement.updating() && !keyed
+                spec.partitioner() == null && plan.input().updating() && !keyed
                         ? new FirstPartition()
                         : spec.partitioner(),
                 delivery.guarantee(),
@@ -114,7 +110,7 @@ record SinkAssembly(
                     "an exactly-once sink needs its topics by name; list them in 'topic', separated by semicolons");
         }
         ProgressMarkers markers = new ProgressMarkers(
-                delivery.properties(), delivery.topics().get(0), placement.job().directives(), mendedByRepair);
+                delivery.properties(), delivery.topics().get(0), plan.job().run(), plan.repairable());
         return SinkV2Provider.of(
                 new MarkedSink((KafkaSink<RowData>) stock.createSink(), transactionalIdPrefix(), markers),
                 delivery.parallelism());
@@ -122,15 +118,15 @@ record SinkAssembly(
 
     /** Without the closing dash, the connector would take a longer prefix for its own. */
     private String transactionalIdPrefix() {
-        return requireNonNullElse(spec.delivery().transactionalIdPrefix(), "tailrace") + "-" + placement.label() + "-";
+        return requireNonNullElse(spec.delivery().transactionalIdPrefix(), "tailrace") + "-" + plan.label() + "-";
     }
 
-    private static SinkRuntimeProvider behind(PairUpdates pairing, RowType pairedType, SinkV2Provider sink) {
+    private static SinkRuntimeProvider behind(UpdateMerger pairing, RowType pairedType, SinkV2Provider sink) {
         return new DataStreamSinkProvider() {
             @Override
             public DataStreamSink<?> consumeDataStream(ProviderContext context, DataStream<RowData> rows) {
                 int tasks = sink.getParallelism().orElse(rows.getParallelism());
-                return rows.transform("Pair updates", InternalTypeInfo.of(pairedType), pairing)
+                return rows.transform("Merge updates", InternalTypeInfo.of(pairedType), pairing)
                         .setParallelism(tasks)
                         .sinkTo(sink.createSink())
                         .setParallelism(tasks);

@@ -4,8 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
 import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.problem.Fixes;
-import dev.tailrace.problem.ProblemException;
 import java.io.Serializable;
 import java.util.Properties;
 import org.apache.flink.api.common.serialization.SerializationSchema;
@@ -60,10 +58,9 @@ final class SizeGuard implements Serializable {
             }
         }
         if (value.length > KafkaOptions.LARGEST_MESSAGE) {
-            throw tooLarge(
-                    value,
-                    "Tailrace sends at most " + KafkaOptions.LARGEST_MESSAGE,
-                    "shorten the row and " + Fixes.REPAIR);
+            throw ErrorCode.MESSAGE_TOO_LARGE.needingRepair(
+                    describe(value, "Tailrace sends at most " + KafkaOptions.LARGEST_MESSAGE),
+                    repair -> "shorten the row and " + repair);
         }
         // The broker's limit is on the compressed batch.
         if (value.length > topicLimit / 2) {
@@ -72,20 +69,18 @@ final class SizeGuard implements Serializable {
             int stored = MemoryRecords.withRecords(compression, new SimpleRecord(key, value))
                     .sizeInBytes();
             if (stored > topicLimit) {
-                throw tooLarge(
-                        value,
-                        "%d when compressed, and the topic takes %d".formatted(stored, topicLimit),
+                throw ErrorCode.MESSAGE_TOO_LARGE.failure(
+                        describe(value, "%d when compressed, and the topic takes %d".formatted(stored, topicLimit)),
                         "run kafka-configs --alter --topic %s --add-config max.message.bytes=%d, then resume"
                                 .formatted(topic, 2L * value.length));
             }
         }
     }
 
-    private ProblemException tooLarge(byte[] value, String limit, String fix) {
+    private String describe(byte[] value, String limit) {
         String shown =
                 key == null ? "no key" : "the key " + Ascii.truncate(new String(key, UTF_8), LONGEST_KEY_SHOWN, "...");
-        return ErrorCode.MESSAGE_TOO_LARGE.failure(
-                "the message for %s with %s has %d bytes; %s".formatted(topic, shown, value.length, limit), fix);
+        return "the message for %s with %s has %d bytes; %s".formatted(topic, shown, value.length, limit);
     }
 
     private record Watched(SerializationSchema<RowData> encoder, SizeGuard guard, boolean isKey)

@@ -23,14 +23,14 @@ final class TopicEmitter
         implements RecordEmitter<ConsumerRecord<byte[], byte[]>, RowData, KafkaPartitionSplitState>, AutoCloseable {
     private final TopicSource.Spec spec;
     private final RejectedRecords rejected;
-    private final ChangePairs pairs;
+    private final RetractionBuffer pairs;
     private final Map<TopicPartition, PositionedFetches.Reached> reached = new HashMap<>();
     private final Map<String, Long> compactionLags = new HashMap<>();
 
     TopicEmitter(TopicSource.Spec spec, MetricGroup metrics) {
         this.spec = spec;
         this.rejected = new RejectedRecords(spec.clientProperties(), metrics);
-        this.pairs = new ChangePairs(spec.key());
+        this.pairs = new RetractionBuffer(spec.key());
     }
 
     Map<TopicPartition, PositionedFetches.Reached> reached() {

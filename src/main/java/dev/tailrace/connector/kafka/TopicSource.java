@@ -1,6 +1,6 @@
 package dev.tailrace.connector.kafka;
 
-import dev.tailrace.connector.RowKey;
+import dev.tailrace.connector.change.RowKey;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
@@ -31,7 +31,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** The stock source's enumerator, splits and reader, with our handling of each record. */
 public record TopicSource(KafkaSource<RowData> stock, Spec spec)
-        implements Source<RowData, KafkaPartitionSplit, SameTopics.Seen> {
+        implements Source<RowData, KafkaPartitionSplit, TopicIdEnumerator.Seen> {
     /**
      * How records become rows.
      *
@@ -111,15 +111,16 @@ public record TopicSource(KafkaSource<RowData> stock, Spec spec)
     }
 
     @Override
-    public SplitEnumerator<KafkaPartitionSplit, SameTopics.Seen> createEnumerator(
+    public SplitEnumerator<KafkaPartitionSplit, TopicIdEnumerator.Seen> createEnumerator(
             SplitEnumeratorContext<KafkaPartitionSplit> context) {
-        return new SameTopics(stock.createEnumerator(context), spec.clientProperties(), Map.of());
+        return new TopicIdEnumerator(stock.createEnumerator(context), spec.clientProperties(), Map.of());
     }
 
     @Override
-    public SplitEnumerator<KafkaPartitionSplit, SameTopics.Seen> restoreEnumerator(
-            SplitEnumeratorContext<KafkaPartitionSplit> context, SameTopics.Seen state) throws IOException {
-        return new SameTopics(stock.restoreEnumerator(context, state.stock()), spec.clientProperties(), state.ids());
+    public SplitEnumerator<KafkaPartitionSplit, TopicIdEnumerator.Seen> restoreEnumerator(
+            SplitEnumeratorContext<KafkaPartitionSplit> context, TopicIdEnumerator.Seen state) throws IOException {
+        return new TopicIdEnumerator(
+                stock.restoreEnumerator(context, state.stock()), spec.clientProperties(), state.ids());
     }
 
     @Override
@@ -128,7 +129,7 @@ public record TopicSource(KafkaSource<RowData> stock, Spec spec)
     }
 
     @Override
-    public SimpleVersionedSerializer<SameTopics.Seen> getEnumeratorCheckpointSerializer() {
-        return new SameTopics.Serializer(stock.getEnumeratorCheckpointSerializer());
+    public SimpleVersionedSerializer<TopicIdEnumerator.Seen> getEnumeratorCheckpointSerializer() {
+        return new TopicIdEnumerator.Serializer(stock.getEnumeratorCheckpointSerializer());
     }
 }

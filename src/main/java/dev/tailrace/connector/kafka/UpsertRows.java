@@ -2,12 +2,12 @@ package dev.tailrace.connector.kafka;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tailrace.connector.Origin;
+import dev.tailrace.connector.change.Origin;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
 /** The new row, or else the old one, which the stock sink turns into a tombstone. */
-final class UpsertRows implements PairUpdates.ChangeRows {
+final class UpsertRows implements UpdateMerger.ChangeRows {
     private static final long serialVersionUID = 1L;
 
     @Override

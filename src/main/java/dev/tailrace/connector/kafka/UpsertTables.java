@@ -2,7 +2,7 @@ package dev.tailrace.connector.kafka;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tailrace.connector.TableContexts;
+import dev.tailrace.connector.table.TableContexts;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.table.api.ValidationException;

@@ -6,17 +6,16 @@ import com.google.common.collect.Iterators;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
 import com.google.common.primitives.Ints;
-import dev.tailrace.connector.BacklogEnd;
 import dev.tailrace.connector.mysql.binlog.BinlogStream;
 import dev.tailrace.connector.mysql.binlog.Bookmark;
 import dev.tailrace.connector.mysql.binlog.LoggedRows;
 import dev.tailrace.connector.mysql.binlog.Position;
 import dev.tailrace.connector.mysql.binlog.RowChange;
 import dev.tailrace.connector.mysql.binlog.StartupSearch;
+import dev.tailrace.connector.mysql.report.BacklogEnd;
 import dev.tailrace.connector.mysql.schema.TableSchema;
 import dev.tailrace.connector.mysql.snapshot.HandOver;
 import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.problem.Fixes;
 import dev.tailrace.problem.ProblemException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -39,7 +38,7 @@ final class BinlogRun implements SplitRun {
     /** A change that waits for MySQL to say whether the snapshot holds it. */
     private record Held(RowChange change, LoggedRows event) {}
 
-    private final Capture capture;
+    private final ReaderResources resources;
     private final MySqlBinlogSplit split;
     private final HandOver handOver;
     private final Throttle throttle;
@@ -57,12 +56,12 @@ final class BinlogRun implements SplitRun {
     private boolean throttled;
     private @Nullable ProblemException fault;
 
-    BinlogRun(Capture capture, MySqlBinlogSplit split) {
-        this.capture = capture;
+    BinlogRun(ReaderResources resources, MySqlBinlogSplit split) {
+        this.resources = resources;
         this.split = split;
-        this.backlog = capture.metrics().backlog();
-        this.throttle = new Throttle((double) capture.spec().directives().rowsPerSecond());
-        this.handOver = new HandOver(split, capture.binlog().session());
+        this.backlog = resources.reporter().backlog();
+        this.throttle = resources.binlogThrottle();
+        this.handOver = new HandOver(split, resources.binlog().session());
         this.bookmark = Bookmark.isIn(split.getStartingOffset()) ? Bookmark.of(split.getStartingOffset()) : null;
     }
 
@@ -76,10 +75,10 @@ final class BinlogRun implements SplitRun {
             return InputStatus.NOTHING_AVAILABLE;
         }
         if (stream == null) {
-            if (bookmark != null && capture.finishReconciling(bookmark, output)) {
+            if (bookmark != null && resources.finishReconciling(bookmark, output)) {
                 return InputStatus.MORE_AVAILABLE;
             }
-            capture.stopReconciling();
+            resources.stopReconciling();
             return connect() ? InputStatus.MORE_AVAILABLE : InputStatus.NOTHING_AVAILABLE;
         }
         try {
@@ -93,7 +92,7 @@ final class BinlogRun implements SplitRun {
             }
             fault = e;
             checkpoints.reset();
-            capture.metrics().awaitCheckpoint(true);
+            resources.reporter().awaitCheckpoint(true);
             return InputStatus.NOTHING_AVAILABLE;
         }
     }
@@ -112,8 +111,7 @@ final class BinlogRun implements SplitRun {
             checkpoints.taken(checkpointId);
             backlog.checkpointed();
         }
-        capture.metrics()
-                .at(bookmark.position().toString(), bookmark.table().drift().name());
+        resources.reporter().saved(bookmark);
         return handOver.splitAt(bookmark);
     }
 
@@ -122,8 +120,8 @@ final class BinlogRun implements SplitRun {
         checkpoints.completed(checkpointId);
         // Until its position is in a checkpoint, a kill would make `latest-offset` start anew, behind a gap.
         if (fault == null && checkpoints.completedSinceReset() > 0) {
-            capture.metrics().streaming();
-            capture.metrics().awaitCheckpoint(false);
+            resources.reporter().streaming();
+            resources.reporter().awaitCheckpoint(false);
         }
     }
 
@@ -136,20 +134,20 @@ final class BinlogRun implements SplitRun {
 
     private boolean connect() {
         if (bookmark == null) {
-            bookmark = new StartupSearch(capture.binlog())
+            bookmark = new StartupSearch(resources.binlog())
                     .find(split.getStartingOffset())
                     .orElse(null);
-            capture.noteView(bookmark != null);
+            resources.noteView(bookmark != null);
         }
         if (bookmark != null) {
-            capture.view().close();
+            resources.view().close();
             BinlogOffset end = split.getEndingOffset();
             stream = new BinlogStream(
-                    capture.binlog(),
-                    capture.spec().replicaId(),
+                    resources.binlog(),
+                    resources.spec().replicaId(),
                     bookmark,
                     Bookmark.isIn(end) ? Bookmark.of(end).position() : null);
-            capture.metrics().awaitCheckpoint(true);
+            resources.reporter().awaitCheckpoint(true);
         }
         return stream != null;
     }
@@ -194,23 +192,22 @@ final class BinlogRun implements SplitRun {
         if (rowsSeen < 0) {
             if (last.partialGtid() != null
                     && !last.partialGtid().equals(next.origin().gtid())) {
-                throw ErrorCode.SERVER_REPLACED.failure(
+                throw ErrorCode.SERVER_REPLACED.needingRepair(
                         "this server has the half-read transaction %s at another place in its log"
-                                .formatted(last.partialGtid()),
-                        Fixes.REPAIR);
+                                .formatted(last.partialGtid()));
             }
             rowsSeen = 0;
             passChunks(next.before().position(), output);
         }
         event = next;
         backlog.moreRows();
-        changes = next.decode(capture.emitter(next.schema()).wanted()).iterator();
+        changes = next.decode(resources.emitter(next.schema()).wanted()).iterator();
         rowsSeen += Iterators.advance(changes, Ints.saturatedCast(Math.max(0, last.rowsDone() - rowsSeen)));
     }
 
     /** Returns how many changes of the event it emitted. */
     private int emit(LoggedRows from, int most, SourceOutput<RowData> output) {
-        Emitter emitter = capture.emitter(from.schema());
+        Emitter emitter = resources.emitter(from.schema());
         int rows = 0;
         try {
             for (; rows < most && changes.hasNext(); rows++) {
@@ -235,7 +232,7 @@ final class BinlogRun implements SplitRun {
         bookmark =
                 rowsSeen < 0 ? new Bookmark(next.position(), next.table(), last.rowsDone(), last.partialGtid()) : next;
         rowsSeen = -1;
-        capture.metrics().readUpTo(reached.localMillis());
+        resources.reporter().readUpTo(reached.localMillis());
     }
 
     private void emitOrHold(Emitter emitter, RowChange change, LoggedRows from, SourceOutput<RowData> output) {
@@ -259,7 +256,7 @@ final class BinlogRun implements SplitRun {
     private void release(SourceOutput<RowData> output) {
         if (!held.isEmpty()) {
             TableSchema schema = held.get(0).event().schema();
-            Emitter emitter = capture.emitter(schema);
+            Emitter emitter = resources.emitter(schema);
             Streams.forEachPair(
                     handOver.filter(Lists.transform(held, Held::change), schema.keyPositions()).stream(),
                     held.stream(),

@@ -2,12 +2,12 @@ package dev.tailrace.connector.mysql;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tailrace.connector.Placement;
-import dev.tailrace.connector.TableContexts;
 import dev.tailrace.connector.json.MessageFormat;
 import dev.tailrace.connector.kafka.TopicCopy;
 import dev.tailrace.connector.mysql.server.MySqlServer;
 import dev.tailrace.connector.mysql.server.TableName;
+import dev.tailrace.connector.table.PlanContext;
+import dev.tailrace.connector.table.TableContexts;
 import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.List;
@@ -84,23 +84,27 @@ public final class CaptureOptions {
         return Optional.ofNullable(written.get(MESSAGES)).map(MessageFormat::named);
     }
 
+    /** In which a DATETIME is an instant, and a TIMESTAMP a wall-clock time. */
+    public ZoneId zone(ZoneId session) {
+        return options.getOptional(MySqlSourceOptions.SERVER_TIME_ZONE)
+                .map(ZoneId::of)
+                .orElse(session);
+    }
+
     boolean isAppendOnly() {
         return options.get(MySqlSourceOptions.SCAN_READ_CHANGELOG_AS_APPEND_ONLY_ENABLED);
     }
 
-    CaptureSpec spec(RowFormat format, Placement.Job job, ZoneId sessionZone, @Nullable TopicCopy copy) {
+    CaptureSpec spec(RowFormat format, PlanContext.Job job, ZoneId sessionZone, @Nullable TopicCopy copy) {
         return new CaptureSpec(
                 MySqlServer.of(written),
                 table(),
                 startup(),
                 options.get(MySqlSourceOptions.SCAN_INCREMENTAL_SNAPSHOT_CHUNK_SIZE, MOST_PAGE_ROWS),
                 replicaId(job.id()),
-                options.getOptional(MySqlSourceOptions.SERVER_TIME_ZONE)
-                        .map(ZoneId::of)
-                        .orElse(sessionZone),
+                zone(sessionZone),
                 options.get(MySqlSourceOptions.SCAN_INCREMENTAL_CLOSE_IDLE_READER_ENABLED),
                 format,
-                job.directives(),
                 copy);
     }
 

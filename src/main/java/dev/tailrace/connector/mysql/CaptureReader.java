@@ -1,9 +1,8 @@
 package dev.tailrace.connector.mysql;
 
 import com.google.common.collect.Maps;
-import dev.tailrace.connector.Origin;
-import dev.tailrace.connector.StateJson;
-import dev.tailrace.connector.TemporaryFiles;
+import dev.tailrace.connector.io.TemporaryFiles;
+import dev.tailrace.connector.table.RunOptions;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -28,35 +27,36 @@ import org.jspecify.annotations.Nullable;
 /** The reader's side of Flink CDC's protocol: ask for a split, read it, and report a chunk until it is acknowledged. */
 final class CaptureReader implements SourceReader<RowData, MySqlSplit> {
     private final SourceReaderContext context;
-    private final Capture capture;
+    private final ReaderResources resources;
+    private final @Nullable String repairId;
     private final Deque<MySqlSplit> waiting = new ArrayDeque<>();
     private final Map<String, MySqlSnapshotSplit> unacknowledged = new HashMap<>();
     private CompletableFuture<Void> splitArrived = new CompletableFuture<>();
     private @Nullable SplitRun current;
     private boolean noMoreSplits;
 
-    CaptureReader(CaptureSpec spec, SourceReaderContext context) {
+    CaptureReader(CaptureSpec spec, RunOptions options, int snapshotReaders, SourceReaderContext context) {
+        this.repairId = options.repairId();
         this.context = context;
-        this.capture = new Capture(
+        this.resources = new ReaderResources(
                 spec,
                 context.metricGroup(),
                 TemporaryFiles.directory(context.getConfiguration()),
-                spec.snapshotReaders(context.currentParallelism()));
+                options.rowsPerSecond(),
+                snapshotReaders);
     }
 
     @Override
     public void start() {
-        if (capture.spec().directives().repair()) {
+        if (repairId != null) {
             // What was restored is the position that the repair replaces.
             waiting.clear();
             unacknowledged.clear();
             if (context.getIndexOfSubtask() > 0) {
-                noMoreSplits = capture.spec().startup().isSnapshotOnly();
+                noMoreSplits = resources.spec().startup().isSnapshotOnly();
                 return;
             }
-            Repair repair = new Repair();
-            capture.reconcile(true, repair);
-            capture.metrics().repaired(() -> StateJson.write(repair.result()));
+            resources.reconcile(true, new Repair(repairId, resources.reporter()));
         }
         reportAndAsk();
     }
@@ -81,7 +81,7 @@ final class CaptureReader implements SourceReader<RowData, MySqlSplit> {
             return noMoreSplits ? InputStatus.END_OF_INPUT : InputStatus.NOTHING_AVAILABLE;
         }
         InputStatus status = run.step(output);
-        Origin.setCurrent(null);
+
         if (status != InputStatus.END_OF_INPUT) {
             return status;
         }
@@ -134,7 +134,7 @@ final class CaptureReader implements SourceReader<RowData, MySqlSplit> {
 
     @Override
     public void close() {
-        try (capture) {
+        try (resources) {
             if (current != null) {
                 current.close();
             }
@@ -147,10 +147,10 @@ final class CaptureReader implements SourceReader<RowData, MySqlSplit> {
             return null;
         }
         if (split.isSnapshotSplit()) {
-            current = new ChunkRun(capture, split.asSnapshotSplit());
+            current = new ChunkRun(resources, split.asSnapshotSplit());
         } else {
             context.sendSourceEventToCoordinator(new BinlogSplitAssignedEvent());
-            current = new BinlogRun(capture, split.asBinlogSplit());
+            current = new BinlogRun(resources, split.asBinlogSplit());
         }
         return current;
     }

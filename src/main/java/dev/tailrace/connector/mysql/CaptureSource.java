@@ -1,7 +1,9 @@
 package dev.tailrace.connector.mysql;
 
-import dev.tailrace.connector.SourceMetrics;
+import dev.tailrace.connector.mysql.report.CaptureReport;
+import dev.tailrace.connector.mysql.report.CaptureReporter;
 import dev.tailrace.connector.mysql.snapshot.ChunkAssigner;
+import dev.tailrace.connector.table.RunOptionsSlot;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.connector.source.SourceReader;
@@ -24,7 +26,7 @@ import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
 /** Flink CDC's enumerator and state, with our chunks and our reader. */
-record CaptureSource(CaptureSpec spec) implements Source<RowData, MySqlSplit, PendingSplitsState> {
+record CaptureSource(CaptureSpec spec, RunOptionsSlot run) implements Source<RowData, MySqlSplit, PendingSplitsState> {
     @Override
     public Boundedness getBoundedness() {
         return spec.startup().isSnapshotOnly() ? Boundedness.BOUNDED : Boundedness.CONTINUOUS_UNBOUNDED;
@@ -32,7 +34,7 @@ record CaptureSource(CaptureSpec spec) implements Source<RowData, MySqlSplit, Pe
 
     @Override
     public SourceReader<RowData, MySqlSplit> createReader(SourceReaderContext context) {
-        return new CaptureReader(spec, context);
+        return new CaptureReader(spec, run.get(), snapshotReaders(context.currentParallelism()), context);
     }
 
     @Override
@@ -42,7 +44,7 @@ record CaptureSource(CaptureSpec spec) implements Source<RowData, MySqlSplit, Pe
         return new MySqlSourceEnumerator(
                 context,
                 config,
-                spec.startup().isStreamOnly() && !spec.directives().repair()
+                spec.startup().isStreamOnly() && !run.get().repairs()
                         ? binlogOnly(new MySqlBinlogSplitAssigner(config), context)
                         : chunks(null, context),
                 getBoundedness());
@@ -51,7 +53,7 @@ record CaptureSource(CaptureSpec spec) implements Source<RowData, MySqlSplit, Pe
     @Override
     public SplitEnumerator<MySqlSplit, PendingSplitsState> restoreEnumerator(
             SplitEnumeratorContext<MySqlSplit> context, PendingSplitsState state) {
-        if (spec.directives().repair()) {
+        if (run.get().repairs()) {
             return createEnumerator(context);
         }
         MySqlSourceConfig config = config();
@@ -81,15 +83,20 @@ record CaptureSource(CaptureSpec spec) implements Source<RowData, MySqlSplit, Pe
                         spec.server(),
                         spec.table(),
                         spec.pageRows(),
-                        spec.snapshotReaders(context.currentParallelism()),
+                        snapshotReaders(context.currentParallelism()),
                         spec.startup().isSnapshotOnly()),
                 restored,
                 context.metricGroup());
     }
 
+    /** A repair has one reader, the one that holds the folded topic. */
+    private int snapshotReaders(int parallelism) {
+        return run.get().repairs() ? 1 : parallelism;
+    }
+
     private static MySqlSplitAssigner binlogOnly(
             MySqlSplitAssigner assigner, SplitEnumeratorContext<MySqlSplit> context) {
-        SourceMetrics.registerSnapshot(context.metricGroup(), () -> 1.0, () -> 0L, () -> false);
+        CaptureReporter.showSnapshot(context.metricGroup(), () -> CaptureReport.ofSnapshot(1, 0, false));
         return assigner;
     }
 

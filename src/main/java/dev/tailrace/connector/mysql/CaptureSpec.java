@@ -1,6 +1,5 @@
 package dev.tailrace.connector.mysql;
 
-import dev.tailrace.connector.Directives;
 import dev.tailrace.connector.kafka.TopicCopy;
 import dev.tailrace.connector.mysql.server.MySqlServer;
 import dev.tailrace.connector.mysql.server.TableName;
@@ -26,11 +25,6 @@ record CaptureSpec(
         ZoneId zone,
         boolean closeIdleReaders,
         RowFormat format,
-        Directives directives,
+
         @Nullable TopicCopy copy)
-        implements Serializable {
-    /** A repair has one reader, the one that holds the folded topic. */
-    int snapshotReaders(int parallelism) {
-        return directives.repair() ? 1 : parallelism;
-    }
-}
+        implements Serializable {}

@@ -2,7 +2,7 @@ package dev.tailrace.connector.mysql;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.primitives.Longs;
-import dev.tailrace.connector.Origin;
+import dev.tailrace.connector.change.Origin;
 import dev.tailrace.connector.mysql.snapshot.ChunkReader;
 import java.time.Duration;
 import org.apache.flink.api.connector.source.SourceOutput;
@@ -17,34 +17,34 @@ final class ChunkRun implements SplitRun {
     private static final long PAGE_NANOS = Duration.ofMillis(100).toNanos();
     private static final int FIRST_PAGE_ROWS = 256;
 
-    private final Capture capture;
+    private final ReaderResources resources;
     private final MySqlSnapshotSplit chunk;
     private @Nullable ChunkReader reader;
     private int pageRows;
 
-    ChunkRun(Capture capture, MySqlSnapshotSplit chunk) {
-        this.capture = capture;
+    ChunkRun(ReaderResources resources, MySqlSnapshotSplit chunk) {
+        this.resources = resources;
         this.chunk = chunk;
-        this.pageRows = Math.min(FIRST_PAGE_ROWS, capture.spec().pageRows());
+        this.pageRows = Math.min(FIRST_PAGE_ROWS, resources.spec().pageRows());
     }
 
     @Override
     public InputStatus step(SourceOutput<RowData> output) {
         if (reader == null) {
-            if (capture.foldMore()) {
+            if (resources.foldMore()) {
                 return InputStatus.MORE_AVAILABLE;
             }
-            reader = ChunkReader.open(capture.view(), capture.binlog(), chunk, capture::labelled)
+            reader = ChunkReader.open(resources.view(), resources.binlog(), chunk, resources::labelled)
                     .orElse(null);
-            capture.noteView(reader != null);
+            resources.noteView(reader != null);
             return reader == null ? InputStatus.NOTHING_AVAILABLE : InputStatus.MORE_AVAILABLE;
         }
-        int rows = capture.snapshotThrottle().allow(pageRows);
+        int rows = resources.snapshotThrottle().allow(pageRows);
         if (rows == 0) {
             return InputStatus.NOTHING_AVAILABLE;
         }
-        Emitter emitter = capture.emitter(reader.schema());
-        Origin origin = capture.snapshotOrigin(reader.watermark());
+        Emitter emitter = resources.emitter(reader.schema());
+        Origin origin = resources.snapshotOrigin(reader.watermark());
         // Going by time suits wide rows and a slow sink alike. A smaller page would not shorten the wait for its first
         // row.
         Stopwatch sinceFirstRow = Stopwatch.createUnstarted();
@@ -58,12 +58,12 @@ final class ChunkRun implements SplitRun {
             reader = null;
             return InputStatus.MORE_AVAILABLE;
         }
-        capture.snapshotThrottle().spend(rows);
+        resources.snapshotThrottle().spend(rows);
         int wanted = pageRows;
         pageRows = (int) Longs.constrainToRange(
                 rows * PAGE_NANOS / (sinceFirstRow.elapsed().toNanos() + 1),
                 1,
-                capture.spec().pageRows());
+                resources.spec().pageRows());
         return finished
                 ? InputStatus.END_OF_INPUT
                 : rows < wanted ? InputStatus.NOTHING_AVAILABLE : InputStatus.MORE_AVAILABLE;

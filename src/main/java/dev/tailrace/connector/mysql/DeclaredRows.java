@@ -1,7 +1,8 @@
 package dev.tailrace.connector.mysql;
 
 import com.google.common.primitives.Ints;
-import dev.tailrace.connector.Origin;
+import dev.tailrace.connector.change.Origin;
+import dev.tailrace.connector.change.OriginColumn;
 import dev.tailrace.connector.json.JsonOptions;
 import dev.tailrace.connector.json.MessageReader;
 import dev.tailrace.connector.json.MessageWriter;
@@ -29,8 +30,14 @@ import org.jspecify.annotations.Nullable;
  * Rows of the columns that a script declares, with the metadata columns behind them.
  *
  * @param appendOnly whether every change is sent as an insert
+ * @param withOrigin whether an {@link OriginColumn} comes last
  */
-record DeclaredRows(RowType type, List<String> declaredKey, List<MySqlReadableMetadata> metadata, boolean appendOnly)
+record DeclaredRows(
+        RowType type,
+        List<String> declaredKey,
+        List<MySqlReadableMetadata> metadata,
+        boolean appendOnly,
+        boolean withOrigin)
         implements RowFormat {
     @Override
     public List<String> declaredColumns() {
@@ -44,12 +51,13 @@ record DeclaredRows(RowType type, List<String> declaredKey, List<MySqlReadableMe
 
     @Override
     public Writer writer(TableSchema schema) {
+        OriginColumn origins = new OriginColumn();
         return (before, after, origin, output) -> {
             if (before != null) {
-                output.collect(finish(before, after == null ? RowKind.DELETE : RowKind.UPDATE_BEFORE, origin));
+                output.collect(finish(before, after == null ? RowKind.DELETE : RowKind.UPDATE_BEFORE, origin, origins));
             }
             if (after != null) {
-                output.collect(finish(after, before == null ? RowKind.INSERT : RowKind.UPDATE_AFTER, origin));
+                output.collect(finish(after, before == null ? RowKind.INSERT : RowKind.UPDATE_AFTER, origin, origins));
             }
         };
     }
@@ -106,7 +114,7 @@ record DeclaredRows(RowType type, List<String> declaredKey, List<MySqlReadableMe
         };
     }
 
-    private RowData finish(GenericRowData values, RowKind kind, Origin origin) {
+    private RowData finish(GenericRowData values, RowKind kind, Origin origin, OriginColumn origins) {
         RowData row = metadata.isEmpty()
                 ? values
                 : new JoinedRowData(
@@ -114,6 +122,9 @@ record DeclaredRows(RowType type, List<String> declaredKey, List<MySqlReadableMe
                         GenericRowData.of(metadata.stream()
                                 .map(column -> read(column, kind, origin))
                                 .toArray()));
+        if (withOrigin) {
+            row = new JoinedRowData(row, GenericRowData.of(origins.valueOf(origin)));
+        }
         row.setRowKind(appendOnly ? RowKind.INSERT : kind);
         return row;
     }

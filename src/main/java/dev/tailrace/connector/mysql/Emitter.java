@@ -1,12 +1,11 @@
 package dev.tailrace.connector.mysql;
 
-import dev.tailrace.connector.Op;
-import dev.tailrace.connector.Origin;
-import dev.tailrace.connector.SourceMetrics;
+import dev.tailrace.connector.change.Op;
+import dev.tailrace.connector.change.Origin;
+import dev.tailrace.connector.mysql.report.CaptureReporter;
 import dev.tailrace.connector.mysql.schema.TableSchema;
 import dev.tailrace.connector.mysql.value.Conversions;
 import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.problem.Fixes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.BitSet;
@@ -27,9 +26,14 @@ final class Emitter {
     private final int[] key;
     private final BitSet wanted = new BitSet();
     private final RowFormat.Writer writer;
-    private final SourceMetrics metrics;
+    private final CaptureReporter reporter;
 
-    Emitter(TableSchema schema, RowFormat format, RowFormat.Writer writer, Conversions values, SourceMetrics metrics) {
+    Emitter(
+            TableSchema schema,
+            RowFormat format,
+            RowFormat.Writer writer,
+            Conversions values,
+            CaptureReporter reporter) {
         RowType type = format.rowType(schema);
         this.schema = schema;
         this.columns = positions(type.getFieldNames(), schema);
@@ -38,7 +42,7 @@ final class Emitter {
                 .toArray(Conversions.Conversion[]::new);
         this.key = format.declaredKey().isEmpty() ? schema.keyPositions() : positions(format.declaredKey(), schema);
         this.writer = writer;
-        this.metrics = metrics;
+        this.reporter = reporter;
         IntStream.concat(IntStream.of(columns), IntStream.of(schema.keyPositions()))
                 .forEach(wanted::set);
     }
@@ -70,8 +74,8 @@ final class Emitter {
             @Nullable GenericRowData after,
             Origin origin,
             SourceOutput<RowData> output) {
-        metrics.count(Op.of(before != null, after != null, origin.snapshot()));
-        Origin.setCurrent(origin);
+        reporter.count(Op.of(before != null, after != null, origin.snapshot()));
+
         try {
             writer.write(before, after, origin, output);
         } catch (IOException e) {
@@ -101,10 +105,10 @@ final class Emitter {
         return names.stream()
                 .mapToInt(name -> {
                     if (schema.indexOf(name) < 0) {
-                        throw ErrorCode.TABLE_CHANGED.failure(
+                        throw ErrorCode.TABLE_CHANGED.needingRepair(
                                 "the script reads column `%s`, which the table's rows do not have at this place in the binlog"
                                         .formatted(name),
-                                "remove it from the script, or " + Fixes.REPAIR);
+                                repair -> "remove it from the script, or " + repair);
                     }
                     return schema.indexOf(name);
                 })

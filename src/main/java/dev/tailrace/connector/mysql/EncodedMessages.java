@@ -2,7 +2,7 @@ package dev.tailrace.connector.mysql;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tailrace.connector.Origin;
+import dev.tailrace.connector.change.Origin;
 import dev.tailrace.connector.json.JsonOptions;
 import dev.tailrace.connector.json.JsonRow;
 import dev.tailrace.connector.json.MessageFormat;

@@ -1,9 +1,10 @@
 package dev.tailrace.connector.mysql;
 
 import com.google.common.collect.ImmutableMap;
-import dev.tailrace.connector.Placement;
-import dev.tailrace.connector.TableContexts;
+import dev.tailrace.connector.change.OriginColumn;
 import dev.tailrace.connector.kafka.TopicCopy;
+import dev.tailrace.connector.table.PlanContext;
+import dev.tailrace.connector.table.TableContexts;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -11,7 +12,6 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.cdc.connectors.mysql.table.MySqlReadableMetadata;
 import org.apache.flink.table.connector.ChangelogMode;
-import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.ScanTableSource;
 import org.apache.flink.table.connector.source.SourceProvider;
 import org.apache.flink.table.connector.source.abilities.SupportsReadingMetadata;
@@ -22,12 +22,13 @@ import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /** A {@code mysql-cdc} table. */
-public final class MySqlTableSource implements ScanTableSource, SupportsReadingMetadata, Placement.Aware {
+public final class MySqlTableSource implements ScanTableSource, SupportsReadingMetadata, PlanContext.Aware {
     private final DynamicTableFactory.Context table;
     private final CaptureOptions options;
     private List<MySqlReadableMetadata> metadata = List.of();
-    private Placement placement = Placement.NONE;
+    private PlanContext plan = PlanContext.NONE;
     private @Nullable TopicCopy copiedTo;
+    private boolean withOrigin;
 
     public MySqlTableSource(DynamicTableFactory.Context table) {
         this.table = table;
@@ -36,8 +37,8 @@ public final class MySqlTableSource implements ScanTableSource, SupportsReadingM
     }
 
     @Override
-    public void place(Placement placement) {
-        this.placement = placement;
+    public void bind(PlanContext plan) {
+        this.plan = plan;
     }
 
     @Override
@@ -66,11 +67,18 @@ public final class MySqlTableSource implements ScanTableSource, SupportsReadingM
         return metadata.isEmpty() && !options.isAppendOnly();
     }
 
+    /** The same, with an {@link OriginColumn} behind its others. */
+    public MySqlTableSource withOrigin() {
+        MySqlTableSource copy = copy();
+        copy.withOrigin = true;
+        return copy;
+    }
+
     public boolean startsWithSnapshot() {
         return !options.startup().isStreamOnly();
     }
 
-    /** Tells it of the topic that copies the table, after it has been placed. */
+    /** Tells it of the topic that copies the table, after it has been bound. */
     public Verification copiedTo(TopicCopy topic) {
         copiedTo = topic;
         return new Verification(spec());
@@ -78,7 +86,7 @@ public final class MySqlTableSource implements ScanTableSource, SupportsReadingM
 
     @Override
     public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
-        return SourceProvider.of(new CaptureSource(spec()));
+        return SourceProvider.of(new CaptureSource(spec(), plan.job().run()));
     }
 
     private CaptureSpec spec() {
@@ -88,17 +96,17 @@ public final class MySqlTableSource implements ScanTableSource, SupportsReadingM
                 .toList();
         RowFormat format = options.messages()
                 .<RowFormat>map(EncodedMessages::new)
-                .orElseGet(() -> new DeclaredRows(type, key, metadata, options.isAppendOnly()));
-        return options.spec(
-                format, placement.job(), TableConfigUtils.getLocalTimeZone(table.getConfiguration()), copiedTo);
+                .orElseGet(() -> new DeclaredRows(type, key, metadata, options.isAppendOnly(), withOrigin));
+        return options.spec(format, plan.job(), TableConfigUtils.getLocalTimeZone(table.getConfiguration()), copiedTo);
     }
 
     @Override
-    public DynamicTableSource copy() {
+    public MySqlTableSource copy() {
         MySqlTableSource copy = new MySqlTableSource(table);
-        copy.placement = placement;
+        copy.plan = plan;
         copy.copiedTo = copiedTo;
         copy.metadata = metadata;
+        copy.withOrigin = withOrigin;
         return copy;
     }
 

@@ -2,50 +2,32 @@ package dev.tailrace.connector.mysql;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tailrace.connector.Origin;
-import dev.tailrace.connector.compare.DiskMap;
+import dev.tailrace.connector.change.Origin;
 import dev.tailrace.connector.compare.JsonRows;
+import dev.tailrace.connector.compare.KeyedDiff;
+import dev.tailrace.connector.compare.KeyedDiff.Difference;
 import dev.tailrace.connector.compare.TopicRows;
 import dev.tailrace.connector.kafka.TopicCopy;
 import dev.tailrace.connector.mysql.schema.TableSchema;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.apache.flink.api.connector.source.SourceOutput;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
-/** Holds a snapshot's rows against the folded topic, and passes on only what differs. */
+/** Holds a snapshot's rows against the topic that copies the table, and passes on only what differs. */
 final class Reconciliation implements AutoCloseable {
-    private static final int LEFTOVERS_PER_STEP = 1000;
-
-    /** Takes a row that the two sides disagree on. At least one of them has it. */
     interface Listener {
-        void differs(
-                RowFormat.Copy copy,
-                byte[] key,
-                byte @Nullable [] published,
-                byte @Nullable [] current,
-                Origin origin,
-                SourceOutput<RowData> output)
-                throws IOException;
+        void differs(Difference difference, RowFormat.Copy copy, Origin origin, SourceOutput<RowData> output);
     }
 
     private final RowFormat format;
     private final TopicCopy topic;
     private final TopicRows messages;
-    private final DiskMap fold;
-
-    /** They go out last: to a reader, a key that goes may be the same as one that comes. */
-    private final DiskMap missing;
-
+    private final KeyedDiff diff;
     private final Listener listener;
     private byte @Nullable [] newestKey;
-    private byte @Nullable [] nextExtra = new byte[0];
-    private byte @Nullable [] nextMissing = new byte[0];
 
     Reconciliation(
             RowFormat format, TopicCopy topic, Path directory, boolean awaitsOpenTransactions, Listener listener) {
@@ -53,8 +35,7 @@ final class Reconciliation implements AutoCloseable {
         this.topic = topic;
         this.listener = listener;
         this.messages = new TopicRows(topic);
-        this.fold = new DiskMap(directory);
-        this.missing = new DiskMap(directory);
+        this.diff = new KeyedDiff(directory, JsonRows::agree);
         messages.aimAtEnd(awaitsOpenTransactions);
     }
 
@@ -65,7 +46,7 @@ final class Reconciliation implements AutoCloseable {
     /** Folds some more of the topic, and returns whether there is more. */
     boolean foldMore() {
         return messages.read((key, row) -> {
-            fold.set(key, row);
+            diff.fold(key, row);
             newestKey = row == null ? newestKey : key;
         });
     }
@@ -91,45 +72,19 @@ final class Reconciliation implements AutoCloseable {
     /** Stands in for the format's writer during the snapshot. */
     RowFormat.Writer writer(TableSchema schema) {
         RowFormat.Copy copy = format.copy(schema, topic);
-        return (none, row, origin, output) -> {
-            byte[] key = copy.key(requireNonNull(row));
-            byte[] published = fold.get(key);
-            byte[] current = copy.json(row);
-            if (published == null) {
-                missing.set(key, current);
-                return;
-            }
-            fold.set(key, null);
-            if (!JsonRows.agree(published, current)) {
-                listener.differs(copy, key, published, current, origin, output);
-            }
-        };
+        return (none, row, origin, output) -> diff.offer(copy.key(requireNonNull(row)), copy.json(row))
+                .ifPresent(difference -> listener.differs(difference, copy, origin, output));
     }
 
     /** After the snapshot: passes on some of the rows that only one side has, and returns whether there are more. */
-    boolean passOnLeftovers(TableSchema schema, Origin origin, SourceOutput<RowData> output) {
+    boolean passOnUnmatched(TableSchema schema, Origin origin, SourceOutput<RowData> output) {
         RowFormat.Copy copy = format.copy(schema, topic);
-        boolean extra = nextExtra != null;
-        BiConsumer<byte[], byte[]> passOn = (key, row) -> {
-            try {
-                listener.differs(copy, key, extra ? row : null, extra ? null : row, origin, output);
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-        };
-        if (nextExtra != null) {
-            nextExtra = fold.scan(nextExtra, LEFTOVERS_PER_STEP, passOn).orElse(null);
-        } else {
-            nextMissing = missing.scan(requireNonNull(nextMissing), LEFTOVERS_PER_STEP, passOn)
-                    .orElse(null);
-        }
-        return nextMissing != null;
+        return diff.passOnUnmatched(difference -> listener.differs(difference, copy, origin, output));
     }
 
     @Override
     public void close() {
         messages.close();
-        fold.close();
-        missing.close();
+        diff.close();
     }
 }

@@ -1,34 +1,36 @@
 package dev.tailrace.connector.mysql;
 
-import dev.tailrace.connector.Origin;
+import dev.tailrace.connector.change.Origin;
 import dev.tailrace.connector.compare.Comparison;
+import dev.tailrace.connector.compare.KeyedDiff.Difference;
+import dev.tailrace.connector.mysql.report.CaptureReporter;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import org.apache.flink.api.connector.source.SourceOutput;
 import org.apache.flink.table.data.RowData;
-import org.jspecify.annotations.Nullable;
 
 /** A reconciliation inside the job, whose differences go out as inserts, updates and deletes. */
 final class Repair implements Reconciliation.Listener {
-    private volatile Comparison mended = Comparison.SAME;
+    private final String id;
+    private final CaptureReporter reporter;
+    private Comparison mended = Comparison.SAME;
 
-    @Override
-    @SuppressWarnings("NonAtomicVolatileUpdate") // Only the task's thread writes it.
-    public void differs(
-            RowFormat.Copy copy,
-            byte[] key,
-            byte @Nullable [] published,
-            byte @Nullable [] current,
-            Origin origin,
-            SourceOutput<RowData> output)
-            throws IOException {
-        Origin change = new Origin(
-                origin.database(), origin.table(), false, origin.epochMillis(), origin.file(), origin.position(), null);
-        Origin.setCurrent(change);
-        copy.mend(key, published, current, change, output);
-        mended = mended.plus(key, published != null, current != null);
+    Repair(String id, CaptureReporter reporter) {
+        this.id = id;
+        this.reporter = reporter;
+        reporter.repairing(id, mended);
     }
 
-    Comparison result() {
-        return mended;
+    @Override
+    public void differs(Difference difference, RowFormat.Copy copy, Origin origin, SourceOutput<RowData> output) {
+        Origin change = new Origin(
+                origin.database(), origin.table(), false, origin.epochMillis(), origin.file(), origin.position(), null);
+        try {
+            copy.mend(difference.key(), difference.held(), difference.wanted(), change, output);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        mended = mended.plus(difference.key(), difference.held() != null, difference.wanted() != null);
+        reporter.repairing(id, mended);
     }
 }

@@ -2,10 +2,10 @@ package dev.tailrace.connector.view;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tailrace.connector.SingleOperatorSink;
-import dev.tailrace.connector.TableContexts;
 import dev.tailrace.connector.json.JsonOptions;
 import dev.tailrace.connector.json.MessageWriter;
+import dev.tailrace.connector.table.SingleOperatorSink;
+import dev.tailrace.connector.table.TableContexts;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -16,6 +16,7 @@ import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.sink.DynamicTableSink.SinkRuntimeProvider;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.types.logical.RowType;

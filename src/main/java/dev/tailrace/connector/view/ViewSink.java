@@ -1,27 +1,28 @@
 package dev.tailrace.connector.view;
 
 import com.google.common.primitives.Ints;
-import dev.tailrace.connector.Placement;
-import dev.tailrace.connector.SingleOperatorSink;
+import dev.tailrace.connector.table.PlanContext;
+import dev.tailrace.connector.table.SingleOperatorSink;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.sink.DynamicTableSink.SinkRuntimeProvider;
 import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.types.logical.RowType;
 
 /** The sink behind a top-level SELECT. */
-public final class ViewSink implements DynamicTableSink, Placement.Aware {
+public final class ViewSink implements DynamicTableSink, PlanContext.Aware {
     public static final String CONNECTOR = "live-view";
 
     private final DynamicTableFactory.Context table;
-    private Placement placement = Placement.NONE;
+    private PlanContext plan = PlanContext.NONE;
 
     public ViewSink(DynamicTableFactory.Context table) {
         this.table = table;
     }
 
     @Override
-    public void place(Placement placement) {
-        this.placement = placement;
+    public void bind(PlanContext plan) {
+        this.plan = plan;
     }
 
     @Override
@@ -37,14 +38,14 @@ public final class ViewSink implements DynamicTableSink, Placement.Aware {
                 new ViewOperator(
                         table.getObjectIdentifier().getObjectName(),
                         type,
-                        Ints.toArray(placement.derivedKey()),
-                        placement.oneRow()));
+                        Ints.toArray(plan.input().derivedKey()),
+                        plan.input().oneRow()));
     }
 
     @Override
     public DynamicTableSink copy() {
         ViewSink copy = new ViewSink(table);
-        copy.place(placement);
+        copy.bind(plan);
         return copy;
     }
 

@@ -3,7 +3,7 @@ package dev.tailrace.connector.hudi;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tailrace.connector.batch.SinkProgress;
+import dev.tailrace.connector.commit.SinkProgress;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -14,12 +14,11 @@ import com.github.shyiko.mysql.binlog.network.ServerException;
 import com.github.shyiko.mysql.binlog.network.protocol.command.QueryCommand;
 import com.mysql.cj.conf.PropertyKey;
 import com.mysql.cj.conf.PropertySet;
-import dev.tailrace.connector.SecretNames;
+import dev.tailrace.connector.io.SecretNames;
 import dev.tailrace.connector.jdbc.MySqlErrors;
 import dev.tailrace.connector.mysql.server.MySqlServer;
 import dev.tailrace.problem.Causes;
 import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.problem.Fixes;
 import dev.tailrace.problem.ProblemException;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
@@ -169,8 +168,8 @@ final class BinlogConnection implements AutoCloseable {
             }
             // The server gives this code for everything, a reader that it could not write to included.
             if (!said.matches("(?i).*(flush_net|unknown error).*")) {
-                return ErrorCode.BINLOG_GONE.failure(
-                        "MySQL cannot send its binlog from %s: %s".formatted(from, said), Fixes.REPAIR);
+                return ErrorCode.BINLOG_GONE.needingRepair(
+                        "MySQL cannot send its binlog from %s: %s".formatted(from, said));
             }
         }
         return lost(said);

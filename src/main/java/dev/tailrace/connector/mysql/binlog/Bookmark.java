@@ -2,7 +2,7 @@ package dev.tailrace.connector.mysql.binlog;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tailrace.connector.StateJson;
+import dev.tailrace.connector.io.StateJson;
 import dev.tailrace.connector.mysql.schema.TableState;
 import java.util.HashMap;
 import java.util.Map;

@@ -3,7 +3,6 @@ package dev.tailrace.connector.mysql.binlog;
 import dev.tailrace.connector.mysql.binlog.BinlogFiles.File;
 import dev.tailrace.connector.mysql.server.Session;
 import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.problem.Fixes;
 import dev.tailrace.problem.ProblemException;
 import java.util.List;
 import java.util.Optional;
@@ -87,30 +86,28 @@ public final class Continuity {
 
     static void checkSameFile(Position read, long fileCreated) {
         if (read.fileCreated() != 0 && read.fileCreated() != fileCreated) {
-            throw ErrorCode.BINLOG_GONE.failure(
-                    "MySQL's %s is not the file that was read before; its binlog was reset".formatted(read.file()),
-                    Fixes.REPAIR);
+            throw ErrorCode.BINLOG_GONE.needingRepair(
+                    "MySQL's %s is not the file that was read before; its binlog was reset".formatted(read.file()));
         }
     }
 
     private static ProblemException cutOff(Position read) {
-        return ErrorCode.BINLOG_GONE.failure(
+        return ErrorCode.BINLOG_GONE.needingRepair(
                 "MySQL's binlog no longer reaches %s; it was reset, cut short by a crash, or restored from a backup"
-                        .formatted(read),
-                Fixes.REPAIR);
+                        .formatted(read));
     }
 
     private static ProblemException purged(Position saved, List<File> files) {
-        return ErrorCode.BINLOG_GONE.failure(
+        return ErrorCode.BINLOG_GONE.needingRepair(
                 "MySQL has purged the binlog at %s; its oldest file is %s"
                         .formatted(saved, files.get(0).name()),
-                Fixes.REPAIR + "; raise binlog_expire_logs_seconds to survive longer pauses");
+                repair -> repair + "; raise binlog_expire_logs_seconds to survive longer pauses");
     }
 
     private static ProblemException replaced(String why) {
-        return ErrorCode.SERVER_REPLACED.failure(
+        return ErrorCode.SERVER_REPLACED.needingRepair(
                 "this is not the MySQL server that was read before, and " + why,
-                "point the host name at the old server or a replica that has caught up, and resume; or "
-                        + Fixes.REPAIR);
+                repair -> "point the host name at the old server or a replica that has caught up, and resume; or "
+                        + repair);
     }
 }

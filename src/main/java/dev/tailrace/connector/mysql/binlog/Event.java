@@ -9,7 +9,6 @@ import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
 import dev.tailrace.connector.mysql.server.TableName;
 import dev.tailrace.connector.mysql.value.Bytes;
 import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.problem.Fixes;
 import dev.tailrace.problem.ProblemException;
 import java.io.IOException;
 import java.util.Arrays;
@@ -60,7 +59,7 @@ record Event(EventType type, long millis, long start, long end, byte[] body, int
     }
 
     ProblemException unreadable(String reason) {
-        return ErrorCode.BINLOG_UNUSABLE.failure(
-                "the binlog's %s event at offset %d cannot be read: %s".formatted(type, start, reason), Fixes.REPAIR);
+        return ErrorCode.BINLOG_UNUSABLE.needingRepair(
+                "the binlog's %s event at offset %d cannot be read: %s".formatted(type, start, reason));
     }
 }

@@ -1,5 +1,7 @@
 package dev.tailrace.connector.mysql.binlog;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
 import com.github.shyiko.mysql.binlog.GtidSet;
 import com.github.shyiko.mysql.binlog.event.MySqlGtid;
 import com.google.common.base.CharMatcher;
@@ -22,6 +24,7 @@ public final class Gtids {
         this.runEnd = runEnd;
     }
 
+    @JsonCreator
     public static Gtids parse(String text) {
         return new Gtids(new GtidSet(CharMatcher.whitespace().removeFrom(text)), null, 0);
     }
@@ -73,6 +76,7 @@ public final class Gtids {
     }
 
     @Override
+    @JsonValue
     public String toString() {
         return whole().toString();
     }

@@ -7,7 +7,6 @@ import dev.tailrace.connector.mysql.schema.TableDefinition;
 import dev.tailrace.connector.mysql.schema.TableSchema;
 import dev.tailrace.connector.mysql.server.TableName;
 import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.problem.Fixes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -52,9 +51,9 @@ final class LiveSchema {
     private static TableSchema undo(Logged logged, TableSchema later, TableName table, Position needed) {
         Optional<TableSchema> earlier =
                 logged.effect() instanceof Alteration alteration ? alteration.undo(later) : Optional.empty();
-        return earlier.orElseThrow(() -> ErrorCode.SCHEMA_UNKNOWN.failure(
+        return earlier.orElseThrow(() -> ErrorCode.SCHEMA_UNKNOWN.needingRepair(
                 "the columns that %s had at %s cannot be known: the binlog does not name them, and the statement at %s has replaced them"
                         .formatted(table, needed, logged.at()),
-                Fixes.REPAIR + "; for a first start, choose a position behind that statement"));
+                repair -> repair + "; for a first start, choose a position behind that statement"));
     }
 }

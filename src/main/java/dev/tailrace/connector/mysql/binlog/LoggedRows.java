@@ -1,6 +1,6 @@
 package dev.tailrace.connector.mysql.binlog;
 
-import dev.tailrace.connector.Origin;
+import dev.tailrace.connector.change.Origin;
 import dev.tailrace.connector.mysql.schema.TableSchema;
 import java.util.BitSet;
 import java.util.List;

@@ -1,7 +1,6 @@
 package dev.tailrace.connector.mysql.binlog;
 
 import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.problem.Fixes;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +26,7 @@ public record Position(
     }
 
     public boolean isBefore(Position other) {
-        if (server.equals(other.server) && !file.isEmpty() && !other.file.isEmpty()) {
+        if (isInOneLogWith(other)) {
             return file.equals(other.file) ? offset < other.offset : number(file) < number(other.file);
         }
         if (gtids != null && other.gtids != null) {
@@ -36,17 +35,19 @@ public record Position(
                 return !reached;
             }
         }
-        throw ErrorCode.SERVER_REPLACED.failure(
-                "the snapshot was read from two servers, and their GTIDs do not say which part came first",
-                Fixes.REPAIR);
+        throw ErrorCode.SERVER_REPLACED.needingRepair(
+                "the snapshot was read from two servers, and their GTIDs do not say which part came first");
     }
 
-    /** Whether a position of this server, in the form of {@link #toString}, is this one or a later. */
-    public boolean isReachedAt(String shown) {
-        int colon = shown.lastIndexOf(':');
-        return !startOf(server, shown.substring(0, colon))
-                .at(Long.parseLong(shown.substring(colon + 1)))
-                .isBefore(this);
+    /** Whether another position is known to be this one or a later. */
+    public boolean isReachedAt(Position other) {
+        return isInOneLogWith(other)
+                ? !other.isBefore(this)
+                : gtids != null && other.gtids != null && gtids.isWithin(other.gtids);
+    }
+
+    private boolean isInOneLogWith(Position other) {
+        return server.equals(other.server) && !file.isEmpty() && !other.file.isEmpty();
     }
 
     Position at(long nextOffset) {

@@ -3,7 +3,6 @@ package dev.tailrace.connector.mysql.binlog;
 import com.google.common.collect.Lists;
 import dev.tailrace.connector.mysql.server.TableName;
 import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.problem.Fixes;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -49,10 +48,9 @@ final class PreparedTransactions implements AutoCloseable {
                 }
             }
         }
-        throw ErrorCode.BINLOG_GONE.failure(
+        throw ErrorCode.BINLOG_GONE.needingRepair(
                 "the XA transaction that commits at %s was prepared in a binlog file that MySQL has purged"
-                        .formatted(until),
-                Fixes.REPAIR);
+                        .formatted(until));
     }
 
     private Transaction.Listener keeping(String xid) {

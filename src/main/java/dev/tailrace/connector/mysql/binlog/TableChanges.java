@@ -1,7 +1,7 @@
 package dev.tailrace.connector.mysql.binlog;
 
 import com.github.shyiko.mysql.binlog.event.EventType;
-import dev.tailrace.connector.Origin;
+import dev.tailrace.connector.change.Origin;
 import dev.tailrace.connector.mysql.schema.Effect;
 import dev.tailrace.connector.mysql.schema.SchemaChangeRules;
 import dev.tailrace.connector.mysql.schema.SchemaHistory;
@@ -9,7 +9,6 @@ import dev.tailrace.connector.mysql.schema.TableSchema;
 import dev.tailrace.connector.mysql.schema.TableState;
 import dev.tailrace.connector.mysql.server.TableName;
 import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.problem.Fixes;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -88,10 +87,11 @@ abstract class TableChanges implements Transaction.Listener, AutoCloseable {
         }
         Position start = transaction.start();
         if (!layout.isWhole(event)) {
-            throw ErrorCode.BINLOG_UNUSABLE.failure(
+            throw ErrorCode.BINLOG_UNUSABLE.needingRepair(
                     "the change to %s at %s was logged with only a part of its row".formatted(table, start),
-                    "keep binlog_row_image = 'FULL' and binlog_row_value_options = '' in the sessions that write to it, then "
-                            + Fixes.REPAIR);
+                    repair ->
+                            "keep binlog_row_image = 'FULL' and binlog_row_value_options = '' in the sessions that write to it, then "
+                                    + repair);
         }
         TableSchema schema = checkedSchema;
         if (schema == null || layout != checkedLayout) {

@@ -29,14 +29,15 @@ public record SchemaChangeRules(TableName table, List<String> declared) {
                     .filter(index -> index >= 0)
                     .map(next.columns()::get);
             if (isDeclared && after.filter(kept -> kept.isNamed(column.name())).isEmpty()) {
-                throw ErrorCode.TABLE_CHANGED.failure(
+                throw ErrorCode.TABLE_CHANGED.needingRepair(
                         "column `%s` of %s, which the script reads, was %s"
                                 .formatted(
                                         column.name(),
                                         table,
                                         after.map(kept -> "renamed to `" + kept.name() + "`")
                                                 .orElse("dropped")),
-                        "put the column back and " + Fixes.REPAIR + ", or change the script and " + Fixes.START_AGAIN);
+                        repair -> "put the column back and " + repair + ", or change the script and "
+                                + Fixes.START_AGAIN);
             }
             if (after.isPresent()
                     && (isDeclared || isKey || declared.isEmpty())
@@ -54,6 +55,6 @@ public record SchemaChangeRules(TableName table, List<String> declared) {
     }
 
     private ProblemException stop(String reason) {
-        return ErrorCode.TABLE_CHANGED.failure("%s was altered: %s".formatted(table, reason), Fixes.REPAIR);
+        return ErrorCode.TABLE_CHANGED.needingRepair("%s was altered: %s".formatted(table, reason));
     }
 }

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toSet;
 import com.google.common.cache.CacheBuilder;
 import dev.tailrace.connector.mysql.server.TableName;
 import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.problem.Fixes;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -90,10 +89,9 @@ public final class SchemaHistory {
         if (schema == null || !fits.test(schema)) {
             TableSchema found = lookUp.get();
             if (!fits.test(found)) {
-                throw ErrorCode.SCHEMA_UNKNOWN.failure(
+                throw ErrorCode.SCHEMA_UNKNOWN.needingRepair(
                         "rows of %s in the binlog have other columns than the table, and no logged statement explains it"
-                                .formatted(table),
-                        Fixes.REPAIR);
+                                .formatted(table));
             }
             schema = replace(found);
         }
@@ -105,9 +103,9 @@ public final class SchemaHistory {
         if (effect instanceof Alteration alteration) {
             alter(alteration);
         } else if (effect instanceof Effect.Written) {
-            throw ErrorCode.BINLOG_UNUSABLE.failure(
+            throw ErrorCode.BINLOG_UNUSABLE.needingRepair(
                     "a write to %s was logged as a statement, not as rows".formatted(table),
-                    "keep binlog_format = 'ROW' in the sessions that write to it, then " + Fixes.REPAIR);
+                    repair -> "keep binlog_format = 'ROW' in the sessions that write to it, then " + repair);
         } else {
             lose(effect instanceof Effect.Emptied emptied ? emptied.how() : "DROP");
         }
@@ -148,8 +146,8 @@ public final class SchemaHistory {
 
     private void lose(String how) {
         if (state.published()) {
-            throw ErrorCode.TABLE_EMPTIED.failure(
-                    "%s took rows from %s, and MySQL does not log which".formatted(how, table), Fixes.REPAIR);
+            throw ErrorCode.TABLE_EMPTIED.needingRepair(
+                    "%s took rows from %s, and MySQL does not log which".formatted(how, table));
         }
         state = TableState.UNKNOWN;
     }

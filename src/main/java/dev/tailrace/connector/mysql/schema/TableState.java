@@ -3,7 +3,6 @@ package dev.tailrace.connector.mysql.schema;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Sets;
 import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.problem.Fixes;
 import dev.tailrace.problem.Problem;
 import java.util.Optional;
 import java.util.Set;
@@ -36,15 +35,15 @@ public record TableState(
             return switch (this) {
                 case NONE, REBUILT -> Optional.empty();
                 case REPLACED ->
-                    Optional.of(new Problem(
-                            ErrorCode.TABLE_CHANGED,
-                            "the captured table was swapped for another, or altered outside strict mode, and MySQL does not log what that did to its rows",
-                            Fixes.REPAIR));
+                    Optional.of(ErrorCode.TABLE_CHANGED
+                            .needingRepair(
+                                    "the captured table was swapped for another, or altered outside strict mode, and MySQL does not log what that did to its rows")
+                            .gravest());
                 case CASCADED ->
-                    Optional.of(new Problem(
-                            ErrorCode.CASCADE_UNSEEN,
-                            "a row changed that a foreign key cascades from, and MySQL does not log what that did to the captured table",
-                            Fixes.REPAIR));
+                    Optional.of(ErrorCode.CASCADE_UNSEEN
+                            .needingRepair(
+                                    "a row changed that a foreign key cascades from, and MySQL does not log what that did to the captured table")
+                            .gravest());
             };
         }
     }

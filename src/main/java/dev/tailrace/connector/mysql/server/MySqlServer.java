@@ -5,7 +5,7 @@ import com.google.common.net.InetAddresses;
 import com.mysql.cj.conf.DefaultPropertySet;
 import com.mysql.cj.conf.PropertyKey;
 import com.mysql.cj.conf.PropertySet;
-import dev.tailrace.connector.MySqlDriver;
+import dev.tailrace.connector.jdbc.MySqlDriver;
 import dev.tailrace.problem.ErrorCode;
 import java.io.Serializable;
 import java.sql.Connection;

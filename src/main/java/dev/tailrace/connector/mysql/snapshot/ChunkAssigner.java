@@ -3,7 +3,8 @@ package dev.tailrace.connector.mysql.snapshot;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.primitives.Longs;
-import dev.tailrace.connector.SourceMetrics;
+import dev.tailrace.connector.mysql.report.CaptureReport;
+import dev.tailrace.connector.mysql.report.CaptureReporter;
 import dev.tailrace.connector.mysql.schema.TableDefinition;
 import dev.tailrace.connector.mysql.server.MySqlServer;
 import dev.tailrace.connector.mysql.server.Session;
@@ -63,8 +64,10 @@ public final class ChunkAssigner implements MySqlSplitAssigner {
             chunks.getSplitFinishedOffsets().forEach(watermarks::add);
             binlogAssigned = restored.isBinlogSplitAssigned();
         }
-        SourceMetrics.registerSnapshot(
-                metrics, () -> progress, watermarks::earliestMillis, () -> progress == 1 && !binlogAssigned);
+        CaptureReporter.showSnapshot(
+                metrics,
+                () -> CaptureReport.ofSnapshot(
+                        progress, watermarks.earliestMillis(), progress == 1 && !binlogAssigned));
     }
 
     @Override

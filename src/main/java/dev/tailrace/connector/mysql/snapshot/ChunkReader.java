@@ -20,7 +20,6 @@ import dev.tailrace.connector.mysql.server.Session;
 import dev.tailrace.connector.mysql.server.TableName;
 import dev.tailrace.connector.mysql.value.SelectedValues;
 import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.problem.Fixes;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
@@ -88,8 +87,8 @@ public final class ChunkReader {
         TableDefinition definition = TableDefinition.read(view, binlog.table());
         TableSchema schema = labelKey.apply(definition.schema(binlog.table()));
         if (!KeyOrder.of(definition, schema).equals(Splits.orderOf(chunk))) {
-            throw ErrorCode.TABLE_CHANGED.failure(
-                    "the key of %s was altered during the snapshot".formatted(binlog.table()), Fixes.REPAIR);
+            throw ErrorCode.TABLE_CHANGED.needingRepair(
+                    "the key of %s was altered during the snapshot".formatted(binlog.table()));
         }
         Optional<Window> window = Window.read(binlog, low.get(), high, schema);
         if (window.isEmpty()) {

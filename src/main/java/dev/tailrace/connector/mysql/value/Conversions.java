@@ -223,8 +223,8 @@ public record Conversions(ZoneId zone, Labels labels) {
     }
 
     private static ProblemException misfit(Column column, LogicalType target, String what, String otherFix) {
-        return ErrorCode.VALUE_DOES_NOT_FIT.failure(
+        return ErrorCode.VALUE_DOES_NOT_FIT.needingRepair(
                 "column `%s` holds %s, which does not fit %s".formatted(column.name(), what, target.asSummaryString()),
-                otherFix + "correct the row and " + Fixes.REPAIR);
+                repair -> otherFix + "correct the row and " + repair);
     }
 }

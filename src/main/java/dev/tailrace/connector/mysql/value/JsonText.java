@@ -6,7 +6,6 @@ import com.github.shyiko.mysql.binlog.event.deserialization.ColumnType;
 import com.github.shyiko.mysql.binlog.event.deserialization.json.JsonBinary;
 import com.github.shyiko.mysql.binlog.event.deserialization.json.JsonFormatter;
 import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.problem.Fixes;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -30,7 +29,7 @@ final class JsonText implements JsonFormatter {
         try {
             JsonBinary.parse(binary, printer);
         } catch (IOException e) {
-            throw ErrorCode.BINLOG_UNUSABLE.failure("a JSON value in the binlog cannot be read", Fixes.REPAIR);
+            throw ErrorCode.BINLOG_UNUSABLE.needingRepair("a JSON value in the binlog cannot be read");
         }
         return printer.text.toString().getBytes(UTF_8);
     }

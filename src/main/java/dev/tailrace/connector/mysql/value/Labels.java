@@ -9,7 +9,6 @@ import dev.tailrace.connector.mysql.server.Queries;
 import dev.tailrace.connector.mysql.server.Session;
 import dev.tailrace.connector.mysql.server.TableName;
 import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.problem.Fixes;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,9 +43,8 @@ public final class Labels {
         List<String> members = column.type().members();
         boolean isEnum = column.type().kind() == ColumnType.Kind.ENUM;
         if (isEnum ? number > members.size() : 64 - Long.numberOfLeadingZeros(number) > members.size()) {
-            throw ErrorCode.SCHEMA_UNKNOWN.failure(
-                    "column `%s` holds a member that no logged statement has added".formatted(column.name()),
-                    Fixes.REPAIR);
+            throw ErrorCode.SCHEMA_UNKNOWN.needingRepair(
+                    "column `%s` holds a member that no logged statement has added".formatted(column.name()));
         }
         String listed = IntStream.range(0, members.size())
                 .filter(index -> isEnum ? index + 1 == number : (number >>> index & 1) != 0)
@@ -68,9 +66,8 @@ public final class Labels {
                 .map(row -> row.get(0))
                 .filter(label -> Column.asDictionaryShows(label).equals(listed))
                 .findFirst()
-                .orElseThrow(() -> ErrorCode.SCHEMA_UNKNOWN.failure(
+                .orElseThrow(() -> ErrorCode.SCHEMA_UNKNOWN.needingRepair(
                         "MySQL lists a member of column `%s` with a ?, and no row is left that shows its real text"
-                                .formatted(column.name()),
-                        Fixes.REPAIR));
+                                .formatted(column.name())));
     }
 }

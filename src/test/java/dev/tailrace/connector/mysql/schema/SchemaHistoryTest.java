@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.fail;
 
 import com.google.common.base.Splitter;
-import dev.tailrace.connector.StateJson;
+import dev.tailrace.connector.io.StateJson;
 import dev.tailrace.connector.mysql.server.TableName;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;

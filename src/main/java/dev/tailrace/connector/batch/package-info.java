@@ -1,5 +1,0 @@
-/** Changes that are written to their target only once a checkpoint holds them. */
-@NullMarked
-package dev.tailrace.connector.batch;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,90 @@
+package dev.tailrace.connector.commit;
+
+import com.google.common.io.ByteStreams;
+import dev.tailrace.connector.io.TemporaryFiles;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import org.apache.flink.core.memory.DataInputViewStreamWrapper;
+import org.apache.flink.core.memory.DataOutputViewStreamWrapper;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.table.runtime.typeutils.BinaryRowDataSerializer;
+import org.apache.flink.util.function.ThrowingConsumer;
+
+/**
+ * The changes between two checkpoints, in a file, as groups in each of which a key appears once.
+ *
+ */
+public final class Batch implements AutoCloseable {
+    private final FileChannel file;
+    private final DataOutputViewStreamWrapper out;
+    private final BinaryRowDataSerializer rows;
+    private long checkpointId;
+
+    Batch(Path directory, int columns) throws IOException {
+        file = TemporaryFiles.open(directory);
+        out = new DataOutputViewStreamWrapper(new BufferedOutputStream(Channels.newOutputStream(file), 1 << 16));
+        rows = new BinaryRowDataSerializer(columns);
+    }
+
+    static Batch restore(DataInputStream in, Path directory, int columns) throws IOException {
+        Batch batch = new Batch(directory, columns);
+        batch.checkpointId = in.readLong();
+        ByteStreams.copy(ByteStreams.limit(in, in.readLong()), batch.out);
+        batch.out.flush();
+        return batch;
+    }
+
+    public long checkpointId() {
+        return checkpointId;
+    }
+
+    public <E extends Exception> void forEachGroup(ThrowingConsumer<List<RowData>, E> reader) throws IOException, E {
+        DataInputViewStreamWrapper in = new DataInputViewStreamWrapper(content());
+        for (int size = in.readInt(); size > 0; size = in.readInt()) {
+            List<RowData> group = new ArrayList<>(size);
+            while (group.size() < size) {
+                group.add(rows.deserialize(in));
+            }
+            reader.accept(group);
+        }
+    }
+
+    void add(Collection<BinaryRowData> group) throws IOException {
+        out.writeInt(group.size());
+        for (BinaryRowData row : group) {
+            rows.serialize(row, out);
+        }
+    }
+
+    void seal(long forCheckpoint) throws IOException {
+        out.writeInt(0);
+        out.flush();
+        checkpointId = forCheckpoint;
+    }
+
+    void save(DataOutputStream state) throws IOException {
+        state.writeLong(checkpointId);
+        state.writeLong(file.size());
+        content().transferTo(state);
+    }
+
+    @Override
+    public void close() throws IOException {
+        file.close();
+    }
+
+    private InputStream content() throws IOException {
+        return new BufferedInputStream(Channels.newInputStream(file.position(0)), 1 << 16);
+    }
+}

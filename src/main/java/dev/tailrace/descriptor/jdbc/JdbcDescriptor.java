@@ -1,0 +1,86 @@
+package dev.tailrace.descriptor.jdbc;
+
+import dev.tailrace.connector.jdbc.JdbcOptions;
+import dev.tailrace.connector.jdbc.JdbcTableSink;
+import dev.tailrace.connector.mysql.server.Queries;
+import dev.tailrace.descriptor.Columns;
+import dev.tailrace.descriptor.Descriptor;
+import dev.tailrace.descriptor.PlannedTable;
+import dev.tailrace.descriptor.Tables;
+import dev.tailrace.problem.Problem;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.flink.table.catalog.ContextResolvedTable;
+import org.apache.flink.table.catalog.ObjectIdentifier;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.factories.DynamicTableFactory;
+
+/** {@code jdbc}. */
+public final class JdbcDescriptor implements Descriptor {
+    @Override
+    public Map<String, String> withDefaults(ObjectIdentifier table, Map<String, String> written) {
+        return JdbcOptions.withDefaults(written);
+    }
+
+    @Override
+    public DynamicTableSink sink(DynamicTableFactory.Context table) {
+        return new JdbcTableSink(table);
+    }
+
+    @Override
+    public ContextResolvedTable asSink(ContextResolvedTable table) {
+        return table.copy(Columns.lettingNullsThrough(table.getResolvedSchema(), true));
+    }
+
+    @Override
+    public List<String> identity(PlannedTable table) {
+        String database =
+                table.option("url").replaceFirst("^[^/]*//[^/]*/?", "").replaceFirst("\\?.*", "");
+        return List.of("mysql", database, table.option("table-name"));
+    }
+
+    /** The stock source skips the rest of a table when it is restored in the middle of it. */
+    @Override
+    public List<Problem> refusals(Tables tables) {
+        return tables.sources().stream()
+                .map(
+                        table -> table.refusal(
+                                "the jdbc table `%s` would be scanned, and its rows can only be looked up"
+                                        .formatted(table),
+                                "use JOIN ... FOR SYSTEM_TIME AS OF; or read it in `tailrace run` with 'connector' = 'mysql-cdc', once if 'scan.startup.mode' = 'snapshot'"))
+                .toList();
+    }
+
+    @Override
+    public List<Problem> check(Tables tables) {
+        return tables.askEachSink(TargetCheck::run);
+    }
+
+    @Override
+    public List<Problem> createMissing(Tables tables) {
+        return tables.askEachSink(TargetTables::createMissing);
+    }
+
+    @Override
+    public void warn(Tables tables, Start start, Consumer<Problem> warnings) {
+        tables.sinks().stream()
+                .filter(table -> start.first() && !table.key().isEmpty())
+                .forEach(table -> warnOfOldRows(table, warnings));
+    }
+
+    private static void warnOfOldRows(PlannedTable table, Consumer<Problem> warnings) {
+        String name = Queries.quote(table.option("table-name"));
+        try (TargetDatabase database = new TargetDatabase(table)) {
+            if (database.hasRowsIn(table.option("table-name"))) {
+                warnings.accept(Problem.warning(
+                        "%s has rows and the pipeline has no state, so those that the query does not give will stay"
+                                .formatted(name),
+                        "run TRUNCATE " + name + " first"));
+            }
+        } catch (SQLException missingOrReported) {
+            // Nothing to add.
+        }
+    }
+}

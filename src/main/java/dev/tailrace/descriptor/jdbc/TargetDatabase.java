@@ -1,0 +1,54 @@
+package dev.tailrace.descriptor.jdbc;
+
+import dev.tailrace.connector.mysql.schema.TableDefinition;
+import dev.tailrace.connector.mysql.server.Queries;
+import dev.tailrace.descriptor.PlannedTable;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.Optional;
+
+/** A connection to the database that a {@code jdbc} table is written to. */
+final class TargetDatabase implements AutoCloseable {
+    private final Connection connection;
+
+    TargetDatabase(PlannedTable table) throws SQLException {
+        connection = DriverManager.getConnection(
+                table.option("url"),
+                table.options().get("username"),
+                table.options().get("password"));
+    }
+
+    /** Empty if there is no such table. */
+    Optional<String> engine(String table) throws SQLException {
+        return Queries.rows(
+                        connection,
+                        "SELECT ENGINE FROM information_schema.TABLES WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = ?",
+                        table)
+                .stream()
+                .findFirst()
+                .map(row -> row.get(0));
+    }
+
+    boolean has(String table) throws SQLException {
+        return engine(table).isPresent();
+    }
+
+    boolean hasRowsIn(String table) throws SQLException {
+        return !Queries.rows(connection, "SELECT 1 FROM " + Queries.quote(table) + " LIMIT 1")
+                .isEmpty();
+    }
+
+    TableDefinition definition(String table) throws SQLException {
+        return TableDefinition.read(connection, Queries.quote(table));
+    }
+
+    void execute(String statement) throws SQLException {
+        Queries.execute(connection, statement);
+    }
+
+    @Override
+    public void close() throws SQLException {
+        connection.close();
+    }
+}

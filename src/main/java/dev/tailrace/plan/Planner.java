@@ -1,0 +1,100 @@
+package dev.tailrace.plan;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import dev.tailrace.connector.mysql.report.CaptureReport;
+import dev.tailrace.connector.table.RunOptionsSlot;
+import dev.tailrace.problem.Causes;
+import dev.tailrace.problem.Problem;
+import dev.tailrace.script.Script;
+import dev.tailrace.script.Sql;
+import dev.tailrace.settings.Settings;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.operations.QueryOperation;
+import org.apache.flink.table.operations.SinkModifyOperation;
+import org.apache.flink.table.planner.delegation.StreamPlanner;
+
+/** Turns a script into the plan of one streaming job, with Flink's own parser and optimizer. */
+public final class Planner {
+    private final Settings settings;
+
+    public Planner(Settings settings) {
+        this.settings = settings;
+    }
+
+    public Plan plan(Script script) {
+        Configuration options = FlinkOptions.of(settings, script, RuntimeExecutionMode.STREAMING);
+        Statements statements = new Statements(settings, options);
+        List<Insert> inserts = insertsOf(script, statements);
+        if (inserts.isEmpty()) {
+            throw script.problemAtEnd(
+                            "the script has no INSERT and no SELECT, so there is nothing to run",
+                            "add INSERT INTO sink SELECT ... FROM source;")
+                    .toException();
+        }
+        try {
+            List<Problem> traps = inserts.stream()
+                    .flatMap(insert -> SqlTraps.in(insert).stream())
+                    .toList();
+            OptimizedJob job = new OptimizedJob(statements, inserts, settings);
+            RunOptionsSlot run = new RunOptionsSlot();
+            Optional<CopiedTable> copiedTable = job.bind(run);
+            OptimizedJob.Translation translation = job.translate();
+            return new Plan(
+                    translation.identity(),
+                    revision(script, options),
+                    job.tables(),
+                    job.lookups(),
+                    copiedTable,
+                    traps,
+                    options,
+                    statements.graphOf(translation.outputs()),
+                    run);
+        } catch (RuntimeException e) {
+            String message = Causes.rootMessage(e);
+            Insert culprit = inserts.stream()
+                    .filter(insert -> message.contains(insert.sink() + "'"))
+                    .findFirst()
+                    .orElse(inserts.get(0));
+            throw statements.explain(e, culprit.sql());
+        }
+    }
+
+    private int revision(Script script, Configuration options) {
+        List<?> parts = List.of(
+                String.valueOf(Planner.class.getPackage().getImplementationVersion()),
+                script.statements().stream().map(Sql::text).toList(),
+                new TreeMap<>(options.toMap()),
+                settings.kafkaProperties(),
+                settings.lake(),
+                CaptureReport.VERSION);
+        return Hashing.sha256().hashString(parts.toString(), UTF_8).asInt();
+    }
+
+    private static List<Insert> insertsOf(Script script, Statements statements) {
+        StreamPlanner planner = (StreamPlanner) statements.tables().getPlanner();
+        Sinks sinks = new Sinks();
+        List<Insert> inserts = new ArrayList<>();
+        for (Sql sql : script.statements()) {
+            Consumer<SinkModifyOperation> add = insert -> inserts.add(new Insert(
+                    sql,
+                    insert.getContextResolvedTable().getIdentifier().getObjectName(),
+                    planner.translateToRel(insert)));
+            statements.apply(sql, operation -> {
+                if (operation instanceof SinkModifyOperation insert) {
+                    add.accept(statements.asPlanned(insert));
+                } else if (operation instanceof QueryOperation query) {
+                    add.accept(sinks.view(sql, query));
+                }
+            });
+        }
+        return inserts;
+    }
+}
