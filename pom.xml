@@ -20,10 +20,12 @@
         <hudi.version>1.2.1</hudi.version>
         <scala.version>2.12.20</scala.version>
         <!-- Tests that need Chromium, Prometheus, gcc or conda, or take minutes. The profile "all" runs them too. -->
-        <excludedGroups>system-programs,long</excludedGroups>
+        <heavy.groups>system-programs,long</heavy.groups>
+        <!-- A test mostly waits for checkpoints and servers, so it takes about this many at once to fill two cores. -->
+        <test.threads>4</test.threads>
         <surefire.version>3.5.4</surefire.version>
         <!-- With no Quarkus to configure it, logging is at TRACE, where Flink's planner fails. -->
-        <test.jvm>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djava.util.logging.manager=org.jboss.logmanager.LogManager -Dlogging.initial-configurator.min-level=2147483647</test.jvm>
+        <test.jvm>-XX:TieredStopAtLevel=1 -Djava.util.logging.manager=org.jboss.logmanager.LogManager -Dlogging.initial-configurator.min-level=2147483647</test.jvm>
     </properties>
 
     <dependencyManagement>
@@ -38,6 +40,14 @@
                 <groupId>org.scala-lang</groupId>
                 <artifactId>scala-reflect</artifactId>
                 <version>${scala.version}</version>
+            </dependency>
+            <!-- Newer than Quarkus's, for the pool that runs a fixed number of tests at once. -->
+            <dependency>
+                <groupId>org.junit</groupId>
+                <artifactId>junit-bom</artifactId>
+                <version>6.1.3</version>
+                <type>pom</type>
+                <scope>import</scope>
             </dependency>
             <dependency>
                 <groupId>io.quarkus</groupId>
@@ -475,16 +485,18 @@
                 <artifactId>maven-surefire-plugin</artifactId>
                 <version>${surefire.version}</version>
                 <configuration>
-                    <argLine>${test.jvm}</argLine>
+                    <argLine>${test.jvm} -XX:+UseSerialGC</argLine>
                 </configuration>
             </plugin>
             <plugin>
                 <artifactId>maven-failsafe-plugin</artifactId>
                 <version>${surefire.version}</version>
                 <configuration>
-                    <!-- These tests mostly wait for checkpoints. Each JVM has servers of its own. -->
-                    <forkCount>2</forkCount>
-                    <argLine>${test.jvm} -Dfork=${surefire.forkNumber}</argLine>
+                    <!-- Pipelines run in this JVM, so it has the service's options and a zone and locale that must make no difference. -->
+                    <argLine>@src-native/jvm.options ${test.jvm} -Xms1g -Xmn512m -Xmx3g -XX:ReservedCodeCacheSize=240m -Duser.timezone=Asia/Kathmandu -Duser.language=de -Dfork=${surefire.forkNumber}</argLine>
+                    <environmentVariables>
+                        <LC_ALL>C.UTF-8</LC_ALL>
+                    </environmentVariables>
                 </configuration>
                 <executions>
                     <execution>
@@ -492,6 +504,20 @@
                             <goal>integration-test</goal>
                             <goal>verify</goal>
                         </goals>
+                        <configuration>
+                            <excludedGroups>${heavy.groups}</excludedGroups>
+                            <!-- In one JVM, so that all share its compiled code and its servers. -->
+                            <properties>
+                                <configurationParameters>
+                                    junit.jupiter.execution.parallel.enabled = true
+                                    junit.jupiter.execution.parallel.mode.default = concurrent
+                                    junit.jupiter.execution.parallel.config.executor-service = worker_thread_pool
+                                    junit.jupiter.execution.parallel.config.strategy = fixed
+                                    junit.jupiter.execution.parallel.config.fixed.parallelism = ${test.threads}
+                                    junit.jupiter.execution.parallel.config.fixed.max-pool-size = 64
+                                </configurationParameters>
+                            </properties>
+                        </configuration>
                     </execution>
                 </executions>
             </plugin>
@@ -501,9 +527,27 @@
     <profiles>
         <profile>
             <id>all</id>
-            <properties>
-                <excludedGroups/>
-            </properties>
+            <build>
+                <plugins>
+                    <plugin>
+                        <artifactId>maven-failsafe-plugin</artifactId>
+                        <executions>
+                            <execution>
+                                <id>heavy</id>
+                                <goals>
+                                    <goal>integration-test</goal>
+                                </goals>
+                                <configuration>
+                                    <groups>${heavy.groups}</groups>
+                                    <!-- One test at a time in each JVM, which has servers of its own. -->
+                                    <forkCount>2</forkCount>
+                                    <reportNameSuffix>heavy</reportNameSuffix>
+                                </configuration>
+                            </execution>
+                        </executions>
+                    </plugin>
+                </plugins>
+            </build>
         </profile>
         <profile>
             <!-- On unless -Dquick is given, as the launcher does. -->

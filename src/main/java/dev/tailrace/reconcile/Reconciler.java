@@ -65,7 +65,7 @@ public final class Reconciler {
             .setDaemon(true)
             .build());
 
-    Reconciler(Pipeline pipeline, Definition definition) {
+    public Reconciler(Pipeline pipeline, Definition definition) {
         this.pipeline = pipeline;
         this.definition = definition;
     }

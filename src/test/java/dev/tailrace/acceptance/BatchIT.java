@@ -3,6 +3,7 @@ package dev.tailrace.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tailrace.testbed.Child;
+import dev.tailrace.testbed.Service;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -36,15 +37,15 @@ final class BatchIT {
         assertThat(servers.mysql.rows("SELECT * FROM " + servers.topic("sums") + " ORDER BY n"))
                 .isEqualTo(RealServers.values(rows));
 
-        Child scan = servers.service()
+        Service.Outcome scan = servers.service()
                 .script("job.sql", Scripts.target("sums", "city STRING") + "SELECT * FROM sums;")
-                .command("sql");
+                .batch();
         assertThat(scan.exitCode()).isEqualTo(1);
         assertThat(scan.output()).startsWith("job.sql:1:14: the jdbc table `sums` would be scanned");
 
-        Child endless = servers.service()
+        Service.Outcome endless = servers.service()
                 .script("job.sql", Scripts.topic("sales", "n INT", "json") + "SELECT * FROM sales;")
-                .command("sql");
+                .batch();
         assertThat(endless.exitCode()).isEqualTo(1);
         assertThat(endless.output()).contains("use `tailrace run` for a stream");
     }
@@ -62,7 +63,8 @@ final class BatchIT {
 
     @Test
     void endsAtTheFirstStatementThatFails() throws Exception {
-        Child batch = servers.service()
+        Child batch = servers.processes()
+                .service()
                 .script("job.sql", "SELECT 1 AS n;\nSELECT 1 / n FROM (VALUES (1), (0)) AS t (n);\nSELECT 3 AS n;")
                 .command("sql", "--format", "json");
 

@@ -38,7 +38,7 @@ final class ClusterIT {
     @Test
     void isCountedVerifiedAndRepairedThereAndOutlastsItsJobManager() throws Exception {
         FlinkCluster cluster = new FlinkCluster(servers.scratch, Map.of("TAILRACE_MYSQL_PASSWORD", MySql.PASSWORD));
-        ServiceProcess service = servers.inOrder("items").with("TAILRACE_FLINK_CLUSTER", cluster.address());
+        ServiceProcess service = servers.processes().inOrder("items").with("TAILRACE_FLINK_CLUSTER", cluster.address());
         Child check = service.command("check");
         assertThat(check.exitCode()).isEqualTo(1);
         assertThat(check.output()).contains("CLUSTER_UNREACHABLE");
@@ -105,7 +105,8 @@ final class ClusterIT {
                 CREATE TABLE hive (n INT) WITH ('connector' = 'hive', 'path' = '%2$s/hive');
                 """.formatted(COLUMNS, hdfs);
         servers.kafka.create(servers.topic("numbers"), 1);
-        ServiceProcess service = servers.service()
+        ServiceProcess service = servers.processes()
+                .service()
                 .with("TAILRACE_FLINK_CLUSTER", cluster.address())
                 .with("TAILRACE_CHECKPOINT_DIR", hdfs + "/state")
                 .script(
@@ -133,7 +134,8 @@ final class ClusterIT {
         assertThat(service.process().terminate()).isZero();
 
         assertThat(cluster.jobs()).isEmpty();
-        assertThat(servers.service()
+        assertThat(servers.processes()
+                        .service()
                         .script("read.sql", lakes + "SELECT * FROM hudi; SELECT * FROM hive;")
                         .sql())
                 .containsExactly("{\"id\":2,\"name\":\"b\"}", "{\"n\":7}");
@@ -142,7 +144,8 @@ final class ClusterIT {
     @Test
     void aBoundedJobThatEndsWhileItsServiceIsDeadDoesNotRunAgain() throws Exception {
         FlinkCluster cluster = new FlinkCluster(servers.scratch, Map.of()).start(1);
-        ServiceProcess service = servers.service()
+        ServiceProcess service = servers.processes()
+                .service()
                 .with("TAILRACE_FLINK_CLUSTER", cluster.address())
                 .script(
                         "job.sql",
@@ -161,13 +164,15 @@ final class ClusterIT {
     void saysWhatTheClusterLacks() throws Exception {
         FlinkCluster cluster = new FlinkCluster(servers.scratch, Map.of()).start(1);
         RealServers.assertStops(
-                servers.tableMode("items")
+                servers.processes()
+                        .tableMode("items")
                         .with("TAILRACE_FLINK_CLUSTER", cluster.address())
                         .start(),
                 "CLUSTER_UNSUITABLE",
                 "does not have the secret TAILRACE_MYSQL_PASSWORD");
         RealServers.assertStops(
-                servers.service()
+                servers.processes()
+                        .service()
                         .with("TAILRACE_FLINK_CLUSTER", cluster.address())
                         .script("job.sql", """
                                 CREATE TABLE numbers (n INT) WITH ('connector' = 'datagen', 'rows-per-second' = '10');

@@ -31,7 +31,8 @@ final class DistributionIT {
 
         servers.sql("CREATE TABLE t (id INT PRIMARY KEY, n INT)", "INSERT INTO t VALUES (1, 5), (2, 5)");
         String columns = "id INT, n INT, PRIMARY KEY (id) NOT ENFORCED";
-        ServiceProcess service = servers.service()
+        ServiceProcess service = servers.processes()
+                .service()
                 .script(
                         "job.sql",
                         Scripts.captured("t", columns) + Scripts.topic("copy", columns, "changelog-json")

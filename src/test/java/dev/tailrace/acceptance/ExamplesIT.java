@@ -1,5 +1,6 @@
 package dev.tailrace.acceptance;
 
+import dev.tailrace.testbed.Service;
 import dev.tailrace.testbed.ServiceProcess;
 import java.io.IOException;
 import java.util.List;
@@ -16,13 +17,14 @@ final class ExamplesIT {
         servers.sql(
                 "CREATE TABLE products (sku VARCHAR(20) PRIMARY KEY, price DECIMAL(8, 2), in_stock BOOLEAN, cost DECIMAL(8, 2))",
                 "INSERT INTO products VALUES ('tea', 4, TRUE, 1), ('cup', 9.5, TRUE, 2)");
-        ServiceProcess views = example("view.sql");
+        ServiceProcess killed =
+                servers.processes().service().example("view.sql").start();
         example("publish.sql");
-        servers.awaitView(views.await("STREAMING"), "query1", "{available:2,cheapest:4.0}");
+        servers.awaitView(killed.await("STREAMING"), "query1", "{available:2,cheapest:4.0}");
 
-        views.process().kill();
+        killed.process().kill();
         servers.sql("UPDATE products SET in_stock = FALSE WHERE sku = 'tea'");
-        views.start().await("STREAMING");
+        Service views = killed.inProcess().start().await("STREAMING");
 
         servers.awaitView(views, "products", "{sku:tea,price:4.0,in_stock:false}", "{sku:cup,price:9.5,in_stock:true}");
         servers.awaitView(views, "query1", "{available:1,cheapest:9.5}");
@@ -46,7 +48,7 @@ final class ExamplesIT {
                 List.of(List.of("fall", "0", "0.0"), List.of("spring", "4900", "0.5")));
     }
 
-    private ServiceProcess example(String name) throws IOException {
+    private Service example(String name) throws IOException {
         return servers.service().example(name).start();
     }
 }

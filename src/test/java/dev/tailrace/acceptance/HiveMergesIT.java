@@ -8,6 +8,7 @@ import dev.tailrace.connector.lake.Metastore;
 import dev.tailrace.peers.DuckDb;
 import dev.tailrace.testbed.Await;
 import dev.tailrace.testbed.Child;
+import dev.tailrace.testbed.Service;
 import dev.tailrace.testbed.ServiceProcess;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -43,16 +44,16 @@ final class HiveMergesIT {
     @Test
     @Tag("long")
     void theLogHoldsEachChangeOnceThroughKillsAndMerges() throws Exception {
-        String address = servers.metastore();
+        String address = SharedServers.metastore();
         servers.sql("CREATE TABLE stock (sku VARCHAR(20) PRIMARY KEY, on_hand INT)");
-        ServiceProcess stream = lake.service()
+        ServiceProcess stream = lake.process()
                 .with("TAILRACE_HIVE_METASTORE", address)
                 .with("TAILRACE_FLINK_OPTIONS_EXECUTION_CHECKPOINTING_INTERVAL", "200ms")
                 .example("hive.sql")
                 .start()
                 .await("STREAMING");
         ServiceProcess merge =
-                lake.service().with("TAILRACE_HIVE_METASTORE", address).example("hive-merge.sql");
+                lake.process().with("TAILRACE_HIVE_METASTORE", address).example("hive-merge.sql");
         Random random = new Random();
         try (Repeater writes = new Repeater(servers, WRITES)) {
             for (int round = 0; round < 3; round++) {
@@ -95,12 +96,14 @@ final class HiveMergesIT {
                 assertThat(directory.resolve("_SUCCESS")).exists();
             });
         }
-        assertThat(RealServers.values(servers.service()
+        assertThat(RealServers.values(servers.processes()
+                        .service()
                         .with("TAILRACE_HIVE_METASTORE", address)
                         .script("count.sql", "SELECT COUNT(*) FROM stock_log WHERE sku = 'last';")
                         .sql()))
                 .containsExactly(List.of("1"));
-        Child elsewhere = servers.service()
+        Child elsewhere = servers.processes()
+                .service()
                 .with("TAILRACE_HIVE_METASTORE", address)
                 .example("hive.sql")
                 .command("check");
@@ -118,7 +121,7 @@ final class HiveMergesIT {
                     seed,
                     Files.createDirectories(table.resolve("dt=" + copy % 200)).resolve("part-" + copy));
         }
-        Child merge = lake.service()
+        Child merge = lake.process()
                 .script("merge.sql", EVENTS + "INSERT OVERWRITE TABLE events PARTITION (dt) SELECT * FROM events;")
                 .command("sql");
         Path manifest = table.resolve(".tailrace/rewrite/manifest");
@@ -147,7 +150,8 @@ final class HiveMergesIT {
                 table.replace("n INT", "n TINYINT"),
                 table.replace("7, 3", "7, 2"),
                 table.replace(", sku:STRING", ""))) {
-            Child refused = lake.service().script("merge.sql", wrong + merge).command("sql");
+            Service.Outcome refused =
+                    lake.service().script("merge.sql", wrong + merge).batch();
             assertThat(refused.exitCode()).isEqualTo(1);
             assertThat(refused.output()).contains("has the column", "TABLE_MISMATCH");
         }
@@ -159,8 +163,8 @@ final class HiveMergesIT {
     void mergesThatOverlapTakeTurns() throws Exception {
         lake.sql(EVENTS + "INSERT INTO events VALUES (1, 'a'), (2, 'b');");
         String merges = EVENTS + "INSERT OVERWRITE events SELECT * FROM events;".repeat(6);
-        Child other = lake.service().script("merge.sql", merges).command("sql");
-        lake.sql(merges);
+        Child other = lake.process().script("merge.sql", merges).command("sql");
+        lake.process().script("merge.sql", merges).sql();
         assertThat(other.exitCode()).as(other.output()).isZero();
         assertThat(DuckDb.rows(lake.resolve("events"), "SELECT n FROM t ORDER BY n"))
                 .containsExactly(List.of("1"), List.of("2"));

@@ -9,7 +9,7 @@ import com.google.common.io.RecursiveDeleteOption;
 import dev.tailrace.peers.DuckDb;
 import dev.tailrace.testbed.Await;
 import dev.tailrace.testbed.Child;
-import dev.tailrace.testbed.LakeServers;
+import dev.tailrace.testbed.Service;
 import dev.tailrace.testbed.ServiceProcess;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -33,7 +33,11 @@ final class HiveTablesIT {
 
     @Test
     void aPartitionKeepsItsLettersInAnAsciiLocale() throws Exception {
-        assertThat(lake.sql(EVENTS + "INSERT INTO events VALUES (1, 'Tromsø 東京'); SELECT dt FROM events;"))
+        assertThat(lake.process()
+                        .script(
+                                "batch.sql",
+                                EVENTS + "INSERT INTO events VALUES (1, 'Tromsø 東京'); SELECT dt FROM events;")
+                        .sql())
                 .containsExactly("{\"dt\":\"Tromsø 東京\"}");
     }
 
@@ -67,7 +71,7 @@ final class HiveTablesIT {
                                 "SELECT concat_ws('|', id, value, seen, hex(raw), tags, place.year, day, city) FROM t WHERE id = 1"))
                 .containsExactly(List.of("1|300.00|2025-03-30 02:30:00.123456|00FF|[a, ø]|7|2026-01-31|../a=b/c"));
 
-        Child printed = lake.service()
+        Child printed = lake.process()
                 .script("show.sql", table + "SELECT Id, `value`, city || CHR(10) AS city FROM things ORDER BY Id;")
                 .command("sql");
         assertThat(printed.exitCode()).isZero();
@@ -90,20 +94,20 @@ final class HiveTablesIT {
                 topic, null, "{\"n\":1,\"ts\":\"2026-01-01 10:00:00\"}", "{\"n\":2,\"ts\":\"2026-01-02 10:00:00\"}");
         String script = Scripts.topic("ticks", "n INT, ts TIMESTAMP(3), WATERMARK FOR ts AS ts", "json") + EVENTS
                 + "INSERT INTO events SELECT n, DATE_FORMAT(ts, 'yyyy-MM-dd') FROM ticks;";
-        ServiceProcess stream = lake.service().script("job.sql", script).start().await("STREAMING");
+        ServiceProcess killed = lake.process().script("job.sql", script).start().await("STREAMING");
         Path table = lake.resolve("events");
         Await.until(
                 "the first day is over",
                 RealServers.PATIENCE,
                 () -> Files.exists(table.resolve("dt=2026-01-01/_SUCCESS")));
-        ServiceProcess second = lake.service().script("job.sql", script).start().await("RECOVERING");
+        Service second = lake.service().script("job.sql", script).start().await("RECOVERING");
         assertThat(second.status().at("/error/message").asText()).contains("another service of the same name");
-        stream.process().kill();
+        killed.process().kill();
         assertThat(table.resolve("dt=2026-01-02/_SUCCESS")).doesNotExist();
 
         RealServers.assertStops(second, "TARGET_AHEAD", "lost its state");
         servers.kafka.write(topic, null, "{\"n\":3,\"ts\":\"2026-01-03 10:00:00\"}");
-        stream.start();
+        Service stream = killed.inProcess().start();
         Await.until(
                 "the second day is over",
                 RealServers.PATIENCE,
@@ -117,13 +121,13 @@ final class HiveTablesIT {
 
     @Test
     void bothKindsOfTableWorkOnHdfs() throws Exception {
-        String root = LakeServers.hdfs(servers.scratch);
+        String root = SharedServers.hdfs() + "/" + servers.database;
         servers.kafka.create(servers.topic("ticks"), 1);
         servers.kafka.write(servers.topic("ticks"), null, "{\"n\":1}", "{\"n\":2}");
         String tables =
                 "CREATE TABLE latest (k INT PRIMARY KEY NOT ENFORCED, n INT) WITH ('connector' = 'hudi', 'table.type' = 'MERGE_ON_READ', 'path' = '"
                         + root + "/latest');" + EVENTS;
-        ServiceProcess stream = lake.service()
+        Service stream = lake.service()
                 .with("TAILRACE_WAREHOUSE", root + "/warehouse")
                 .script(
                         "job.sql",
@@ -153,7 +157,8 @@ final class HiveTablesIT {
     void aPipelineWithNoLakeLoadsNoneOfItsLibraries() throws Exception {
         servers.sql("CREATE TABLE t (id INT PRIMARY KEY)");
         Path log = servers.scratch.directory("log").resolve("classes.log");
-        servers.tableMode("t")
+        servers.processes()
+                .tableMode("t")
                 .with("TAILRACE_JAVA_OPTIONS", RealServers.JAVA_OPTIONS + " -Xlog:class+init=info:file=" + log)
                 .start()
                 .await("STREAMING")

@@ -38,7 +38,7 @@ final class HttpIT {
     @BeforeEach
     void createTable() throws Exception {
         servers.sql("CREATE TABLE t (id INT PRIMARY KEY, n INT)", "INSERT INTO t VALUES (1, 1), (2, 2)");
-        service = servers.tableMode("t").with("TAILRACE_NAME", "the \"t\" table");
+        service = servers.processes().tableMode("t").with("TAILRACE_NAME", "the \"t\" table");
     }
 
     @Test

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
-import dev.tailrace.testbed.Child;
+import dev.tailrace.testbed.Service;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
@@ -39,12 +39,12 @@ final class HudiBatchesIT {
                 .map(Iterables::getOnlyElement)
                 .containsExactly("first", "newer", "tie", "first", "newer", "tie");
 
-        Child changelog = lake.service()
+        Service.Outcome changelog = lake.service()
                 .script(
                         "job.sql",
                         Scripts.upsertTopic("t", columns)
                                 + inBothTypes(columns, "INSERT INTO lake SELECT * FROM t;", precombine))
-                .command("check");
+                .check();
         assertThat(changelog.exitCode()).isEqualTo(1);
         assertThat(changelog.output())
                 .contains(
@@ -74,7 +74,7 @@ final class HudiBatchesIT {
         String table = hudi("id INT PRIMARY KEY NOT ENFORCED, word STRING", "", "COPY_ON_WRITE");
         lake.sql(table + "INSERT INTO lake VALUES (1, 'first');");
 
-        assertThat(lake.service()
+        assertThat(lake.process()
                         .with("TAILRACE_JAVA_OPTIONS", RealServers.JAVA_OPTIONS + " -Duser.timezone=America/New_York")
                         .script("batch.sql", table + "INSERT INTO lake VALUES (1, 'second'); SELECT word FROM lake;")
                         .sql())

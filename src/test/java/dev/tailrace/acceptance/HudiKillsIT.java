@@ -33,6 +33,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.parallel.ResourceLock;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -58,8 +59,8 @@ final class HudiKillsIT {
     @Tag("long")
     @ValueSource(strings = {"tickets", "tickets_topic"})
     void theExampleStaysEqualToItsTableThroughKills(String input) throws Exception {
-        String address = servers.metastore();
-        ServiceProcess writer = lake.service()
+        String address = SharedServers.metastore();
+        ServiceProcess writer = lake.process()
                 .example("hudi.sql")
                 .with("LAKE_INPUT", input)
                 .with("COMMITS_PER_COMPACTION", "1")
@@ -75,7 +76,7 @@ final class HudiKillsIT {
                             .getInputFormat())
                     .endsWith("HoodieParquetRealtimeInputFormat");
         }
-        ServiceProcess byName = lake.service()
+        ServiceProcess byName = lake.process()
                 .with("TAILRACE_HIVE_METASTORE", address)
                 .script(
                         "read.sql",
@@ -88,6 +89,7 @@ final class HudiKillsIT {
 
     @ParameterizedTest
     @ValueSource(strings = {"COPY_ON_WRITE", "MERGE_ON_READ"})
+    @ResourceLock(SharedServers.METASTORE_LOCK)
     void rowsMoveBetweenPartitions(String type) throws Exception {
         String table = hudi(
                 COLUMNS,
@@ -96,10 +98,10 @@ final class HudiKillsIT {
                 "'hoodie.bucket.index.num.buckets' = '2'",
                 "'hive_sync.enable' = 'true'",
                 "'hive_sync.db' = '${DB}'",
-                "'hive_sync.metastore.uris' = '" + servers.metastore() + "'");
-        writeAndKill(lake.service().script("job.sql", copyTickets(table)), table, 8);
+                "'hive_sync.metastore.uris' = '" + SharedServers.metastore() + "'");
+        writeAndKill(lake.process().script("job.sql", copyTickets(table)), table, 8);
 
-        try (Metastore metastore = new Metastore(servers.metastore())) {
+        try (Metastore metastore = new Metastore(SharedServers.metastore())) {
             assertThat(metastore.partitions(metastore
                             .table(servers.database, type.equals("COPY_ON_WRITE") ? "lake" : "lake_ro")
                             .orElseThrow()))
@@ -119,7 +121,7 @@ final class HudiKillsIT {
         String copied = hudi(COLUMNS, "PARTITIONED BY (queue)", "COPY_ON_WRITE")
                 .replace("/tickets'", "/copied'")
                 .replace("TABLE lake", "TABLE copied");
-        ServiceProcess writer = lake.service()
+        ServiceProcess writer = lake.process()
                 .script(
                         "job.sql",
                         Scripts.captured("tickets", COLUMNS) + merged + copied
@@ -155,7 +157,7 @@ final class HudiKillsIT {
 
     /** Kills the writer twice and a streaming reader once, and then finds the stream and the batch equal to MySQL. */
     private void writeAndKill(ServiceProcess writer, String table, int leastCheckpoints) throws Exception {
-        ServiceProcess reader = lake.service()
+        ServiceProcess reader = lake.process()
                 .script("view.sql", streaming(table) + IN_LAKE + ";")
                 .start();
         writer.start().await("STREAMING");

@@ -9,7 +9,7 @@ import static dev.tailrace.acceptance.HudiScripts.streaming;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tailrace.testbed.Await;
-import dev.tailrace.testbed.ServiceProcess;
+import dev.tailrace.testbed.Service;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -37,11 +37,11 @@ final class HudiStreamsIT {
     void filesStayFewAndAReaderThatFallsBehindSaysSo() throws Exception {
         String table =
                 hudi(COLUMNS, "", "MERGE_ON_READ", "'clean.retain_commits' = '3'", "'compaction.delta_commits' = '2'");
-        ServiceProcess writer = lake.service()
+        Service writer = lake.service()
                 .script("job.sql", "SET execution.checkpointing.interval=50ms;" + copyTickets(table))
                 .start()
                 .await("STREAMING");
-        ServiceProcess reader = lake.service()
+        Service reader = lake.service()
                 .script("view.sql", streaming(table) + "SELECT COUNT(*) AS n FROM lake;")
                 .start()
                 .await("STREAMING");
@@ -55,7 +55,7 @@ final class HudiStreamsIT {
                     () -> writer.status().at("/lastCheckpoint/id").asLong() > from + 100 && writes.runs() > 100);
         }
         assertThat(writer.pause().status().path("restarts").asInt())
-                .as(writer.process().output())
+                .as(writer.log())
                 .isZero();
 
         assertThat(lake.resolve("tickets").toFile().list()).as("data files").hasSizeLessThan(120);
@@ -87,7 +87,7 @@ final class HudiStreamsIT {
     @Test
     void aRowThatGoesBetweenEmptyAndNullStays() throws Exception {
         String table = hudi(COLUMNS, "PARTITIONED BY (queue)", "MERGE_ON_READ");
-        ServiceProcess writer =
+        Service writer =
                 lake.service().script("job.sql", copyTickets(table)).start().await("STREAMING");
         servers.sql(
                 "BEGIN",
@@ -105,7 +105,7 @@ final class HudiStreamsIT {
 
     @Test
     void theRateLimitHolds() throws Exception {
-        ServiceProcess writer = lake.service()
+        Service writer = lake.service()
                 .script("job.sql", copyTickets(hudi(COLUMNS, "", "MERGE_ON_READ", "'write.rate.limit' = '100'")))
                 .start()
                 .await("STREAMING");

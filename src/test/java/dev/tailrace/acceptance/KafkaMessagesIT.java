@@ -5,6 +5,7 @@ import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.equalTo;
 
 import com.google.common.collect.Iterables;
+import dev.tailrace.testbed.Service;
 import dev.tailrace.testbed.ServiceProcess;
 import io.restassured.RestAssured;
 import java.util.List;
@@ -24,7 +25,7 @@ final class KafkaMessagesIT {
     @Test
     void eachFormatShowsTheSameChangesItsOwnWay() throws Exception {
         servers.sql("CREATE TABLE t (id INT PRIMARY KEY, price DECIMAL(12, 2))", "INSERT INTO t VALUES (1, 300)");
-        ServiceProcess service = servers.service()
+        Service service = servers.service()
                 .script(
                         "formats.sql",
                         Scripts.captured("t", KEYED)
@@ -44,7 +45,7 @@ final class KafkaMessagesIT {
                 .await("STREAMING");
         servers.sql("UPDATE t SET price = 5", "UPDATE t SET price = 0", "UPDATE t SET id = 2");
         servers.messages("changelog", 7);
-        service.call("POST", "/pipeline/pause");
+        service.pause();
 
         assertThat(valuesOf("changelog", 1))
                 .containsExactly(
@@ -81,7 +82,8 @@ final class KafkaMessagesIT {
     @Test
     void waitsForATopicAndReadsItFromTheStart() throws Exception {
         servers.sql("CREATE TABLE sums (k VARCHAR(8) PRIMARY KEY, n BIGINT)");
-        ServiceProcess service = servers.service()
+        ServiceProcess service = servers.processes()
+                .service()
                 .script(
                         "sums.sql",
                         Scripts.topic("events", "k STRING, n BIGINT", "json", "'properties.group.id' = 'new'")

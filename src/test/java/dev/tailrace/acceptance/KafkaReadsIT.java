@@ -6,6 +6,7 @@ import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.equalTo;
 
 import dev.tailrace.testbed.Await;
+import dev.tailrace.testbed.Service;
 import dev.tailrace.testbed.ServiceProcess;
 import io.restassured.RestAssured;
 import java.util.List;
@@ -40,7 +41,7 @@ final class KafkaReadsIT {
             return servers.kafka.read(topic).get(0).offset() == 2
                     && servers.kafka.read(topic).get(1).offset() == 4;
         });
-        ServiceProcess service = servers.run(Scripts.topic(
+        Service service = servers.run(Scripts.topic(
                         "log",
                         "seen BIGINT METADATA FROM 'offset' VIRTUAL, " + KEYED,
                         "changelog-json",
@@ -77,7 +78,7 @@ final class KafkaReadsIT {
         servers.sql("CREATE TABLE t (id INT PRIMARY KEY, n INT)", "INSERT INTO t VALUES (1, 1)");
         servers.kafka.create(servers.topic("t"), 1);
         servers.tableMode("t").start().await("STREAMING");
-        ServiceProcess reader = servers.run(Scripts.topic("t", KEYED, "debezium-json") + "SELECT * FROM t;");
+        Service reader = servers.run(Scripts.topic("t", KEYED, "debezium-json") + "SELECT * FROM t;");
         servers.awaitView(reader, "t", "{id:1,n:1}");
 
         reader.pause();
@@ -98,8 +99,7 @@ final class KafkaReadsIT {
         String topic = servers.topic("events");
         servers.kafka.create(topic, 1);
         servers.kafka.write(topic, null, "{\"n\":1}");
-        ServiceProcess reader =
-                servers.run(Scripts.topic("events", "n INT", "json") + "SELECT SUM(n) AS n FROM events;");
+        Service reader = servers.run(Scripts.topic("events", "n INT", "json") + "SELECT SUM(n) AS n FROM events;");
         servers.awaitView(reader, "query1", "{n:1}");
         reader.pause();
         servers.kafka.call(admin -> admin.deleteTopics(List.of(topic)).all());
@@ -111,7 +111,7 @@ final class KafkaReadsIT {
     @Test
     void aTotalWithTheTimeOfDayStaysOneRow() throws Exception {
         servers.kafka.create(servers.topic("events"), 1);
-        ServiceProcess reader = servers.run(Scripts.topic("events", "n INT", "json")
+        Service reader = servers.run(Scripts.topic("events", "n INT", "json")
                 + "SELECT SUM(n) AS n, CURRENT_TIMESTAMP AS seen FROM events;");
         for (int sum = 1; sum <= 2; sum++) {
             int expected = sum;
@@ -119,9 +119,9 @@ final class KafkaReadsIT {
             Await.until(
                     "the view has it",
                     RealServers.PATIENCE,
-                    () -> reader.call("GET", "/views/query1").at("/rows/0/n").asInt() == expected);
+                    () -> reader.view("query1").at("/rows/0/n").asInt() == expected);
         }
-        assertThat(reader.call("GET", "/views/query1").path("total").asInt()).isEqualTo(1);
+        assertThat(reader.view("query1").path("total").asInt()).isEqualTo(1);
     }
 
     /** K8. */
@@ -131,11 +131,11 @@ final class KafkaReadsIT {
         servers.kafka.create(topic, 1);
         servers.kafka.write(topic, "k", "{\"n\":1}", "{oops", "{\"n\":\"abc\"}", null, "{\"n\":2}");
         String select = "SELECT SUM(n) AS n FROM events;";
-        ServiceProcess service = servers.service()
-                .script("job.sql", Scripts.topic("events", "n INT", "json") + select)
-                .start();
-        RealServers.assertStops(service, "RECORD_UNREADABLE", topic + ", partition 0, at offset 1");
-        service.process().terminate();
+        ServiceProcess service =
+                servers.processes().service().script("job.sql", Scripts.topic("events", "n INT", "json") + select);
+        Service strict = service.inProcess().start();
+        RealServers.assertStops(strict, "RECORD_UNREADABLE", topic + ", partition 0, at offset 1");
+        strict.stop();
 
         service.script(
                         "job.sql",
@@ -169,9 +169,8 @@ final class KafkaReadsIT {
         servers.kafka.create(topic, 1);
         servers.kafka.write(topic, key(1), "{\"id\":1,\"n\":1}", null);
         servers.kafka.write(topic, key(2), "{\"id\":2,\"n\":1}", "{\"id\":2,\"n\":2}");
-        ServiceProcess service =
-                servers.run(Scripts.upsertTopic("latest", KEYED, "'scan.startup.mode' = 'earliest-offset'")
-                        + "SELECT * FROM latest;");
+        Service service = servers.run(Scripts.upsertTopic("latest", KEYED, "'scan.startup.mode' = 'earliest-offset'")
+                + "SELECT * FROM latest;");
         servers.awaitView(service, "latest", "{id:2,n:2}");
 
         servers.kafka.call(admin -> admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(2)))
@@ -183,7 +182,7 @@ final class KafkaReadsIT {
     @Test
     void aViewPastItsLimitSaysSoAndTheJobGoesOn() throws Exception {
         ServiceProcess service =
-                servers.service().script("job.sql", """
+                servers.processes().service().script("job.sql", """
                 CREATE TABLE many (n INT) WITH ('connector' = 'datagen', 'fields.n.kind' = 'sequence', 'fields.n.start' = '0', 'fields.n.end' = '100000', 'rows-per-second' = '1000000');
                 SELECT * FROM many;
                 SELECT n FROM many WHERE n < 5;

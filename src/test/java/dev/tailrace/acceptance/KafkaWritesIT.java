@@ -1,14 +1,15 @@
 package dev.tailrace.acceptance;
 
-import static com.google.common.collect.MoreCollectors.onlyElement;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Iterables;
+import com.google.common.collect.ObjectArrays;
 import dev.tailrace.testbed.Await;
+import dev.tailrace.testbed.Service;
 import dev.tailrace.testbed.ServiceProcess;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -56,25 +57,23 @@ final class KafkaWritesIT {
     /** K3. */
     @Test
     void aTransactionThatTimedOutIsNoticedAndMadeGood() throws Exception {
-        ServiceProcess service = killedBeforeItsCommit("'properties.transaction.timeout.ms' = '4000'");
-        Await.sleep(Duration.ofSeconds(6));
+        Service service = killedBeforeItsCommit("'properties.transaction.timeout.ms' = '10000'");
+        Await.until(
+                "Kafka has given it up",
+                RealServers.PATIENCE,
+                () -> openTransactions().isEmpty());
         assertThat(servers.kafka.read(servers.topic("t_copy"))).hasSize(1);
 
         service.start().await("STREAMING");
-        assertThat(service.process().output()).contains("TOPIC_BEHIND");
+        assertThat(service.log()).contains("TOPIC_BEHIND");
         assertThat(servers.changes("t_copy", 2)).containsExactlyInAnyOrder("r {id:1,n:0}", "c {id:2,n:0}");
     }
 
     /** Until such a transaction times out, the repair cannot read the topic to its end. */
     @Test
     void aRepairDoesNotWaitForALaterTransactionUnderASavedId() throws Exception {
-        ServiceProcess service = killedBeforeItsCommit("'sink.transactional-id-prefix' = '${DB}'");
-        String savedId = servers.kafka.call(admin -> admin.listTransactions().all()).stream()
-                .filter(transaction -> transaction.state() == TransactionState.ONGOING)
-                .map(TransactionListing::transactionalId)
-                .filter(id -> id.startsWith(servers.database + "-"))
-                .collect(onlyElement());
-
+        Service service = killedBeforeItsCommit();
+        String savedId = Iterables.getOnlyElement(openTransactions());
         try (KafkaProducer<String, String> laterRun = new KafkaProducer<>(
                 Map.of(
                         "bootstrap.servers",
@@ -98,12 +97,11 @@ final class KafkaWritesIT {
     /** K3. */
     @Test
     void anOlderSavepointDoesNotPublishTwice() throws Exception {
-        ServiceProcess first = servers.tableMode("t").start().await("STREAMING");
-        String savepoint =
-                first.call("POST", "/pipeline/savepoints").path("path").asText();
+        Service first = servers.tableMode("t").start().await("STREAMING");
+        String savepoint = first.savepoint();
         servers.sql("INSERT INTO t VALUES (2, 0, NULL)");
         servers.messages("t", 2);
-        first.process().terminate();
+        first.stop();
 
         RealServers.assertStops(
                 servers.tableMode("t")
@@ -119,9 +117,9 @@ final class KafkaWritesIT {
         String script = Scripts.captured("t", "id INT, PRIMARY KEY (id) NOT ENFORCED")
                 + Scripts.topic("odd", "id INT", "changelog-json")
                 + "INSERT INTO odd SELECT id FROM t WHERE MOD(id, 2) = 1;";
-        servers.run(script).process().terminate();
+        servers.run(script).stop();
 
-        ServiceProcess second = servers.service().script("job.sql", script).start();
+        Service second = servers.service().script("job.sql", script).start();
         RealServers.assertStops(second, "TOPIC_AHEAD", "lost its state");
         assertThat(servers.kafka.read(servers.topic("odd"))).hasSize(1);
 
@@ -154,7 +152,7 @@ final class KafkaWritesIT {
         servers.kafka.create(servers.topic("keyless"), 1, Map.of("cleanup.policy", "compact"));
         servers.kafka.create(servers.topic("events"), 1);
         servers.kafka.write(servers.topic("events"), null, "{\"n\":1}");
-        ServiceProcess service = servers.service()
+        Service service = servers.service()
                 .script(
                         "job.sql",
                         Scripts.topic("events", "n INT", "json") + Scripts.topic("keyless", "n INT", "json")
@@ -168,7 +166,7 @@ final class KafkaWritesIT {
     void aLargeRowIsDeliveredOnceTheTopicAllowsIt() throws Exception {
         byte[] noise = new byte[3 << 19];
         new Random(1).nextBytes(noise);
-        ServiceProcess service = servers.tableMode("t").start().await("STREAMING");
+        Service service = servers.tableMode("t").start().await("STREAMING");
         servers.sql("INSERT INTO t VALUES (2, 0, '" + HexFormat.of().formatHex(noise) + "')");
 
         RealServers.assertStops(service, "MESSAGE_TOO_LARGE", "{\"id\":2} has 3145");
@@ -181,11 +179,20 @@ final class KafkaWritesIT {
         servers.awaitEqual("t");
     }
 
+    private List<String> openTransactions() {
+        return servers.kafka.call(admin -> admin.listTransactions().all()).stream()
+                .filter(transaction -> transaction.state() == TransactionState.ONGOING)
+                .map(TransactionListing::transactionalId)
+                .filter(id -> id.startsWith(servers.database + "-"))
+                .toList();
+    }
+
     /** Its newest checkpoint holds the row with id 2, in a transaction on {@code t_copy} that is still open. */
-    private ServiceProcess killedBeforeItsCommit(String sinkOption) throws Exception {
+    private Service killedBeforeItsCommit(String... sinkOptions) throws Exception {
         String columns = "id INT, n INT, PRIMARY KEY (id) NOT ENFORCED";
         // A savepoint is a complete checkpoint that Flink does not commit.
-        ServiceProcess service = servers.service()
+        ServiceProcess service = servers.processes()
+                .service()
                 .script(
                         "job.sql",
                         "SET execution.checkpointing.interval=5min;" + Scripts.captured("t", columns)
@@ -193,8 +200,9 @@ final class KafkaWritesIT {
                                         "t_copy",
                                         columns,
                                         "debezium-json",
-                                        "'debezium-json.envelope' = 'full'",
-                                        sinkOption)
+                                        ObjectArrays.concat(
+                                                "'debezium-json.envelope' = 'full', 'sink.transactional-id-prefix' = '${DB}'",
+                                                sinkOptions))
                                 + "INSERT INTO t_copy SELECT * FROM t;")
                 .start()
                 .await("STREAMING");
@@ -207,6 +215,6 @@ final class KafkaWritesIT {
                 service.call("POST", "/pipeline/savepoints").path("path").asText());
         service.process().kill();
         Files.move(savepoint, service.stateDirectory().resolve("checkpoints").resolve(savepoint.getFileName()));
-        return service;
+        return service.inProcess();
     }
 }

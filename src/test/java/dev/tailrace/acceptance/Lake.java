@@ -1,5 +1,6 @@
 package dev.tailrace.acceptance;
 
+import dev.tailrace.testbed.Service;
 import dev.tailrace.testbed.ServiceProcess;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -19,9 +20,15 @@ final class Lake {
         return directory.resolve(path);
     }
 
-    /** The space in the directory's name and the ASCII locale must make no difference. */
-    ServiceProcess service() throws IOException {
-        return servers.service()
+    /** The space in the directory's name must make no difference. */
+    Service service() throws IOException {
+        return servers.service().with("LAKE", directory.toString()).with("TAILRACE_WAREHOUSE", directory.toString());
+    }
+
+    /** Nor must the ASCII locale. */
+    ServiceProcess process() throws IOException {
+        return servers.processes()
+                .service()
                 .with("LAKE", directory.toString())
                 .with("TAILRACE_WAREHOUSE", directory.toString())
                 .with("LC_ALL", "C");

@@ -6,9 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tailrace.engine.SavedState;
 import dev.tailrace.engine.StatePaths;
 import dev.tailrace.testbed.Await;
-import dev.tailrace.testbed.Child;
-import dev.tailrace.testbed.LakeServers;
-import dev.tailrace.testbed.MySql;
+import dev.tailrace.testbed.Kafka;
+import dev.tailrace.testbed.Service;
 import dev.tailrace.testbed.ServiceProcess;
 import io.restassured.RestAssured;
 import java.io.IOException;
@@ -16,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.BeforeEach;
@@ -37,10 +37,13 @@ final class LifecycleIT {
 
     @Test
     void aPausedServiceStaysPausedAndSilentThroughARestart() throws Exception {
-        ServiceProcess service = servers.tableMode("t").start().await("STREAMING");
-        service.call("POST", "/pipeline/pause");
+        ServiceProcess service = servers.processes().tableMode("t");
+        servers.ownAccount(service);
+        service.start().await("STREAMING").pause();
         assertThat(servers.kafka.read(servers.topic("t"))).hasSize(1);
-        assertThat(servers.serviceConnections()).isZero();
+        assertThat(servers.mysql.rows(
+                        "SELECT id FROM performance_schema.processlist WHERE user = '" + servers.database + "'"))
+                .isEmpty();
 
         servers.sql("INSERT INTO t VALUES (2, 2)");
         service.process().kill();
@@ -60,7 +63,8 @@ final class LifecycleIT {
 
     @Test
     void sigtermCommitsWhatIsInFlight() throws Exception {
-        ServiceProcess service = servers.service()
+        ServiceProcess service = servers.processes()
+                .service()
                 .script("copy.sql", "SET execution.checkpointing.interval=5min;" + COPY)
                 .start()
                 .await("STREAMING");
@@ -80,11 +84,12 @@ final class LifecycleIT {
 
     @Test
     void refusesStateThatItCannotGoOnFrom() throws Exception {
-        ServiceProcess service =
-                servers.service().script("copy.sql", COPY).start().await("STREAMING");
-        service.pause().resume().await("STREAMING");
-        assertRefused(service, "STATE_LOCKED");
-        service.process().kill();
+        ServiceProcess killed =
+                servers.processes().service().script("copy.sql", COPY).start().await("STREAMING");
+        killed.pause().resume().await("STREAMING");
+        assertRefused(killed, "STATE_LOCKED");
+        killed.process().kill();
+        Service service = killed.inProcess();
 
         assertRefused(service.script("copy.sql", COPY.replace("FROM t", "FROM t WHERE n > 5")), "STATE_MISMATCH");
         service.script("copy.sql", COPY);
@@ -114,9 +119,9 @@ final class LifecycleIT {
 
     @Test
     void aSavepointTakenInAPauseMovesThePipeline() throws Exception {
-        ServiceProcess old = servers.service().script("copy.sql", COPY).start().await("STREAMING");
-        old.call("POST", "/pipeline/pause");
-        String savepoint = old.call("POST", "/pipeline/savepoints").path("path").asText();
+        Service old = servers.service().script("copy.sql", COPY).start().await("STREAMING");
+        old.pause();
+        String savepoint = old.savepoint();
         servers.sql("UPDATE t SET n = 2");
 
         servers.service()
@@ -131,9 +136,10 @@ final class LifecycleIT {
 
     @Test
     void checkpointsOnHdfsOutlastKillsAndTheStateDirectory() throws Exception {
-        String hdfs = LakeServers.hdfs(servers.scratch) + "/state";
+        String hdfs = SharedServers.hdfs() + "/" + servers.database;
         String counts = COPY + "SELECT n, COUNT(*) AS seen FROM t GROUP BY n;";
-        ServiceProcess first = servers.service()
+        ServiceProcess first = servers.processes()
+                .service()
                 .script("copy.sql", counts)
                 .with("TAILRACE_CHECKPOINT_DIR", hdfs)
                 .start()
@@ -148,7 +154,7 @@ final class LifecycleIT {
         assertThat(first.stateDirectory().resolve("checkpoints")).isEmptyDirectory();
         first.process().kill();
 
-        ServiceProcess second = servers.service().script("copy.sql", counts).with("TAILRACE_CHECKPOINT_DIR", hdfs);
+        Service second = servers.service().script("copy.sql", counts).with("TAILRACE_CHECKPOINT_DIR", hdfs);
         assertRefused(second, "belong to another state directory");
         org.apache.flink.core.fs.Path owners = new org.apache.flink.core.fs.Path(hdfs, "copy/owners");
         owners.getFileSystem().delete(owners, true);
@@ -159,8 +165,8 @@ final class LifecycleIT {
 
     @Test
     void jobsLeaveNoThreadsBehind() throws Exception {
-        ServiceProcess service =
-                servers.run(COPY + Scripts.target("kept", COLUMNS) + "INSERT INTO kept SELECT * FROM copy;");
+        ServiceProcess service = servers.processes()
+                .run(COPY + Scripts.target("kept", COLUMNS) + "INSERT INTO kept SELECT * FROM copy;");
         for (int pause = 0; pause < 3; pause++) {
             service.pause().resume().await("STREAMING");
         }
@@ -173,35 +179,28 @@ final class LifecycleIT {
 
     @Test
     void aBoundedJobFinishesOnce() throws Exception {
-        ServiceProcess service = servers.tableMode("t")
+        ServiceProcess service = servers.processes()
+                .tableMode("t")
                 .with("TAILRACE_STARTUP_MODE", "snapshot")
                 .start()
                 .await("FINISHED");
         service.process().kill();
-        service.start().await("FINISHED");
+        service.inProcess().start().await("FINISHED");
         assertThat(servers.kafka.read(servers.topic("t"))).hasSize(1);
     }
 
     @Test
     void ridesOutServersThatAreAwayAndComeBack() throws Exception {
+        servers.ownMySql(Optional.empty());
+        servers.kafka = Kafka.start(servers.scratch);
+        createTable();
         servers.mysql.stop();
-        ServiceProcess service = servers.tableMode("t");
-        try {
-            service.start().await("RECOVERING");
-            assertThat(service.status().at("/error/code").asText()).isEqualTo("MYSQL_UNREACHABLE");
-            RestAssured.given()
-                    .port(service.port())
-                    .get("/q/health/ready")
-                    .then()
-                    .statusCode(503);
-            RestAssured.given()
-                    .port(service.port())
-                    .get("/q/health/live")
-                    .then()
-                    .statusCode(200);
-        } finally {
-            servers.mysql.startAgain();
-        }
+        ServiceProcess service = servers.processes().tableMode("t");
+        service.start().await("RECOVERING");
+        assertThat(service.status().at("/error/code").asText()).isEqualTo("MYSQL_UNREACHABLE");
+        RestAssured.given().port(service.port()).get("/q/health/ready").then().statusCode(503);
+        RestAssured.given().port(service.port()).get("/q/health/live").then().statusCode(200);
+        servers.mysql.startAgain();
         service.await("STREAMING");
 
         servers.kafka.kill();
@@ -216,12 +215,12 @@ final class LifecycleIT {
 
     private String connectionsEverMade() throws SQLException {
         return servers.mysql
-                .rows("SELECT total_connections FROM performance_schema.users WHERE user = '" + MySql.USER + "'")
+                .rows("SELECT total_connections FROM performance_schema.users WHERE user = '" + servers.database + "'")
                 .toString();
     }
 
-    private static void assertRefused(ServiceProcess service, String reason) throws IOException {
-        Child refused = service.command("run");
+    private static void assertRefused(Service service, String reason) throws IOException {
+        Service.Outcome refused = service.runToItsEnd();
         assertThat(refused.exitCode()).isEqualTo(1);
         assertThat(refused.output()).contains(reason, "fix: ").doesNotContain("\tat ");
     }

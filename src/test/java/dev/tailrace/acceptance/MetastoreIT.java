@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tailrace.connector.lake.Metastore;
 import dev.tailrace.testbed.Scratch;
-import dev.tailrace.testbed.ServiceProcess;
+import dev.tailrace.testbed.Service;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
@@ -15,6 +15,7 @@ import org.apache.hadoop.hive.metastore.api.Partition;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** The metastore's entries of Hive and Hudi tables. */
 final class MetastoreIT {
@@ -29,11 +30,12 @@ final class MetastoreIT {
     }
 
     @Test
+    @ResourceLock(SharedServers.METASTORE_LOCK)
     void aNewEntryGetsThePartitionsThatAreThere() throws Exception {
         Files.createFile(
                 Files.createDirectories(lake.resolve("older/dt=before")).resolve("part-0"));
         lake.service()
-                .with("TAILRACE_HIVE_METASTORE", servers.metastore())
+                .with("TAILRACE_HIVE_METASTORE", SharedServers.metastore())
                 .script("batch.sql", (EVENTS + "INSERT INTO events VALUES (1, 'now');").replace("events", "older"))
                 .sql();
 
@@ -41,6 +43,7 @@ final class MetastoreIT {
     }
 
     @Test
+    @ResourceLock(SharedServers.METASTORE_LOCK)
     void aNewColumnReachesTheOlderPartitions() throws Exception {
         String table = hudi(
                 "id INT PRIMARY KEY NOT ENFORCED, city STRING",
@@ -51,7 +54,7 @@ final class MetastoreIT {
                 "'hive_sync.table' = 'cities'");
         String wider = table.replace("TABLE lake", "TABLE wider").replace("city STRING", "city STRING, added INT");
         lake.service()
-                .with("TAILRACE_HIVE_METASTORE", servers.metastore())
+                .with("TAILRACE_HIVE_METASTORE", SharedServers.metastore())
                 .script(
                         "batch.sql",
                         table + wider
@@ -68,7 +71,7 @@ final class MetastoreIT {
     @Test
     void aMetastoreThatIsAwayIsWaitedFor() throws Exception {
         servers.sql("CREATE TABLE stock (sku VARCHAR(20) PRIMARY KEY, on_hand INT)");
-        ServiceProcess stream = lake.service()
+        Service stream = lake.service()
                 .with("TAILRACE_HIVE_METASTORE", "thrift://127.0.0.1:" + Scratch.freePort())
                 .example("hive.sql")
                 .start()
@@ -77,7 +80,7 @@ final class MetastoreIT {
     }
 
     private List<Partition> partitions(String database, String table) throws IOException {
-        try (Metastore metastore = new Metastore(servers.metastore())) {
+        try (Metastore metastore = new Metastore(SharedServers.metastore())) {
             return metastore.partitions(metastore.table(database, table).orElseThrow());
         }
     }

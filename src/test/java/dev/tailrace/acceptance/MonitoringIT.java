@@ -36,8 +36,8 @@ final class MonitoringIT {
     void everyQueryOfTheDashboardHasData() throws Exception {
         String columns = "id INT, PRIMARY KEY (id) NOT ENFORCED";
         servers.sql("CREATE TABLE t (id INT PRIMARY KEY)", "INSERT INTO t VALUES (1)");
-        ServiceProcess service =
-                servers.run(Scripts.captured("t", columns) + Scripts.topic("copy", columns, "changelog-json")
+        ServiceProcess service = servers.processes()
+                .run(Scripts.captured("t", columns) + Scripts.topic("copy", columns, "changelog-json")
                         + "INSERT INTO copy SELECT * FROM t; SELECT * FROM copy;");
         Path home = servers.scratch.directory("prometheus");
         String address = "127.0.0.1:" + Scratch.freePort();

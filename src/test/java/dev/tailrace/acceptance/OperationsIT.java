@@ -7,6 +7,7 @@ import dev.tailrace.connector.mysql.server.Queries;
 import dev.tailrace.testbed.Await;
 import dev.tailrace.testbed.Child;
 import dev.tailrace.testbed.Proxy;
+import dev.tailrace.testbed.Service;
 import dev.tailrace.testbed.ServiceProcess;
 import io.restassured.RestAssured;
 import java.io.File;
@@ -34,9 +35,9 @@ final class OperationsIT {
                 "--binlog-expire-logs-seconds=600");
         servers.sql("CREATE TABLE t (id INT)");
 
-        Child check = servers.tableMode("t")
+        Service.Outcome check = servers.tableMode("t")
                 .with("TAILRACE_KAFKA_PROPERTIES_TRANSACTION_TIMEOUT_MS", "1000000")
-                .command("check");
+                .check();
 
         assertThat(check.exitCode()).isOne();
         assertThat(check.output())
@@ -58,7 +59,7 @@ final class OperationsIT {
         servers.ownMySql(Optional.empty(), "--net-write-timeout=1");
         servers.mysql.allowWrites(servers.database);
         servers.sql("CREATE TABLE t (id INT PRIMARY KEY, word TEXT)");
-        ServiceProcess service = servers.run(Scripts.captured("t", COLUMNS)
+        Service service = servers.run(Scripts.captured("t", COLUMNS)
                 + Scripts.target("sizes", "k INT, n BIGINT, PRIMARY KEY (k) NOT ENFORCED")
                 + "INSERT INTO sizes SELECT 0, COUNT(*) FROM t;");
         Await.sleep(Duration.ofSeconds(4));
@@ -89,7 +90,8 @@ final class OperationsIT {
     void aSilentNetworkIsNoticed() throws Exception {
         servers.sql("CREATE TABLE t (id INT PRIMARY KEY)");
         try (Proxy proxy = new Proxy(servers.mysql.port())) {
-            ServiceProcess service = servers.tableMode("t")
+            ServiceProcess service = servers.processes()
+                    .tableMode("t")
                     .with("TAILRACE_MYSQL_PORT", String.valueOf(proxy.port()))
                     .start()
                     .await("STREAMING");
@@ -116,7 +118,8 @@ final class OperationsIT {
         String script = Scripts.captured("t", COLUMNS)
                 + "CREATE TABLE sums (k INT, n INT, PRIMARY KEY (k) NOT ENFORCED) WITH ('connector' = 'jdbc', 'table-name' = 'sums', 'url' = 'jdbc:mysql://${MYSQL_HOST}:${MYSQL_PORT}/${DB}?user=${DB}&password=${MYSQL_PASSWORD}');"
                 + "INSERT INTO sums SELECT 0, SUM(CAST(word AS INT)) FROM t;";
-        ServiceProcess service = servers.service()
+        ServiceProcess service = servers.processes()
+                .service()
                 .script("job.sql", script)
                 .with("MYSQL_USER", user)
                 .with("MYSQL_PASSWORD", "first-secret")
@@ -157,13 +160,14 @@ final class OperationsIT {
     void checkSaysBesideTheRunningServiceWhetherAnEditFits() throws Exception {
         servers.sql("CREATE TABLE t (id INT PRIMARY KEY, word TEXT)");
         String script = Scripts.captured("t", COLUMNS) + "SELECT word FROM t;";
-        ServiceProcess service = servers.run(script);
+        Service service = servers.run(script);
 
-        Child reworded = service.script("job.sql", "-- words\n" + script).command("check");
+        Service.Outcome reworded =
+                service.script("job.sql", "-- words\n" + script).check();
         assertThat(reworded.exitCode()).isZero();
         assertThat(reworded.output()).contains("it fits the saved state");
-        Child changed = service.script("job.sql", script.replace("SELECT word", "SELECT UPPER(word)"))
-                .command("check");
+        Service.Outcome changed = service.script("job.sql", script.replace("SELECT word", "SELECT UPPER(word)"))
+                .check();
         assertThat(changed.exitCode()).isOne();
         assertThat(changed.output()).contains("STATE_MISMATCH");
     }

@@ -45,6 +45,8 @@ final class OrdersStoryIT {
     void totalsAndTopicsAreExactThroughPausesAndKills() throws Exception {
 
         OrdersStory story = new OrdersStory(servers.scratch, servers.mysql, servers.kafka);
+        // The other service keeps the JVM options that users get.
+        story.orders().with("TAILRACE_JAVA_OPTIONS", RealServers.JAVA_OPTIONS);
         try (OrdersTraffic traffic = new OrdersTraffic(() -> servers.mysql, seed, journal::add)) {
             traffic.seed(1000);
             story.start();

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.commons.text.StringSubstitutor;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -82,6 +83,10 @@ final class PeersIT {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void totalsFromDebeziumAreRight(boolean withSchema) throws Exception {
+        // Debezium locks every table of the server.
+        servers.ownMySql(Optional.empty());
+        servers.mysql.allowWrites(servers.database);
+        createTable();
         servers.kafka.create(servers.topic("t"), 3);
         debezium(withSchema, 3).kill();
         debezium(withSchema, 6);

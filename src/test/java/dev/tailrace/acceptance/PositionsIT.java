@@ -7,9 +7,9 @@ import com.google.common.collect.ObjectArrays;
 import dev.tailrace.connector.mysql.binlog.BinlogStream;
 import dev.tailrace.connector.mysql.binlog.Bookmark;
 import dev.tailrace.testbed.Await;
-import dev.tailrace.testbed.Child;
 import dev.tailrace.testbed.MySql;
 import dev.tailrace.testbed.Proxy;
+import dev.tailrace.testbed.Service;
 import dev.tailrace.testbed.ServiceProcess;
 import java.io.IOException;
 import java.io.InputStream;
@@ -71,7 +71,7 @@ final class PositionsIT {
         replica.execute("FLUSH BINARY LOGS");
         replica.follow(primary);
         servers.sql(TABLE, "INSERT INTO t VALUES (1)");
-        ServiceProcess service = servers.inOrder("t").start().await("STREAMING");
+        ServiceProcess killed = servers.processes().inOrder("t").start().await("STREAMING");
         servers.sql(
                 "SET gtid_next = 'AUTOMATIC:ops'",
                 "INSERT INTO t VALUES (2)",
@@ -79,7 +79,8 @@ final class PositionsIT {
                 "FLUSH BINARY LOGS",
                 "INSERT INTO t VALUES (3)");
         servers.messages("t", 3);
-        service.process().kill();
+        killed.process().kill();
+        Service service = killed.inProcess();
         servers.sql("INSERT INTO t VALUES (4)");
         replica.catchUpWith(primary);
         service.on(replica, servers.kafka).start().await("STREAMING");
@@ -91,7 +92,7 @@ final class PositionsIT {
         assertThat(Fold.parse(servers.values("t", 6).get(1)).at("/source/gtid").asText())
                 .endsWith(":ops:1");
 
-        service.process().terminate();
+        service.stop();
         RealServers.assertStops(service.on(primary, servers.kafka).start(), "SERVER_REPLACED", "lacks transactions");
     }
 
@@ -102,7 +103,7 @@ final class PositionsIT {
         servers.sql(TABLE);
         servers.ownMySql(Optional.empty());
         servers.sql(TABLE, "CREATE TABLE busy LIKE t");
-        ServiceProcess service = servers.tableMode("t").start().await("STREAMING");
+        Service service = servers.tableMode("t").start().await("STREAMING");
 
         servers.sql("FLUSH BINARY LOGS", "INSERT INTO busy VALUES (1)");
         Await.until(
@@ -111,10 +112,10 @@ final class PositionsIT {
                 () -> service.status().path("position").asText().equals(String.join(":", servers.mysql.binlogEnd())));
         service.pause();
         purge();
-        service.resume().await("STREAMING").process().terminate();
+        service.resume().await("STREAMING").stop();
 
         RealServers.assertStops(service.on(stranger, servers.kafka).start(), "SERVER_REPLACED", "without GTIDs");
-        service.process().terminate();
+        service.stop();
 
         servers.sql("INSERT INTO t VALUES (1)", "FLUSH BINARY LOGS");
         purge();
@@ -126,7 +127,7 @@ final class PositionsIT {
         servers.ownMySql(Optional.of("8.4"));
         servers.sql(
                 "RESET BINARY LOGS AND GTIDS", TABLE, Scripts.numbered("INSERT INTO t SELECT n FROM numbers", 1000));
-        ServiceProcess service = servers.tableMode("t").start().await("STREAMING");
+        Service service = servers.tableMode("t").start().await("STREAMING");
 
         servers.sql("RESET BINARY LOGS AND GTIDS", "INSERT INTO t VALUES (0)");
         RealServers.assertStops(service, "BINLOG_GONE", "reset");
@@ -206,14 +207,14 @@ final class PositionsIT {
     @Test
     void twoServicesOnOneServerLeaveEachOtherAlone() throws Exception {
         servers.sql(TABLE, "CREATE TABLE u LIKE t");
-        List<ServiceProcess> services =
+        List<Service> services =
                 List.of(servers.tableMode("t").start(), servers.tableMode("u").start());
         services.forEach(service -> service.await("STREAMING"));
         servers.sql("INSERT INTO t VALUES (1)", "INSERT INTO u VALUES (1)");
         servers.messages("t", 1);
         servers.messages("u", 1);
 
-        for (ServiceProcess service : services) {
+        for (Service service : services) {
             assertThat(service.status().path("restarts").asInt()).isZero();
         }
     }
@@ -232,14 +233,17 @@ final class PositionsIT {
             store.store(out, "changeit".toCharArray());
         }
         String prefix = "TAILRACE_MYSQL_OPTIONS_JDBC_PROPERTIES_";
-        ServiceProcess service = servers.tableMode("t").start().await("STREAMING");
+        Service service = servers.tableMode("t");
+        servers.ownAccount(service);
+        service.start().await("STREAMING");
         assertThat(servers.mysql.rows(
                         "SELECT DISTINCT CONNECTION_TYPE FROM performance_schema.threads WHERE PROCESSLIST_USER = '"
-                                + MySql.USER + "'"))
+                                + servers.database + "'"))
                 .containsExactly(List.of("SSL/TLS"));
-        service.process().kill();
+        service.stop();
 
-        Child untrusting = service.with(prefix + "SSLMODE", "VERIFY_CA").command("check");
+        Service.Outcome untrusting =
+                service.with(prefix + "SSLMODE", "VERIFY_CA").check();
         assertThat(untrusting.exitCode()).isOne();
         assertThat(untrusting.output()).containsIgnoringCase("trust");
 
@@ -255,7 +259,7 @@ final class PositionsIT {
         servers.sql("PURGE BINARY LOGS TO '" + servers.mysql.binlogEnd().get(0) + "'");
     }
 
-    private void assertReads(ServiceProcess service, String mode, int firstId) throws IOException {
+    private void assertReads(Service service, String mode, int firstId) throws IOException {
         String topic = "from" + firstId;
         servers.kafka.create(servers.topic(topic), 1);
         service.with("TAILRACE_STARTUP_MODE", mode)
@@ -266,6 +270,6 @@ final class PositionsIT {
                 .isEqualTo(IntStream.rangeClosed(firstId, 5)
                         .mapToObj(id -> id == 5 ? "c {later:0,id:5}" : "c {id:" + id + "}")
                         .toList());
-        service.process().kill();
+        service.stop();
     }
 }

@@ -6,10 +6,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.ObjectArrays;
 import com.google.common.collect.Streams;
 import dev.tailrace.testbed.Await;
+import dev.tailrace.testbed.InProcessService;
 import dev.tailrace.testbed.Kafka;
-import dev.tailrace.testbed.LakeServers;
 import dev.tailrace.testbed.MySql;
 import dev.tailrace.testbed.Scratch;
+import dev.tailrace.testbed.Service;
 import dev.tailrace.testbed.ServiceProcess;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -24,20 +25,26 @@ import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
-/** Gives a test a database and topics of its own on the one MySQL and Kafka that all tests share. */
+/** Gives a test a database and topics of its own on the one MySQL and Kafka that all tests share. Tests run side by side, so one that stops a server, or changes or reads what is global there, starts its own. */
 final class RealServers implements BeforeEachCallback, AfterEachCallback {
-    static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("patience", 60));
+    static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("patience", 120));
 
     /**
-     * These runs are mostly their start, so the optimizing compiler does not pay, and Linux's huge pages do. The zone and locale must make no difference.
+     * These runs are mostly their start, so the optimizing compiler does not pay, and Linux's huge pages do. The zone and locale must make no difference; pom.xml gives the tests' own JVM the same.
      */
     static final String JAVA_OPTIONS = "-XX:TieredStopAtLevel=1 -Duser.timezone=Asia/Kathmandu -Duser.language=de"
             + (OS.LINUX.isCurrentOs() ? " -XX:+UseTransparentHugePages" : "");
 
+    /** No test cuts the power, so nothing needs to reach the disk. */
+    static final String[] UNSYNCED_MYSQL = {"--innodb-flush-method=nosync", "--skip-innodb-doublewrite"};
+
     private static final AtomicInteger TESTS = new AtomicInteger();
-    private static MySql sharedMySql;
-    private static Kafka sharedKafka;
-    private static String sharedMetastore;
+
+    static {
+        Awaitility.setDefaultTimeout(PATIENCE);
+        // Or each wait would take the failures of other tests' threads for its own.
+        Awaitility.doNotCatchUncaughtExceptionsByDefault();
+    }
 
     MySql mysql;
     Kafka kafka;
@@ -47,13 +54,8 @@ final class RealServers implements BeforeEachCallback, AfterEachCallback {
 
     @Override
     public void beforeEach(ExtensionContext context) throws Exception {
-        if (sharedKafka == null) {
-            Scratch forTheWholeRun = new Scratch();
-            sharedMySql = MySql.start(forTheWholeRun);
-            sharedKafka = Kafka.start(forTheWholeRun);
-        }
-        mysql = sharedMySql;
-        kafka = sharedKafka;
+        mysql = SharedServers.mysql();
+        kafka = SharedServers.kafka();
         scratch = new Scratch();
         database = "test" + TESTS.incrementAndGet();
         mysql.execute("CREATE DATABASE " + database);
@@ -62,7 +64,7 @@ final class RealServers implements BeforeEachCallback, AfterEachCallback {
 
     /** Moves the test to a server of its own, where the service's user may only read. */
     void ownMySql(Optional<String> version, String... options) throws IOException, SQLException {
-        mysql = MySql.start(scratch, version, options);
+        mysql = MySql.start(scratch, version, ObjectArrays.concat(UNSYNCED_MYSQL, options, String.class));
         mysql.execute("CREATE DATABASE " + database);
         mysql.allowReads(database);
     }
@@ -72,12 +74,13 @@ final class RealServers implements BeforeEachCallback, AfterEachCallback {
         scratch.close();
     }
 
-    /** Its address. */
-    String metastore() throws IOException {
-        if (sharedMetastore == null) {
-            sharedMetastore = LakeServers.metastore(new Scratch());
-        }
-        return sharedMetastore;
+    /** For a test that counts its service's connections. The account has the database's name. */
+    void ownAccount(Service service) throws SQLException {
+        mysql.execute(
+                "CREATE USER %s IDENTIFIED BY '%s'".formatted(database, MySql.PASSWORD.replace("'", "''")),
+                "GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO " + database,
+                "GRANT SELECT ON %1$s.* TO %1$s".formatted(database));
+        service.with("MYSQL_USER", database).with("TAILRACE_MYSQL_USER", database);
     }
 
     /** The values of JSON rows, as text. */
@@ -93,17 +96,29 @@ final class RealServers implements BeforeEachCallback, AfterEachCallback {
         mysql.execute(ObjectArrays.concat("USE " + database, statements));
     }
 
-    /** Scripts find the test's database in {@code ${DB}}. */
-    ServiceProcess service() throws IOException {
-
-        return new ServiceProcess(scratch)
-                .on(mysql, kafka)
-                .with("DB", database)
-                .with("TAILRACE_JAVA_OPTIONS", JAVA_OPTIONS);
+    /** The packaged service, for kills, signals, HTTP and JVM options. A start costs seconds of processor time. */
+    Services<ServiceProcess> processes() {
+        return new Services<>(this, () -> new ServiceProcess(scratch).with("TAILRACE_JAVA_OPTIONS", JAVA_OPTIONS));
     }
 
-    ServiceProcess tableMode(String table) throws IOException {
-        return service().with("TAILRACE_TABLE", topic(table));
+    private Services<InProcessService> inProcess() {
+        return new Services<>(this, () -> new InProcessService(scratch));
+    }
+
+    Service service() throws IOException {
+        return inProcess().service();
+    }
+
+    Service tableMode(String table) throws IOException {
+        return inProcess().tableMode(table);
+    }
+
+    Service inOrder(String table) throws IOException {
+        return inProcess().inOrder(table);
+    }
+
+    Service run(String script) throws IOException {
+        return inProcess().run(script);
     }
 
     String topic(String name) {
@@ -130,11 +145,6 @@ final class RealServers implements BeforeEachCallback, AfterEachCallback {
                         assertThat(mysql.rows(query.replace("${DB}", database))).isEqualTo(expected));
     }
 
-    int serviceConnections() throws SQLException {
-        return mysql.rows("SELECT id FROM performance_schema.processlist WHERE user = '" + MySql.USER + "'")
-                .size();
-    }
-
     /** A table-mode topic's changes in short: the op, and the values of the newest side. */
     List<String> changes(String topic, int atLeast) {
         return messages(topic, atLeast).stream()
@@ -147,46 +157,30 @@ final class RealServers implements BeforeEachCallback, AfterEachCallback {
     }
 
     /** Waits until a table-mode topic, folded, equals its table. */
-    void awaitEqual(String table) {
+    void awaitEqual(String table, String... excusedColumns) {
         Awaitility.await()
                 .atMost(PATIENCE)
-                .untilAsserted(
-                        () -> assertThat(Fold.of(kafka.read(topic(table))).differencesTo(mysql, database, table))
-                                .isEmpty());
+                .untilAsserted(() -> assertThat(Fold.of(kafka.read(topic(table)), excusedColumns)
+                                .differencesTo(mysql, database, table))
+                        .isEmpty());
     }
 
-    /** Table mode on a topic of one partition, which keeps the order of all changes. */
-    ServiceProcess inOrder(String table) throws IOException {
-        kafka.create(topic(table), 1);
-        return tableMode(table);
-    }
-
-    static void assertStops(ServiceProcess service, String code, String words) throws Exception {
+    static void assertStops(Service service, String code, String words) throws Exception {
         JsonNode error = service.await("FAILED").status().path("error");
         assertThat(error.path("code").asText() + ": " + error.path("message").asText())
                 .startsWith(code)
                 .contains(words);
-        service.process()
-                .await(
-                        "it is logged",
-                        PATIENCE,
-                        () -> service.process()
-                                .output()
-                                .contains("[" + code + "]\n  fix: "
-                                        + error.path("fix").asText()));
+        service.await(
+                "it is logged",
+                () -> service.log()
+                        .contains("[" + code + "]\n  fix: " + error.path("fix").asText()));
     }
 
-    /** A service that runs a script, once it is streaming. */
-    ServiceProcess run(String script) throws IOException {
-        return service().script("job.sql", script).start().await("STREAMING");
-    }
-
-    void awaitView(ServiceProcess service, String name, String... rows) {
+    void awaitView(Service service, String name, String... rows) {
         Awaitility.await()
                 .atMost(PATIENCE)
-                .untilAsserted(
-                        () -> assertThat(service.call("GET", "/views/" + name).path("rows"))
-                                .map(row -> row.toString().replace("\"", ""))
-                                .containsExactlyInAnyOrder(rows));
+                .untilAsserted(() -> assertThat(service.view(name).path("rows"))
+                        .map(row -> row.toString().replace("\"", ""))
+                        .containsExactlyInAnyOrder(rows));
     }
 }

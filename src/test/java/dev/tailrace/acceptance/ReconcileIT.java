@@ -6,6 +6,7 @@ import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.equalTo;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tailrace.testbed.Service;
 import dev.tailrace.testbed.ServiceProcess;
 import io.restassured.RestAssured;
 import java.io.IOException;
@@ -13,6 +14,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.RecordsToDelete;
@@ -41,25 +43,24 @@ final class ReconcileIT {
     @Test
     void findsAndMendsUnloggedChangesUnderLiveWrites() throws Exception {
         create();
-        ServiceProcess service = publishing()
+        Service service = publishing()
                 .with("TAILRACE_MYSQL_OPTIONS_SCAN_INCREMENTAL_SNAPSHOT_CHUNK_SIZE", "20")
                 .start();
         startTotal();
         service.await("STREAMING");
         try (Repeater writes = new Repeater(servers, LIVE_WRITES)) {
-            assertReports(service, "verify", 0, 0, 0);
+            assertReports(service::verify, 0, 0, 0);
             servers.sql(
                     "SET sql_log_bin = 0",
                     "INSERT INTO t VALUES (5000, 1, 5)",
                     "DELETE FROM t WHERE id IN (1001, 1002)",
                     "UPDATE t SET n = 99 WHERE id BETWEEN 1500 AND 1502");
 
-            assertThat(assertReports(service, "verify", 1, 2, 3).path("sample"))
+            assertThat(assertReports(service::verify, 1, 2, 3).path("sample"))
                     .map(key -> key.path("id").asInt())
                     .containsExactlyInAnyOrder(1001, 1002, 1500, 1501, 1502, 5000);
-            assertThat(service.call("POST", "/pipeline/repair").path("match").asBoolean())
-                    .isFalse();
-            assertReports(service, "verify", 0, 0, 0);
+            assertThat(service.repair().path("match").asBoolean()).isFalse();
+            assertReports(service::verify, 0, 0, 0);
             assertThat(writes.runs()).isGreaterThan(100);
         }
 
@@ -79,30 +80,31 @@ final class ReconcileIT {
     @Test
     void isTheWayOutOfATruncateAndSurvivesAKill() throws Exception {
         create();
-        ServiceProcess service = servers.run(Scripts.captured("t", COLUMNS + ", PRIMARY KEY (id) NOT ENFORCED")
-                + Scripts.topic("t_log", "n INT, id INT, parent INT", "changelog-json")
-                + "INSERT INTO t_log SELECT n, id, parent FROM t;" + TOTAL);
+        ServiceProcess service = servers.processes()
+                .run(Scripts.captured("t", COLUMNS + ", PRIMARY KEY (id) NOT ENFORCED")
+                        + Scripts.topic("t_log", "n INT, id INT, parent INT", "changelog-json")
+                        + "INSERT INTO t_log SELECT n, id, parent FROM t;" + TOTAL);
         servers.sql(
                 "TRUNCATE t", Scripts.numbered("INSERT INTO t SELECT n + 1000, n % 10, 1 + n % 2 FROM numbers", 1500));
         RealServers.assertStops(service, "TABLE_EMPTIED", "TRUNCATE");
-        assertThat(assertReports(service, "verify", 500, 1000, 500).path("note").asText())
+        assertThat(assertReports(service::verify, 500, 1000, 500).path("note").asText())
                 .contains("FAILED");
 
-        limit(service, "300");
+        limit(service, "150");
         CompletableFuture<?> unused =
                 CompletableFuture.runAsync(() -> RestAssured.post(service.url() + "/pipeline/repair"));
         servers.messages("t_log", 2001);
         assertThat(service.status().path("repairing").asBoolean()).isTrue();
         service.process().kill();
-        assertThat(service.start()
+        Service restarted = service.inProcess().start();
+        assertThat(restarted
                         .await("SNAPSHOTTING")
                         .status()
                         .path("rowsPerSecond")
                         .asInt())
-                .isEqualTo(300);
-        limit(service, "null");
-
-        service.await("STREAMING");
+                .isEqualTo(150);
+        restarted.limit(null);
+        restarted.await("STREAMING");
         assertTotalIsRight();
         List<ConsumerRecord<String, String>> messages = servers.messages("t_log", 1);
         assertThat(messages).hasSize(2000 + 500 + 1000 + 2 * 500);
@@ -125,7 +127,7 @@ final class ReconcileIT {
                 "INSERT INTO grandparents VALUES (0), (1)",
                 "INSERT INTO parents SELECT DISTINCT parent, parent % 2, 0 FROM t",
                 "ALTER TABLE t ADD FOREIGN KEY (parent) REFERENCES parents (id) ON DELETE CASCADE ON UPDATE CASCADE");
-        ServiceProcess service = publishing().start();
+        Service service = publishing().start();
         startTotal();
         service.await("STREAMING");
         servers.sql(
@@ -134,10 +136,8 @@ final class ReconcileIT {
                 "ALTER TABLE parents ADD FOREIGN KEY (note) REFERENCES notes (id) ON DELETE SET NULL");
         servers.sql("UPDATE parents SET note = 1", "DELETE FROM notes", "UPDATE t SET n = 2 WHERE id = 1");
         servers.messages("t_log", 2001);
-        assertReports(service, "verify", 0, 0, 0);
-        assertThat(service.process().output())
-                .contains("foreign keys cascade into")
-                .doesNotContain("repairing");
+        assertReports(service::verify, 0, 0, 0);
+        assertThat(service.log()).contains("foreign keys cascade into").doesNotContain("repairing");
 
         servers.sql("UPDATE parents SET id = 20 WHERE id = 2", "DELETE FROM grandparents WHERE id = 1");
 
@@ -151,15 +151,15 @@ final class ReconcileIT {
         servers.ownMySql(Optional.empty());
         servers.mysql.allowWrites(servers.database);
         create();
-        ServiceProcess service = publishing().start();
+        Service service = publishing().start();
         startTotal();
         service.await("STREAMING").pause();
         servers.sql("UPDATE t SET n = 5 WHERE id <= 3", "DELETE FROM t WHERE id = 4", "FLUSH BINARY LOGS");
         servers.sql("PURGE BINARY LOGS TO '" + servers.mysql.binlogEnd().get(0) + "'");
         RealServers.assertStops(service.resume(), "BINLOG_GONE", "purged");
 
-        assertReports(service, "verify", 0, 1, 3);
-        assertReports(service, "repair", 0, 1, 3);
+        assertReports(service::verify, 0, 1, 3);
+        assertReports(service::repair, 0, 1, 3);
         servers.sql("INSERT INTO t VALUES (4, 4, 4)");
         assertAllRight();
         assertThat(servers.messages("t_log", 1)).hasSize(2005);
@@ -168,9 +168,9 @@ final class ReconcileIT {
     @Test
     void aServiceThatLostItsStateStartsWithARepair() throws Exception {
         create();
-        ServiceProcess lost = publishing().start().await("STREAMING");
+        Service lost = publishing().start().await("STREAMING");
         servers.sql("ALTER TABLE t RENAME COLUMN id TO ident, ADD later INT");
-        lost.process().terminate();
+        lost.stop();
         servers.sql("UPDATE t SET n = 2 WHERE ident = 1");
 
         publishing()
@@ -190,15 +190,16 @@ final class ReconcileIT {
     @Test
     void saysSoWhereNoComparisonIsPossible() throws Exception {
         create();
-        ServiceProcess filtered = servers.run(Scripts.captured("t", COLUMNS)
-                + Scripts.topic("some", COLUMNS + ", PRIMARY KEY (id) NOT ENFORCED", "changelog-json")
-                + "INSERT INTO `some` SELECT * FROM t WHERE n > 0;");
+        ServiceProcess filtered = servers.processes()
+                .run(Scripts.captured("t", COLUMNS)
+                        + Scripts.topic("some", COLUMNS + ", PRIMARY KEY (id) NOT ENFORCED", "changelog-json")
+                        + "INSERT INTO `some` SELECT * FROM t WHERE n > 0;");
         RestAssured.post(filtered.url() + "/pipeline/repair")
                 .then()
                 .statusCode(409)
                 .body("code", equalTo("NOT_COMPARABLE"), "detail", containsString("unfiltered"));
 
-        ServiceProcess trimmed = servers.inOrder("t").start().await("STREAMING");
+        ServiceProcess trimmed = servers.processes().inOrder("t").start().await("STREAMING");
         servers.kafka.call(admin -> admin.deleteRecords(
                         Map.of(new TopicPartition(servers.topic("t"), 0), RecordsToDelete.beforeOffset(1)))
                 .all());
@@ -211,7 +212,7 @@ final class ReconcileIT {
     @Test
     void theRateLimitHoldsInTheBinlogToo() throws Exception {
         create();
-        ServiceProcess service = servers.tableMode("t").start().await("STREAMING");
+        ServiceProcess service = servers.processes().tableMode("t").start().await("STREAMING");
         for (String wrong : List.of("0", "-1", "1.5", "\"fast\"")) {
             RestAssured.given()
                     .body("{\"rowsPerSecond\": " + wrong + "}")
@@ -236,7 +237,7 @@ final class ReconcileIT {
                 Scripts.numbered("INSERT INTO t SELECT n, n % 10, 1 FROM numbers", 2000));
     }
 
-    private ServiceProcess publishing() throws IOException {
+    private Service publishing() throws IOException {
         return servers.tableMode("t").with("TAILRACE_KAFKA_TOPIC", servers.topic("t_log"));
     }
 
@@ -269,9 +270,9 @@ final class ReconcileIT {
                 .statusCode(200);
     }
 
-    private static JsonNode assertReports(ServiceProcess service, String call, int missing, int extra, int different)
+    private static JsonNode assertReports(Callable<JsonNode> call, int missing, int extra, int different)
             throws Exception {
-        JsonNode report = service.call("POST", "/pipeline/" + call);
+        JsonNode report = call.call();
         assertThat(Stream.of("missing", "extra", "different")
                         .map(count -> report.path(count).asInt()))
                 .as(report.toString())

@@ -35,21 +35,21 @@ final class RefusalsIT {
     @ParameterizedTest
     @MethodSource("wrongScripts")
     void aWrongScript(String rest, String headline) throws Exception {
-        assertThat(refusal(servers.service().script("job.sql", TABLES + rest), "run"))
+        assertThat(refusal(servers.processes().service().script("job.sql", TABLES + rest), "run"))
                 .startsWith(headline)
                 .hasLineCount(4);
     }
 
     @Test
     void aWrongPassword() throws Exception {
-        assertThat(refusal(servers.tableMode("t").with("TAILRACE_MYSQL_PASSWORD", "not-this-one"), "run"))
+        assertThat(refusal(servers.processes().tableMode("t").with("TAILRACE_MYSQL_PASSWORD", "not-this-one"), "run"))
                 .contains("MYSQL_ACCESS_DENIED")
                 .doesNotContain("not-this-one");
     }
 
     @Test
     void aMistypedSetting() throws Exception {
-        assertThat(refusal(servers.tableMode("t").with("TAILRACE_KAFKA_TOPICS", "x"), "run"))
+        assertThat(refusal(servers.processes().tableMode("t").with("TAILRACE_KAFKA_TOPICS", "x"), "run"))
                 .contains("the nearest setting is TAILRACE_KAFKA_TOPIC")
                 .hasLineCount(2);
     }
@@ -58,7 +58,8 @@ final class RefusalsIT {
     @Test
     void checkReportsEverythingAndChangesNothing() throws Exception {
         servers.sql("CREATE TABLE t (id INT PRIMARY KEY, num INT)", "CREATE TABLE sums (id INT, n INT)");
-        ServiceProcess service = servers.service()
+        ServiceProcess service = servers.processes()
+                .service()
                 .script(
                         "job.sql",
                         TABLES + Scripts.topic("copy", COLUMNS, "changelog-json")

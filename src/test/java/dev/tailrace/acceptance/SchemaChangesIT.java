@@ -2,6 +2,7 @@ package dev.tailrace.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tailrace.testbed.Service;
 import dev.tailrace.testbed.ServiceProcess;
 import java.sql.SQLException;
 import java.util.List;
@@ -28,7 +29,7 @@ final class SchemaChangesIT {
     /** R11 and R12, with rows of every shape in one backlog. */
     @Test
     void tableModeFollowsWhatHappenedWhileItWasDown() throws Exception {
-        ServiceProcess service = servers.inOrder("t").start().await("STREAMING");
+        ServiceProcess service = servers.processes().inOrder("t").start().await("STREAMING");
         servers.messages("t", 1);
         service.process().kill();
         servers.sql(
@@ -45,7 +46,7 @@ final class SchemaChangesIT {
                 "ALTER TABLE t ADD l LONG VARCHAR AFTER c",
                 "INSERT INTO t VALUES ('x', 'unparsed', 5, 'five')",
                 "ALTER TABLE t ADD z INT FIRST");
-        service.start();
+        service.inProcess().start();
 
         assertThat(servers.changes("t", 6))
                 .startsWith(
@@ -65,18 +66,14 @@ final class SchemaChangesIT {
         servers.sql(
                 "CREATE TABLE _t_gho (id INT PRIMARY KEY, extra VARCHAR(5), a VARCHAR(5), b INT)",
                 "INSERT INTO _t_gho SELECT id, NULL, a, b FROM t");
-        ServiceProcess service = servers.inOrder("t").start().await("STREAMING");
+        Service service = servers.inOrder("t").start().await("STREAMING");
         servers.sql(
                 "RENAME TABLE t TO _t_del, _t_gho TO t",
                 "DROP TABLE _t_del",
                 "INSERT INTO t VALUES (2, 'extra', 'two', 2)");
         assertThat(servers.changes("t", 2)).last().isEqualTo("c {id:2,extra:extra,a:two,b:2}");
 
-        service.process()
-                .await(
-                        "it has made sure",
-                        RealServers.PATIENCE,
-                        () -> service.process().output().contains("Repaired: 0 missing, 0 extra, 0 different"));
+        service.await("it has made sure", () -> service.log().contains("Repaired: 0 missing, 0 extra, 0 different"));
         service.pause();
         for (String dropped : List.of("extra", "b")) {
             servers.sql(
@@ -95,7 +92,7 @@ final class SchemaChangesIT {
     @ParameterizedTest
     @ValueSource(strings = {"RENAME COLUMN a TO z", "DROP a, ADD a VARCHAR(5)"})
     void aScriptGoesOnWhileItsColumnsFit(String change) throws Exception {
-        ServiceProcess service = servers.service()
+        Service service = servers.service()
                 .script(
                         "copy.sql",
                         Scripts.captured("t", COLUMNS) + Scripts.topic("copy", COLUMNS, "changelog-json")
@@ -116,7 +113,7 @@ final class SchemaChangesIT {
     @ParameterizedTest
     @CsvSource({"TRUNCATE t, TRUNCATE", "DROP TABLE t, DROP", "ALTER TABLE t DROP PARTITION low, DROP PARTITION"})
     void rowsThatGoUnloggedStopIt(String statement, String named) throws Exception {
-        ServiceProcess service = servers.tableMode("t").start().await("STREAMING");
+        Service service = servers.tableMode("t").start().await("STREAMING");
         servers.sql(statement);
 
         RealServers.assertStops(service, "TABLE_EMPTIED", named);

@@ -18,6 +18,7 @@ import dev.tailrace.connector.mysql.snapshot.KeyOrder;
 import dev.tailrace.connector.mysql.value.Conversions;
 import dev.tailrace.connector.mysql.value.Labels;
 import dev.tailrace.testbed.Await;
+import dev.tailrace.testbed.Service;
 import dev.tailrace.testbed.ServiceProcess;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -212,26 +213,25 @@ final class SnapshotIT {
     }
 
     private void run(int readers, boolean killed) throws Exception {
-        ServiceProcess service = servers.tableMode("t")
-                .with("TAILRACE_MYSQL_OPTIONS_SCAN_INCREMENTAL_SNAPSHOT_CHUNK_SIZE", killed ? "2" : "4")
+        Service service = killed ? servers.processes().tableMode("t") : servers.tableMode("t");
+        service.with("TAILRACE_MYSQL_OPTIONS_SCAN_INCREMENTAL_SNAPSHOT_CHUNK_SIZE", killed ? "2" : "4")
                 .with("TAILRACE_FLINK_OPTIONS_EXECUTION_CHECKPOINTING_INTERVAL", "200ms")
                 .with("TAILRACE_FLINK_OPTIONS_PARALLELISM_DEFAULT", String.valueOf(readers))
-                .start()
-                .await("STARTING");
+                .start();
         AtomicBoolean stop = new AtomicBoolean();
         ExecutorService threads = Executors.newCachedThreadPool();
         List<Future<?>> writers = random.longs(2)
                 .<Future<?>>mapToObj(seed -> threads.submit(() -> write(new Random(seed), stop)))
                 .toList();
         try {
-            if (killed) {
-                service.await("SNAPSHOTTING");
+            if (service instanceof ServiceProcess first) {
+                first.await("SNAPSHOTTING");
                 Await.until(
                         "a part is committed",
                         RealServers.PATIENCE,
                         () -> !servers.kafka.read(servers.topic("t")).isEmpty());
-                service.process().kill();
-                service.start();
+                first.process().kill();
+                service = first.inProcess().start();
             }
             service.await("STREAMING");
         } finally {
@@ -242,7 +242,7 @@ final class SnapshotIT {
 
         servers.awaitEqual("t");
         assertThat(service.pause().status().path("restarts").asInt())
-                .as(service.process().output())
+                .as(service.log())
                 .isZero();
         servers.awaitEqual("t");
         assertThat(servers.changes("t", 1)).map(change -> change.charAt(0)).contains('r', 'u');

@@ -26,7 +26,8 @@ final class StatusPageIT {
                 Scripts.numbered(
                         "INSERT INTO t SELECT n, ELT(1 + n % 4, 'north', 'east', 'south', 'west'), n % 97 + 0.5 FROM numbers",
                         8000));
-        ServiceProcess service = servers.service()
+        ServiceProcess service = servers.processes()
+                .service()
                 .with("TAILRACE_CONTROL_TOKEN", "open-sesame")
                 .script(
                         "orders.sql",

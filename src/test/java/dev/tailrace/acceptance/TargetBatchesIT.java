@@ -7,6 +7,7 @@ import dev.tailrace.testbed.ServiceProcess;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -31,7 +32,8 @@ final class TargetBatchesIT {
                 null,
                 "{\"id\":1,\"at\":\"2025-03-30 02:30:00.5\"}",
                 "{\"id\":1,\"at\":\"2025-03-30 02:30:00.5\"}");
-        ServiceProcess service = servers.service()
+        ServiceProcess service = servers.processes()
+                .service()
                 .with("TAILRACE_JAVA_OPTIONS", RealServers.JAVA_OPTIONS + " -Duser.timezone=Europe/Oslo")
                 .script(
                         "job.sql",
@@ -67,12 +69,16 @@ final class TargetBatchesIT {
         service.process().terminate();
         service.with("TAILRACE_STATE_DIR", servers.scratch.directory("older").toString())
                 .with("TAILRACE_FLINK_OPTIONS_EXECUTION_STATE_RECOVERY_PATH", early);
-        RealServers.assertStops(service.start(), "TARGET_AHEAD", "twice");
+        RealServers.assertStops(service.inProcess().start(), "TARGET_AHEAD", "twice");
     }
 
     @Test
     void moreKeysThanTheHeapHoldsChangeInOneCheckpoint() throws Exception {
-        servers.service()
+        // Every other test's service would have to read past these rows in the shared server's binlog.
+        servers.ownMySql(Optional.empty(), "--skip-log-bin");
+        servers.mysql.allowWrites(servers.database);
+        servers.processes()
+                .service()
                 .with("TAILRACE_JAVA_OPTIONS", RealServers.JAVA_OPTIONS + " -Xmx160m")
                 .script(
                         "job.sql",

@@ -6,7 +6,7 @@ import static dev.tailrace.acceptance.CitySums.SUMS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tailrace.testbed.Await;
-import dev.tailrace.testbed.ServiceProcess;
+import dev.tailrace.testbed.Service;
 import java.sql.SQLException;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -29,7 +29,7 @@ final class TargetKeysIT {
     @Test
     void keysThatDifferOnlyInCase() throws Exception {
         servers.sql("CREATE TABLE sums (city VARCHAR(20) COLLATE utf8mb4_0900_ai_ci PRIMARY KEY, n BIGINT)");
-        ServiceProcess service = servers.run(Scripts.captured("t", ROWS) + SUMS);
+        Service service = servers.run(Scripts.captured("t", ROWS) + SUMS);
         sums.await(List.of("oslo", "0"));
         servers.sql("UPDATE t SET city = 'Oslo'");
         sums.await(List.of("Oslo", "0"));
@@ -46,7 +46,7 @@ final class TargetKeysIT {
     @Test
     void aReplayOfAKeyThatChangedItsCaseIsNoCollision() throws Exception {
         servers.sql("CREATE TABLE sums (city VARCHAR(20) COLLATE utf8mb4_0900_ai_ci PRIMARY KEY, n BIGINT)");
-        ServiceProcess service =
+        Service service =
                 servers.run("SET execution.checkpointing.interval=5min;" + Scripts.captured("t", ROWS) + SUMS);
         // A savepoint seals a batch and does not write it, so the pause's state holds two.
         for (String change : List.of("n = 1", "city = 'Oslo'")) {
@@ -56,7 +56,7 @@ final class TargetKeysIT {
                     "it is read",
                     RealServers.PATIENCE,
                     () -> service.status().at("/counts/sinks/sums").asLong() >= before + 2);
-            service.call("POST", "/pipeline/savepoints");
+            service.savepoint();
         }
         service.pause().resume().await("STREAMING");
         sums.await(List.of("Oslo", "1"));
@@ -77,7 +77,7 @@ final class TargetKeysIT {
                 "CREATE TABLE sums (city VARCHAR(6) NULL UNIQUE, n TINYINT)",
                 "INSERT INTO t VALUES (2, NULL, 2), (3, 'trondheim', 3), (4, 'bodø', 4)");
         sums.publish();
-        ServiceProcess service = servers.service()
+        Service service = servers.service()
                 .script("job.sql", FROM_TOPIC)
                 .with("TAILRACE_NAME", servers.database)
                 .start()

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tailrace.connector.mysql.server.Queries;
 import dev.tailrace.testbed.Await;
-import dev.tailrace.testbed.Child;
+import dev.tailrace.testbed.Service;
 import dev.tailrace.testbed.ServiceProcess;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,6 +15,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -48,11 +49,13 @@ final class TargetsIT {
         servers.kafka.write(
                 servers.topic("rates"), null, "{\"city\":\"oslo\",\"rate\":2}", "{\"city\":\"bergen\",\"rate\":2}");
         sums.publish();
-        ServiceProcess joining = servers.run(
-                "SET execution.checkpointing.interval=100ms;" + Scripts.topic("rates", "city STRING, rate INT", "json")
-                        + FROM_TOPIC.replace(
-                                "SELECT city, SUM(n) FROM t GROUP BY city",
-                                "SELECT t.city, SUM(n * rate) FROM t JOIN rates ON t.city = rates.city GROUP BY t.city"));
+        ServiceProcess joining = servers.processes()
+                .run(
+                        "SET execution.checkpointing.interval=100ms;"
+                                + Scripts.topic("rates", "city STRING, rate INT", "json")
+                                + FROM_TOPIC.replace(
+                                        "SELECT city, SUM(n) FROM t GROUP BY city",
+                                        "SELECT t.city, SUM(n * rate) FROM t JOIN rates ON t.city = rates.city GROUP BY t.city"));
         List<Long> polled = new CopyOnWriteArrayList<>();
         Repeater writes = new Repeater(
                 servers, "UPDATE t SET n = n + 1 WHERE id = 1; INSERT INTO t SELECT MAX(id) + 1, 'bergen', 1 FROM t");
@@ -89,8 +92,8 @@ final class TargetsIT {
     @Test
     void largeStateSurvivesAKillAfterAPause() throws Exception {
         servers.sql(Scripts.numbered("INSERT INTO t SELECT n + 1, LEFT(MD5(n), 20), 1 FROM numbers", 5000));
-        ServiceProcess service = servers.run(Scripts.captured("t", ROWS) + SUMS);
-        long resumedAt = service.pause()
+        ServiceProcess killed = servers.processes().run(Scripts.captured("t", ROWS) + SUMS);
+        long resumedAt = killed.pause()
                 .resume()
                 .await("STREAMING")
                 .status()
@@ -99,13 +102,14 @@ final class TargetsIT {
         Await.until(
                 "checkpoints build on each other",
                 RealServers.PATIENCE,
-                () -> service.status().at("/lastCheckpoint/id").asLong() > resumedAt + 1);
-        service.process().kill();
+                () -> killed.status().at("/lastCheckpoint/id").asLong() > resumedAt + 1);
+        killed.process().kill();
+        Service service = killed.inProcess();
         servers.sql("UPDATE t SET n = n + 1");
 
         Path shared = service.stateDirectory().resolve("checkpoints/shared");
         Path backup = Files.move(shared, shared.resolveSibling("backup"));
-        Child refused = service.command("run");
+        Service.Outcome refused = service.runToItsEnd();
         assertThat(refused.exitCode()).isOne();
         assertThat(refused.output()).contains("is missing [STATE_DAMAGED]");
         Files.move(backup, shared);
@@ -116,7 +120,7 @@ final class TargetsIT {
 
     @Test
     void aTableThatIsSwappedForAnotherStopsTheTotals() throws Exception {
-        ServiceProcess service = servers.run(Scripts.captured("t", ROWS) + SUMS);
+        Service service = servers.run(Scripts.captured("t", ROWS) + SUMS);
         servers.sql("CREATE TABLE reloaded LIKE t", "RENAME TABLE t TO t_old, reloaded TO t");
         RealServers.assertStops(service, "TABLE_CHANGED", "swapped");
     }
@@ -124,8 +128,11 @@ final class TargetsIT {
     /** A6. */
     @Test
     void ridesOutAClosedConnectionAndADeadlock() throws Exception {
+        servers.ownMySql(Optional.empty());
+        servers.mysql.allowWrites(servers.database);
+        createSource();
         servers.sql("INSERT INTO t VALUES (2, 'bergen', 0)", "CREATE TABLE ballast (n INT)");
-        ServiceProcess service = servers.run(
+        Service service = servers.run(
                 Scripts.captured("t", ROWS) + SUMS.replace("/${DB}'", "/${DB}?sessionVariables=wait_timeout=1'"));
         sums.await(List.of("bergen", "0"), List.of("oslo", "0"));
         Await.sleep(Duration.ofSeconds(2));
@@ -154,9 +161,11 @@ final class TargetsIT {
 
     @Test
     void ridesOutAConnectionThatBreaksUnderAStatement() throws Exception {
-        ServiceProcess service = servers.run(Scripts.captured("t", ROWS) + SUMS);
+        Service service = servers.run(Scripts.captured("t", ROWS) + SUMS);
         sums.await(List.of("oslo", "0"));
-        String waiting = "SELECT trx_mysql_thread_id FROM information_schema.INNODB_TRX WHERE trx_state = 'LOCK WAIT'";
+        String waiting =
+                "SELECT trx_mysql_thread_id FROM information_schema.INNODB_TRX JOIN performance_schema.processlist ON id = trx_mysql_thread_id WHERE trx_state = 'LOCK WAIT' AND db = '"
+                        + servers.database + "'";
         try (Connection rival = servers.mysql.connect()) {
             Queries.execute(rival, "USE " + servers.database + "; BEGIN; UPDATE sums SET n = 1");
             servers.sql("UPDATE t SET n = 7");

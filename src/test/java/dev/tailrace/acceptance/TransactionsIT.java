@@ -2,9 +2,11 @@ package dev.tailrace.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tailrace.testbed.Service;
 import dev.tailrace.testbed.ServiceProcess;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.junit.jupiter.api.BeforeEach;
@@ -50,7 +52,7 @@ final class TransactionsIT {
                 "binlog_row_image = 'MINIMAL'"
             })
     void aWriteThatIsNotLoggedWholeStopsItButOnlyOnItsTable(String setting) throws Exception {
-        ServiceProcess service = servers.inOrder("t").start().await("STREAMING");
+        Service service = servers.inOrder("t").start().await("STREAMING");
         String update = "UPDATE %s SET doc = JSON_SET(doc, '$.b', 2) WHERE id = 1";
         servers.sql("SET " + setting, update.formatted("other"), "INSERT INTO other SELECT id + 1, doc FROM t");
         servers.sql("INSERT INTO t VALUES (2, NULL)", "SET " + setting, update.formatted("t"));
@@ -62,9 +64,11 @@ final class TransactionsIT {
     /** R7. */
     @Test
     void whatIsUndoneIsNotPublished() throws Exception {
+        servers.ownMySql(Optional.empty());
+        createTables();
         servers.sql(prepare("early", 2));
         servers.sql("FLUSH BINARY LOGS");
-        ServiceProcess service = servers.inOrder("t").start().await("STREAMING");
+        Service service = servers.inOrder("t").start().await("STREAMING");
         servers.sql(prepare("undone", 90), "XA ROLLBACK 'undone'");
         servers.sql(prepare("over a restart", 6));
         servers.sql("XA COMMIT 'early'");
@@ -92,10 +96,13 @@ final class TransactionsIT {
     @Test
     void aKillInsideOneHugeUpdateLosesAndRepeatsNothing() throws Exception {
         int rows = 500_000;
+        servers.ownMySql(Optional.empty());
         servers.sql(
+                "SET sql_log_bin = 0",
                 "CREATE TABLE big (id INT PRIMARY KEY, n INT, filler VARCHAR(200))",
                 Scripts.numbered("INSERT INTO big SELECT n, 0, REPEAT('x', 200) FROM numbers", rows));
-        ServiceProcess service = servers.inOrder("big")
+        ServiceProcess service = servers.processes()
+                .inOrder("big")
                 .with("TAILRACE_STARTUP_MODE", "latest-offset")
                 .with("TAILRACE_JAVA_OPTIONS", RealServers.JAVA_OPTIONS + " -Xmx160m")
                 .with("TAILRACE_FLINK_OPTIONS_EXECUTION_CHECKPOINTING_INTERVAL", "200ms")

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tailrace.testbed.Checkout;
-import dev.tailrace.testbed.ServiceProcess;
+import dev.tailrace.testbed.Service;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -43,13 +43,11 @@ final class ValuesIT {
                         .map(set -> "INSERT INTO t " + set)
                         .collect(joining(";"));
         servers.sql("CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY)", alter, inserts);
-        ServiceProcess service = servers.inOrder("t").start().await("STREAMING");
+        Service service = servers.inOrder("t").start().await("STREAMING");
         servers.sql(inserts);
-        service.process()
-                .await(
-                        "the binlog is read",
-                        RealServers.PATIENCE,
-                        () -> service.status().at("/counts/source/c").asInt() == expected.size());
+        service.await(
+                "the binlog is read",
+                () -> service.status().at("/counts/source/c").asInt() == expected.size());
         servers.sql(
                 "ALTER TABLE t "
                         + columns.stream()
@@ -110,7 +108,7 @@ final class ValuesIT {
         String insert = "INSERT INTO t VALUES (1, 1), (2, " + value + "), (3, 1)";
         String columns = "id INT, amount " + declared;
         servers.sql("CREATE TABLE t (id INT PRIMARY KEY, amount " + stored + ")", inSnapshot ? insert : "DO 0");
-        ServiceProcess service = servers.service()
+        Service service = servers.service()
                 .script(
                         "copy.sql",
                         Scripts.captured("t", columns) + Scripts.topic("copy", columns, "changelog-json")

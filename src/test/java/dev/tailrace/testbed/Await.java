@@ -12,6 +12,10 @@ public final class Await {
 
     /** A server that refuses the connection counts as not there yet. */
     public static void until(String what, Duration timeout, Callable<Boolean> condition) {
+        until(what, timeout, PAUSE, condition);
+    }
+
+    static void until(String what, Duration timeout, Duration pause, Callable<Boolean> condition) {
         long deadline = System.nanoTime() + timeout.toNanos();
         Exception last = null;
         while (System.nanoTime() < deadline) {
@@ -24,7 +28,7 @@ public final class Await {
             } catch (Exception e) {
                 last = e;
             }
-            sleep(PAUSE);
+            sleep(pause);
         }
         throw new IllegalStateException("waited " + timeout.toSeconds() + " s in vain until " + what, last);
     }

@@ -1,15 +1,19 @@
 package dev.tailrace.testbed;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.io.file.PathUtils;
 
 /** Finds a real MySQL server to start: on PATH, or from conda-forge, or in Docker. */
 final class MySqlPrograms {
@@ -19,6 +23,8 @@ final class MySqlPrograms {
     private static final String ZONE = "Europe/Oslo";
 
     private static final Pattern VERSION = Pattern.compile("Ver (\\d+)\\.");
+
+    private static final Map<Path, Path> EMPTY_DATA = new HashMap<>();
 
     /** Starts the server, or starts it again on the data it left. */
     interface Program {
@@ -61,15 +67,9 @@ final class MySqlPrograms {
 
     private static Program local(Path mysqld, Scratch scratch, int port) throws IOException {
         Path home = scratch.directory("mysql");
-        List<String> base = new ArrayList<>(List.of(
-                mysqld.toString(),
-                "--no-defaults",
-                "--datadir=" + home.resolve("data"),
-                "--innodb-redo-log-capacity=64M"));
-        if (System.getProperty("user.name").equals("root")) {
-            base.add("--user=root");
-        }
-        Child.run(concat(base, List.of("--initialize-insecure", "--innodb-flush-method=nosync")));
+        Path data = Files.createDirectory(home.resolve("data"));
+        PathUtils.copyDirectory(emptyData(mysqld), data);
+        List<String> base = command(mysqld, data);
         base.addAll(List.of(
                 "--bind-address=127.0.0.1",
                 "--port=" + port,
@@ -81,6 +81,27 @@ final class MySqlPrograms {
             server.environment().put("TZ", ZONE);
             return scratch.start(server);
         };
+    }
+
+    /** Copying a data directory is many times as fast as making one. */
+    private static synchronized Path emptyData(Path mysqld) throws IOException {
+        if (!EMPTY_DATA.containsKey(mysqld)) {
+            Path data = new Scratch().directory("mysql").resolve("data");
+            Child.run(concat(command(mysqld, data), List.of("--initialize-insecure", "--innodb-flush-method=nosync")));
+            // It holds the server's UUID, and each copy must draw its own.
+            Files.delete(data.resolve("auto.cnf"));
+            EMPTY_DATA.put(mysqld, data);
+        }
+        return EMPTY_DATA.get(mysqld);
+    }
+
+    private static List<String> command(Path mysqld, Path data) {
+        List<String> command = new ArrayList<>(
+                List.of(mysqld.toString(), "--no-defaults", "--datadir=" + data, "--innodb-redo-log-capacity=64M"));
+        if (System.getProperty("user.name").equals("root")) {
+            command.add("--user=root");
+        }
+        return command;
     }
 
     private static boolean dockerRuns() {

@@ -1,7 +1,5 @@
 package dev.tailrace.testbed;
 
-import static com.google.common.base.Preconditions.checkState;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
@@ -10,56 +8,31 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.concurrent.Callable;
 
-/** The packaged service, started through {@code ./tailrace} as a user would. It can be started again and again. */
-public final class ServiceProcess {
+/** The packaged service, started through {@code ./tailrace} as a user would. */
+public final class ServiceProcess extends ConfiguredService<ServiceProcess> {
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private static final ObjectMapper JSON = new ObjectMapper();
-    private static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("patience", 120));
 
     private final Scratch scratch;
-    private final Path home;
     private final int port = Scratch.freePort();
-    private final Map<String, String> environment = new HashMap<>();
-    private final List<String> script = new ArrayList<>();
     private List<String> launcher = List.of(Checkout.LAUNCHER);
     private Child process;
 
     public ServiceProcess(Scratch scratch) throws IOException {
+        super(scratch.directory("service"));
         Checkout.prepareLauncher();
         this.scratch = scratch;
-        this.home = scratch.directory("service");
-        with("TAILRACE_HTTP_PORT", String.valueOf(port))
-                .with("TAILRACE_STATE_DIR", stateDirectory().toString());
+        with("TAILRACE_HTTP_PORT", String.valueOf(port));
     }
 
-    public ServiceProcess with(String variable, String value) {
-        environment.put(variable, value);
-        return this;
-    }
-
-    /** Names the servers, both as table mode's settings and as the variables that our scripts use. */
-    public ServiceProcess on(MySql mysql, Kafka kafka) {
-        Map.of(
-                        "MYSQL_HOST",
-                        MySql.HOST,
-                        "MYSQL_PORT",
-                        String.valueOf(mysql.port()),
-                        "MYSQL_USER",
-                        MySql.USER,
-                        "MYSQL_PASSWORD",
-                        MySql.PASSWORD,
-                        "KAFKA_SERVERS",
-                        kafka.servers())
-                .forEach((name, value) -> with(name, value).with("TAILRACE_" + name, value));
+    @Override
+    ServiceProcess self() {
         return this;
     }
 
@@ -68,32 +41,7 @@ public final class ServiceProcess {
         return this;
     }
 
-    public ServiceProcess script(Path file) {
-        script.clear();
-        script.add(file.toString());
-        return this;
-    }
-
-    public ServiceProcess script(String name, String text) throws IOException {
-        Files.writeString(home.resolve(name), text);
-        return script(Path.of(name));
-    }
-
-    public ServiceProcess example(String name) {
-        return script(Checkout.ROOT.resolve("examples").resolve(name));
-    }
-
-    /** Runs the script as a batch, and returns the rows that it prints. */
-    public List<String> sql() throws IOException {
-        Child batch = command("sql", "--format", "json");
-        checkState(
-                batch.exitCode() == 0
-                        && batch.output().lines().allMatch(line -> line.matches("\\{.*|.*\\[WARNING]|  fix: .*")),
-                "%s",
-                batch.output());
-        return batch.output().lines().filter(line -> line.startsWith("{")).toList();
-    }
-
+    @Override
     public ServiceProcess start() throws IOException {
         process = command("run");
         return this;
@@ -101,35 +49,32 @@ public final class ServiceProcess {
 
     /** Starts any command with this service's settings and script. */
     public Child command(String... command) throws IOException {
-        ProcessBuilder builder = new ProcessBuilder(new ArrayList<>(launcher)).directory(home.toFile());
+        ProcessBuilder builder = new ProcessBuilder(new ArrayList<>(launcher)).directory(home().toFile());
         builder.command().addAll(List.of(command));
-        builder.command().addAll(script);
+        scriptFile().ifPresent(script -> builder.command().add(script.toString()));
         builder.environment().keySet().removeIf(name -> name.startsWith("TAILRACE_"));
         builder.environment().putAll(environment);
         return scratch.start(builder);
+    }
+
+    /** The same pipeline on the same state, for the starts that no kill will end. Only one of the two can run at a time. */
+    public InProcessService inProcess() {
+        return new InProcessService(scratch, this);
     }
 
     public Child process() {
         return process;
     }
 
-    /** Its working directory. */
-    public Path home() {
-        return home;
-    }
-
     public int port() {
         return port;
-    }
-
-    public Path stateDirectory() {
-        return home.resolve("state");
     }
 
     public String url() {
         return "http://127.0.0.1:" + port;
     }
 
+    @Override
     public JsonNode status() throws IOException, InterruptedException {
         return call("GET", "/pipeline");
     }
@@ -153,7 +98,7 @@ public final class ServiceProcess {
         return JSON.readTree(response.body());
     }
 
-    /** Null lifts the limit. */
+    @Override
     public void limit(Integer rowsPerSecond) throws IOException, InterruptedException {
         send(
                 "/pipeline/rate-limit",
@@ -179,21 +124,68 @@ public final class ServiceProcess {
         return response;
     }
 
-    /** Waits for a state, and gives up at once on a FAILED that was not asked for. */
-    public ServiceProcess await(String state) {
-        process.await("the pipeline is " + state, PATIENCE, () -> {
-            String current = status().path("state").asText();
-            checkState(!current.equals("FAILED") || state.equals("FAILED"), "the pipeline failed");
-            return current.equals(state);
-        });
-        return this;
+    @Override
+    public void await(String what, Callable<Boolean> condition) {
+        process.await(what, PATIENCE, condition);
     }
 
+    @Override
+    public String savepoint() throws IOException, InterruptedException {
+        return callToTheEnd("/pipeline/savepoints").path("path").asText();
+    }
+
+    @Override
+    public JsonNode verify() throws IOException, InterruptedException {
+        return callToTheEnd("/pipeline/verify");
+    }
+
+    @Override
+    public JsonNode repair() throws IOException, InterruptedException {
+        return callToTheEnd("/pipeline/repair");
+    }
+
+    @Override
+    public JsonNode view(String name) throws IOException, InterruptedException {
+        return call("GET", "/views/" + name);
+    }
+
+    @Override
+    public void stop() {
+        process.terminate();
+    }
+
+    @Override
+    public String log() {
+        return process.output();
+    }
+
+    @Override
+    public Outcome runToItsEnd() throws IOException {
+        return outcome("run");
+    }
+
+    @Override
+    public Outcome check() throws IOException {
+        return outcome("check");
+    }
+
+    @Override
+    public Outcome batch() throws IOException {
+        return outcome("sql", "--format", "json");
+    }
+
+    private Outcome outcome(String... command) throws IOException {
+        Child child = command(command);
+        return new Outcome(child.exitCode(), child.output());
+    }
+
+    @Override
     public ServiceProcess pause() throws IOException, InterruptedException {
         call("POST", "/pipeline/pause");
         return this;
     }
 
+    @Override
     public ServiceProcess resume() throws IOException, InterruptedException {
         call("POST", "/pipeline/resume");
         return this;
