@@ -509,6 +509,7 @@
                             <!-- In one JVM, so that all share its compiled code and its servers. -->
                             <properties>
                                 <configurationParameters>
+                                    junit.jupiter.testclass.order.default = dev.tailrace.acceptance.ClassOrder
                                     junit.jupiter.execution.parallel.enabled = true
                                     junit.jupiter.execution.parallel.mode.default = concurrent
                                     junit.jupiter.execution.parallel.config.executor-service = worker_thread_pool
@@ -591,6 +592,10 @@
                             <staleMillis>-2147483648</staleMillis>
                             <compilerArgs combine.children="append">
                                 <arg>-Xlint:-options</arg>
+                                <!-- javac ends before the optimizing compiler pays. -->
+                                <arg>-J-XX:TieredStopAtLevel=1</arg>
+                                <arg>-J-XX:+UseSerialGC</arg>
+                                <arg>-J-Xmn256m</arg>
                                 <arg>-XDcompilePolicy=simple</arg>
                                 <arg>--should-stop=ifError=FLOW</arg>
                                 <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.api=ALL-UNNAMED</arg>

@@ -101,7 +101,8 @@ final class HttpIT {
 
     @Test
     void noWebPageCanDriveIt() throws Exception {
-        service.start().await("STREAMING");
+        // With the JVM options that users get.
+        service.with("TAILRACE_JAVA_OPTIONS", "").start().await("STREAMING");
         request()
                 .header("Origin", "http://127.0.0.2")
                 .post("/pipeline/pause")

@@ -19,6 +19,7 @@ import dev.tailrace.connector.lake.PartitionPaths;
 import dev.tailrace.peers.Peers;
 import dev.tailrace.testbed.Await;
 import dev.tailrace.testbed.Child;
+import dev.tailrace.testbed.Service;
 import dev.tailrace.testbed.ServiceProcess;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -156,19 +157,18 @@ final class HudiKillsIT {
     }
 
     /** Kills the writer twice and a streaming reader once, and then finds the stream and the batch equal to MySQL. */
-    private void writeAndKill(ServiceProcess writer, String table, int leastCheckpoints) throws Exception {
-        ServiceProcess reader = lake.process()
+    private void writeAndKill(ServiceProcess firstWriter, String table, int leastCheckpoints) throws Exception {
+        ServiceProcess firstReader = lake.process()
                 .script("view.sql", streaming(table) + IN_LAKE + ";")
                 .start();
-        writer.start().await("STREAMING");
-        reader.await("STREAMING");
-        Random random = new Random();
+        firstWriter.start().await("STREAMING");
+        firstReader.await("STREAMING");
+        Service writer = firstWriter.inProcess();
+        Service reader = firstReader.inProcess();
         try (Repeater writes = new Repeater(servers, WRITES)) {
-            for (ServiceProcess victim : List.of(writer, reader, writer)) {
-                Await.sleep(Duration.ofMillis(1500 + random.nextInt(1500)));
-                victim.process().kill();
-                victim.start().await("STREAMING");
-            }
+            killAndStart(firstWriter, firstWriter);
+            killAndStart(firstReader, reader);
+            killAndStart(firstWriter, writer);
             Await.until(
                     "enough is written",
                     RealServers.PATIENCE,
@@ -176,22 +176,26 @@ final class HudiKillsIT {
         }
         List<List<String>> expected = inMySql();
         Awaitility.await().atMost(RealServers.PATIENCE).untilAsserted(() -> {
-            JsonNode rows = reader.call("GET", "/views/query1?limit=1000").path("rows");
+            JsonNode rows = reader.view("query1").path("rows");
             assertThat(RealServers.values(
                             Streams.stream(rows).map(JsonNode::toString).toList()))
-                    .as(reader.process().output() + writer.process().output())
+                    .as(reader.log() + writer.log())
                     .containsExactlyInAnyOrderElementsOf(expected);
         });
-        assertThat(reader.status().path("restarts").asInt())
-                .as(reader.process().output())
-                .isZero();
-        reader.process().kill();
+        assertThat(reader.status().path("restarts").asInt()).as(reader.log()).isZero();
+        reader.stop();
         assertThat(RealServers.values(lake.sql(table + IN_LAKE + " ORDER BY id;")))
                 .isEqualTo(expected);
         assertThat(writer.pause().status().path("restarts").asInt())
-                .as(writer.process().output())
+                .as(writer.log())
                 .isZero();
-        assertThat(writer.process().output().lines()).allMatch(line -> line.contains(" INFO "));
+        assertThat((firstWriter.log() + writer.log()).lines()).allMatch(line -> line.contains(" INFO "));
+    }
+
+    private static void killAndStart(ServiceProcess victim, Service successor) throws IOException {
+        Await.sleep(Duration.ofMillis(1500 + new Random().nextInt(1500)));
+        victim.process().kill();
+        successor.start().await("STREAMING");
     }
 
     private List<List<String>> inMySql() throws SQLException {

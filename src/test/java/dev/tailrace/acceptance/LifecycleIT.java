@@ -37,25 +37,25 @@ final class LifecycleIT {
 
     @Test
     void aPausedServiceStaysPausedAndSilentThroughARestart() throws Exception {
-        ServiceProcess service = servers.processes().tableMode("t");
-        servers.ownAccount(service);
-        service.start().await("STREAMING").pause();
+        ServiceProcess killed = servers.processes().tableMode("t");
+        servers.ownAccount(killed);
+        killed.start().await("STREAMING").pause();
         assertThat(servers.kafka.read(servers.topic("t"))).hasSize(1);
         assertThat(servers.mysql.rows(
                         "SELECT id FROM performance_schema.processlist WHERE user = '" + servers.database + "'"))
                 .isEmpty();
 
         servers.sql("INSERT INTO t VALUES (2, 2)");
-        service.process().kill();
+        killed.process().kill();
         String connectionsBefore = connectionsEverMade();
-        service.start().await("PAUSED");
+        Service service = killed.inProcess().start().await("PAUSED");
         Await.sleep(Duration.ofSeconds(3));
         assertThat(service.status().path("state").asText()).isEqualTo("PAUSED");
         assertThat(service.status().path("lagSeconds").asDouble()).isGreaterThan(3);
         assertThat(connectionsEverMade()).isEqualTo(connectionsBefore);
         assertThat(servers.kafka.read(servers.topic("t"))).hasSize(1);
 
-        service.call("POST", "/pipeline/resume");
+        service.resume();
         assertThat(servers.messages("t", 2))
                 .extracting(ConsumerRecord::key)
                 .containsExactlyInAnyOrder("{\"id\":1}", "{\"id\":2}");
@@ -97,7 +97,7 @@ final class LifecycleIT {
         Path ledger = service.stateDirectory().resolve("pipeline.json");
         String written = Files.readString(ledger);
         Files.writeString(ledger, written.replace("\"formatVersion\" : 1", "\"formatVersion\" : 99"));
-        assertRefused(service, "STATE_FORMAT_UNKNOWN");
+        assertRefused(killed, "STATE_FORMAT_UNKNOWN");
         Files.writeString(ledger, written);
 
         Path metadata = Path.of(
@@ -148,18 +148,18 @@ final class LifecycleIT {
         servers.messages("copy", 2);
         first.process().kill();
         servers.sql("INSERT INTO t VALUES (3, 1)");
-        first.start().await("STREAMING").pause();
-        assertThat(first.call("POST", "/pipeline/savepoints").path("path").asText())
-                .startsWith(hdfs + "/copy/savepoints/savepoint-");
+        Service restarted = first.inProcess().start().await("STREAMING").pause();
+        assertThat(restarted.savepoint()).startsWith(hdfs + "/copy/savepoints/savepoint-");
         assertThat(first.stateDirectory().resolve("checkpoints")).isEmptyDirectory();
-        first.process().kill();
+        restarted.stop();
 
-        Service second = servers.service().script("copy.sql", counts).with("TAILRACE_CHECKPOINT_DIR", hdfs);
+        ServiceProcess second =
+                servers.processes().service().script("copy.sql", counts).with("TAILRACE_CHECKPOINT_DIR", hdfs);
         assertRefused(second, "belong to another state directory");
         org.apache.flink.core.fs.Path owners = new org.apache.flink.core.fs.Path(hdfs, "copy/owners");
         owners.getFileSystem().delete(owners, true);
         servers.sql("INSERT INTO t VALUES (4, 1)");
-        servers.awaitView(second.start().await("STREAMING"), "query1", "{n:1,seen:4}");
+        servers.awaitView(second.inProcess().start().await("STREAMING"), "query1", "{n:1,seen:4}");
         assertThat(servers.messages("copy", 4)).hasSize(4);
     }
 

@@ -10,6 +10,7 @@ import dev.tailrace.testbed.Child;
 import dev.tailrace.testbed.FlinkCluster;
 import dev.tailrace.testbed.Kafka;
 import dev.tailrace.testbed.MySql;
+import dev.tailrace.testbed.Service;
 import dev.tailrace.testbed.ServiceProcess;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -45,23 +46,23 @@ final class OrdersStoryIT {
     void totalsAndTopicsAreExactThroughPausesAndKills() throws Exception {
 
         OrdersStory story = new OrdersStory(servers.scratch, servers.mysql, servers.kafka);
-        // The other service keeps the JVM options that users get.
-        story.orders().with("TAILRACE_JAVA_OPTIONS", RealServers.JAVA_OPTIONS);
+        List<ServiceProcess> services = List.of(story.orders(), story.coupons());
+        services.forEach(service -> service.with("TAILRACE_JAVA_OPTIONS", RealServers.JAVA_OPTIONS));
         try (OrdersTraffic traffic = new OrdersTraffic(() -> servers.mysql, seed, journal::add)) {
             traffic.seed(1000);
             story.start();
             traffic.start(Duration.ofMillis(5));
-            for (ServiceProcess service : List.of(story.orders(), story.coupons())) {
+            for (ServiceProcess service : services) {
                 letRun();
                 assertThat(service.call("POST", "/pipeline/pause").path("state").asText())
                         .isEqualTo("PAUSED");
                 letRun();
                 service.call("POST", "/pipeline/resume");
                 service.await("STREAMING");
-                for (int kill = 0; kill < 2; kill++) {
+                for (Service successor : List.of(service, service.inProcess())) {
                     letRun();
                     service.process().kill();
-                    service.start().await("STREAMING");
+                    successor.start().await("STREAMING");
                 }
             }
             letRun();

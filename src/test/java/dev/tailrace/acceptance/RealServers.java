@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.ObjectArrays;
 import com.google.common.collect.Streams;
-import dev.tailrace.testbed.Await;
 import dev.tailrace.testbed.InProcessService;
 import dev.tailrace.testbed.Kafka;
 import dev.tailrace.testbed.MySql;
@@ -127,10 +126,7 @@ final class RealServers implements BeforeEachCallback, AfterEachCallback {
 
     /** Waits for a number of messages, and returns all there are by then. */
     List<ConsumerRecord<String, String>> messages(String topic, int atLeast) {
-        Await.until(
-                topic + " has " + atLeast + " messages",
-                PATIENCE,
-                () -> kafka.read(topic(topic)).size() >= atLeast);
+        kafka.await(topic(topic), atLeast, PATIENCE);
         return kafka.read(topic(topic));
     }
 

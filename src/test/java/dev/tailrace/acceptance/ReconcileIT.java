@@ -49,6 +49,7 @@ final class ReconcileIT {
         startTotal();
         service.await("STREAMING");
         try (Repeater writes = new Repeater(servers, LIVE_WRITES)) {
+
             assertReports(service::verify, 0, 0, 0);
             servers.sql(
                     "SET sql_log_bin = 0",

@@ -3,9 +3,8 @@ package dev.tailrace.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
-import dev.tailrace.testbed.Child;
+import dev.tailrace.testbed.Service;
 import dev.tailrace.testbed.ServiceProcess;
-import java.io.IOException;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.junit.jupiter.api.Test;
@@ -35,21 +34,27 @@ final class RefusalsIT {
     @ParameterizedTest
     @MethodSource("wrongScripts")
     void aWrongScript(String rest, String headline) throws Exception {
-        assertThat(refusal(servers.processes().service().script("job.sql", TABLES + rest), "run"))
+        assertThat(refusal(servers.service().script("job.sql", TABLES + rest).runToItsEnd()))
                 .startsWith(headline)
                 .hasLineCount(4);
     }
 
     @Test
     void aWrongPassword() throws Exception {
-        assertThat(refusal(servers.processes().tableMode("t").with("TAILRACE_MYSQL_PASSWORD", "not-this-one"), "run"))
+        assertThat(refusal(servers.processes()
+                        .tableMode("t")
+                        .with("TAILRACE_MYSQL_PASSWORD", "not-this-one")
+                        .runToItsEnd()))
                 .contains("MYSQL_ACCESS_DENIED")
                 .doesNotContain("not-this-one");
     }
 
     @Test
     void aMistypedSetting() throws Exception {
-        assertThat(refusal(servers.processes().tableMode("t").with("TAILRACE_KAFKA_TOPICS", "x"), "run"))
+        assertThat(refusal(servers.processes()
+                        .tableMode("t")
+                        .with("TAILRACE_KAFKA_TOPICS", "x")
+                        .runToItsEnd()))
                 .contains("the nearest setting is TAILRACE_KAFKA_TOPIC")
                 .hasLineCount(2);
     }
@@ -64,7 +69,7 @@ final class RefusalsIT {
                         "job.sql",
                         TABLES + Scripts.topic("copy", COLUMNS, "changelog-json")
                                 + "INSERT INTO sums SELECT * FROM t; INSERT INTO copy SELECT * FROM t;");
-        assertThat(refusal(service, "check"))
+        assertThat(refusal(service.check()))
                 .contains(
                         "job.sql:1:27: column `n` is not in MySQL table",
                         "rename it to `num`",
@@ -78,10 +83,9 @@ final class RefusalsIT {
         }
     }
 
-    private static String refusal(ServiceProcess service, String command) throws IOException {
-        Child process = service.command(command);
-        assertThat(process.exitCode()).isEqualTo(1);
-        assertThat(process.output()).doesNotContain("\tat ");
-        return process.output();
+    private static String refusal(Service.Outcome outcome) {
+        assertThat(outcome.exitCode()).isEqualTo(1);
+        assertThat(outcome.output()).doesNotContain("\tat ");
+        return outcome.output();
     }
 }

@@ -65,11 +65,13 @@ final class TargetsIT {
                         .get(0)
                         .get(0))));
         Random random = new Random();
-        for (int kill = 0; kill < 4; kill++) {
+        Service last = joining.inProcess();
+        for (Service successor : List.of(joining, joining, joining, last)) {
             Await.sleep(Duration.ofMillis(500 + random.nextInt(1500)));
             joining.process().kill();
-            joining.start().await("STREAMING");
+            successor.start().await("STREAMING");
         }
+        Await.until("enough is written", RealServers.PATIENCE, () -> writes.runs() > 1000);
         writes.close();
         poller.close();
 
@@ -77,11 +79,11 @@ final class TargetsIT {
         servers.awaitRows(
                 "SELECT city, n FROM ${DB}.sums WHERE id <= 2 ORDER BY city",
                 List.of(List.of("bergen", total), List.of("oslo", total)));
-        assertThat(writes.runs()).isGreaterThan(1000);
+
         assertThat(polled).isSorted();
         assertThat(Set.copyOf(polled)).hasSizeGreaterThan(4);
         servers.awaitRows("SELECT * FROM ${DB}.mishaps", List.of());
-        joining.pause();
+        last.pause();
         try (Stream<Path> files = Files.walk(joining.stateDirectory().resolve("checkpoints"))) {
             assertThat(files)
                     .as("what hundreds of checkpoints and four kills leave")

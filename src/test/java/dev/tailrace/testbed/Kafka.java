@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
@@ -138,9 +139,7 @@ public final class Kafka {
                         "50"),
                 new StringDeserializer(),
                 new StringDeserializer());
-        consumer.assign(consumer.partitionsFor(topic).stream()
-                .map(partition -> new TopicPartition(topic, partition.partition()))
-                .toList());
+        assignAll(consumer, topic);
         return consumer;
     }
 
@@ -154,6 +153,27 @@ public final class Kafka {
             }
         }
         return messages;
+    }
+
+    /** Waits until the topic exists and has a number of committed messages, and reads each of them only once. */
+    public void await(String topic, int messages, Duration timeout) {
+        try (KafkaConsumer<String, String> consumer = reader(topic)) {
+            AtomicInteger seen = new AtomicInteger();
+            Await.until(topic + " has " + messages + " messages", timeout, Duration.ZERO, () -> {
+                if (consumer.assignment().isEmpty()) {
+                    Await.sleep(Duration.ofMillis(50));
+                    assignAll(consumer, topic);
+                    return false;
+                }
+                return seen.addAndGet(consumer.poll(Duration.ofMillis(50)).count()) >= messages;
+            });
+        }
+    }
+
+    private static void assignAll(KafkaConsumer<?, ?> consumer, String topic) {
+        consumer.assign(consumer.partitionsFor(topic).stream()
+                .map(partition -> new TopicPartition(topic, partition.partition()))
+                .toList());
     }
 
     /** The key, or any value, may be null. */
