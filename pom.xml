@@ -6,7 +6,7 @@
 
     <groupId>dev.tailrace</groupId>
     <artifactId>tailrace</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.3.0-SNAPSHOT</version>
     <name>Tailrace</name>
     <description>Streams one MySQL table to Kafka and keeps MySQL aggregates, on an embedded Flink.</description>
 

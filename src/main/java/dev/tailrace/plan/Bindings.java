@@ -50,7 +50,8 @@ final class Bindings {
             }
         }
         return copy.map(topic -> {
-            MySqlTableSource source = Iterables.filter(sources, MySqlTableSource.class).iterator().next();
+            MySqlTableSource source =
+                    Iterables.filter(sources, MySqlTableSource.class).iterator().next();
             return new CopiedTable(topic, source.copiedTo(topic), onlyReader, source.startsWithSnapshot());
         });
     }

@@ -1,6 +1,5 @@
 package dev.tailrace.plan;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import dev.tailrace.connector.json.MessageFormat;
