@@ -32,6 +32,8 @@ public enum ErrorCode {
     TOPIC_AHEAD(false),
     MESSAGE_TOO_LARGE(false),
     KEYS_COLLIDE(false),
+    OUTPUT_OWNED(false),
+    OUT_OF_MEMORY(false),
     TARGET_AHEAD(false),
     TARGET_BEHIND(false),
     LAKE_UNREACHABLE(true),
