@@ -6,7 +6,7 @@ labels:
   - pairs: {app.kubernetes.io/name: tailrace}
     includeSelectors: true
 images:
-  - {name: tailrace, newTag: 0.1.0}
+  - {name: tailrace, newTag: 0.3.0}
 configMapGenerator:
   - name: tailrace
     literals:

@@ -96,7 +96,7 @@ final class LifecycleIT {
 
         Path ledger = service.stateDirectory().resolve("pipeline.json");
         String written = Files.readString(ledger);
-        Files.writeString(ledger, written.replace("\"formatVersion\" : 1", "\"formatVersion\" : 99"));
+        Files.writeString(ledger, written.replaceFirst("\"formatVersion\" : \\d+", "\"formatVersion\" : 99"));
         assertRefused(killed, "STATE_FORMAT_UNKNOWN");
         Files.writeString(ledger, written);
 
