@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.tailrace.problem.ErrorCode;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.Optional;
 import java.util.UUID;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.Path;
@@ -39,6 +40,11 @@ public final class StorageOwner {
         } catch (IOException e) {
             throw paths.storageUnusable(e);
         }
+    }
+
+    /** Changes nothing. Empty if the directory has no id yet. */
+    public static Optional<String> existingIdOf(StatePaths paths) {
+        return Files.exists(paths.root().resolve(FILE)) ? Optional.of(idOf(paths)) : Optional.empty();
     }
 
     /** Tells the state directory from every other, wherever it is mounted. */

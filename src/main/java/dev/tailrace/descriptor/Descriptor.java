@@ -3,6 +3,8 @@ package dev.tailrace.descriptor;
 import static java.util.Objects.requireNonNull;
 
 import dev.tailrace.connector.kafka.TopicCopy;
+import dev.tailrace.connector.owner.Output;
+import dev.tailrace.connector.owner.Owner;
 import dev.tailrace.problem.Problem;
 import java.time.ZoneId;
 import java.util.List;
@@ -74,6 +76,16 @@ public interface Descriptor {
     }
 
     default List<Problem> createMissing(Tables tables) {
+        return List.of();
+    }
+
+    /** The pipeline of that name that captures this table. Asks its server. Empty for any other source. */
+    default Optional<Owner> owner(String pipeline, PlannedTable source) {
+        return Optional.empty();
+    }
+
+    /** What a sink writes that outlasts the job, and so has an owner. Asks no server. */
+    default List<Output> outputs(PlannedTable sink) {
         return List.of();
     }
 

@@ -1,9 +1,12 @@
 package dev.tailrace.pipeline;
 
 import dev.tailrace.checkpoint.SavedState;
+import dev.tailrace.checkpoint.StorageOwner;
+import dev.tailrace.connector.owner.Claims;
 import dev.tailrace.engine.cluster.SessionCluster;
 import dev.tailrace.plan.Plan;
 import dev.tailrace.preflight.Preflight;
+import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Problem;
 import dev.tailrace.problem.ProblemException;
 import java.util.ArrayList;
@@ -22,11 +25,20 @@ public record Findings(List<Problem> problems, List<Problem> warnings, Optional<
         Plan plan = definition.plan();
         List<Problem> problems = new ArrayList<>(Preflight.check(plan.tables()));
         definition.settings().cluster().ifPresent(address -> problems.addAll(SessionCluster.check(address, plan)));
+        List<Problem> warnings = new ArrayList<>();
         Optional<String> start = Optional.empty();
         boolean first = false;
         try {
             Optional<SavedState> state = definition.checkSavedState();
             first = state.isEmpty();
+            if (problems.stream().allMatch(problem -> problem.code() == ErrorCode.TOPIC_MISSING)) {
+                Instance instance = new Instance(
+                        definition, StorageOwner.existingIdOf(definition.paths()).orElse(""));
+                try (Claims claims = instance.claims(instance.holder(), state.isPresent())) {
+                    problems.addAll(claims.refusals());
+                    warnings.addAll(claims.warnings());
+                }
+            }
             start = Optional.of(
                     state.map(saved -> "it fits the saved state, and would go on from checkpoint " + saved.id())
                             .orElseGet(() -> problems.isEmpty() && StartingPoint.needsRepair(plan)
@@ -35,11 +47,10 @@ public record Findings(List<Problem> problems, List<Problem> warnings, Optional<
         } catch (ProblemException e) {
             problems.addAll(e.problems());
         }
+        warnings.addAll(Preflight.warnings(plan, first));
         return new Findings(
                 problems.stream().map(definition.secrets()::mask).toList(),
-                Preflight.warnings(plan, first).stream()
-                        .map(definition.secrets()::mask)
-                        .toList(),
+                warnings.stream().map(definition.secrets()::mask).toList(),
                 start);
     }
 }

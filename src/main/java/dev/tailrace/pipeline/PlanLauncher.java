@@ -1,7 +1,11 @@
 package dev.tailrace.pipeline;
 
+import com.google.common.base.Suppliers;
 import dev.tailrace.checkpoint.OperatorRenames;
 import dev.tailrace.checkpoint.SavedState;
+import dev.tailrace.checkpoint.StorageOwner;
+import dev.tailrace.connector.owner.Claims;
+import dev.tailrace.connector.owner.Holder;
 import dev.tailrace.connector.table.RunOptions;
 import dev.tailrace.engine.Engine;
 import dev.tailrace.engine.Job;
@@ -15,6 +19,8 @@ import dev.tailrace.problem.ProblemException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,18 +31,20 @@ final class PlanLauncher implements Launcher {
     private final Definition definition;
     private final Engine engine;
     private final StateDirectory directory;
+    private final Supplier<Instance> instance;
     private boolean warned;
 
     PlanLauncher(Definition definition, Engine engine, StateDirectory directory) {
         this.definition = definition;
         this.engine = engine;
         this.directory = directory;
+        this.instance = Suppliers.memoize(() -> new Instance(definition, StorageOwner.idOf(directory.paths())));
     }
 
     @Override
     public Launch launch() {
         Plan plan = definition.plan();
-        return engine.rejoin(plan, runOptions())
+        return engine.rejoin(plan, runOptions(null))
                 .map(job -> launchOf(job, Optional.empty(), plan))
                 .orElseGet(() -> start(plan));
     }
@@ -54,19 +62,10 @@ final class PlanLauncher implements Launcher {
         Optional<SavedState> start = StartingPoint.find(directory.paths(), plan);
         engine.prepare();
         start.ifPresent(state -> state.checkFiles(directory.paths()));
-        List<Problem> problems = new ArrayList<>(Preflight.check(plan.tables()));
-        // Two services may each wait for the other's topic, so ours are made while we still wait.
-        if (problems.stream().allMatch(problem -> problem.code() == ErrorCode.TOPIC_MISSING)) {
-            problems.addAll(Preflight.createMissing(plan.tables()));
-        }
-        ProblemException.throwIfAny(problems);
-        if (start.isEmpty() && StartingPoint.needsRepair(plan)) {
-            LOG.info("There is no state, and the topic has messages, so only what differs from the table is published");
-            directory.update(StoredStatus::withNewRepair);
-        }
+        Holder holder = prepareOutputs(plan, start.isPresent());
         Optional<SavedState> from =
                 start.map(state -> OperatorRenames.apply(state, plan.identity().renamesFor(state), directory.paths()));
-        Job job = engine.start(plan, from, runOptions());
+        Job job = engine.start(plan, from, runOptions(holder));
         if (!warned) {
             warned = true;
             Preflight.warnings(plan, start.isEmpty())
@@ -76,9 +75,30 @@ final class PlanLauncher implements Launcher {
         return launchOf(job, from, plan);
     }
 
-    private RunOptions runOptions() {
+    /** Checks the servers, creates what is missing, and claims the outputs for the holder that it returns. */
+    private Holder prepareOutputs(Plan plan, boolean hasState) {
+        List<Problem> problems = new ArrayList<>(Preflight.check(plan.tables()));
+        // Two services may each wait for the other's topic, so ours are made while we still wait.
+        if (!problems.stream().allMatch(problem -> problem.code() == ErrorCode.TOPIC_MISSING)) {
+            throw new ProblemException(problems);
+        }
+        Holder holder = instance.get().holder();
+        try (Claims claims = instance.get().claims(holder, hasState)) {
+            ProblemException.throwIfAny(claims.refusals());
+            problems.addAll(Preflight.createMissing(plan.tables()));
+            ProblemException.throwIfAny(problems);
+            claims.take();
+        }
+        if (!hasState && StartingPoint.needsRepair(plan)) {
+            LOG.info("There is no state, and the topic has messages, so only what differs from the table is published");
+            directory.update(StoredStatus::withNewRepair);
+        }
+        return holder;
+    }
+
+    private RunOptions runOptions(@Nullable Holder holder) {
         StoredStatus stored = directory.stored();
-        return new RunOptions(stored.repairId(), stored.committedCheckpoint(), stored.rowsPerSecond());
+        return new RunOptions(stored.repairId(), stored.committedCheckpoint(), stored.rowsPerSecond(), holder);
     }
 
     @Override

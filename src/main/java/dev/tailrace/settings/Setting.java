@@ -22,6 +22,8 @@ public enum Setting {
     HIVE_METASTORE,
     FLINK_CLUSTER,
     CHECKPOINT_DIR,
+    SHARED_OUTPUTS,
+    TAKE_OVER,
     JAVA_OPTIONS;
 
     static final String PREFIX = "TAILRACE_";

@@ -6,6 +6,7 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * The checked settings of one pipeline.
@@ -23,6 +24,7 @@ public record Settings(
         Http http,
         Optional<Table> table,
         Lake lake,
+        Outputs outputs,
         Map<String, String> flinkOptions,
         Map<String, String> kafkaProperties) {
 
@@ -35,6 +37,14 @@ public record Settings(
 
     /** The warehouse is the root of the Hive tables that name no location. */
     public record Lake(String warehouse, Optional<String> metastore) {}
+
+    /**
+     * The exceptions to one owner for each output.
+     *
+     * @param shared the names of those that other pipelines write too
+     * @param takeOver the claims of other pipelines that this one replaces
+     */
+    public record Outputs(Set<String> shared, Set<String> takeOver) {}
 
     /** What table mode streams. The source options are those of {@code mysql-cdc}. */
     public record Table(

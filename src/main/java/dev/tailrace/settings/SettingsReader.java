@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -74,6 +75,7 @@ public final class SettingsReader {
                 new Settings.Http(httpHost(), port(Setting.HTTP_PORT, 8080), token()),
                 table,
                 lake(stateDirectory),
+                new Settings.Outputs(names(Setting.SHARED_OUTPUTS), names(Setting.TAKE_OVER)),
                 passedThrough(FLINK_OPTIONS),
                 kafkaProperties);
     }
@@ -228,6 +230,13 @@ public final class SettingsReader {
                     new Problem(ErrorCode.SETTING_INVALID, setting.variable() + " is not set", "set it to " + needed));
             return "";
         });
+    }
+
+    private Set<String> names(Setting setting) {
+        return Set.copyOf(Splitter.on(',')
+                .trimResults()
+                .omitEmptyStrings()
+                .splitToList(text(setting).orElse("")));
     }
 
     private Optional<String> text(Setting setting) {

@@ -2,6 +2,10 @@ package dev.tailrace.descriptor.mysql;
 
 import dev.tailrace.connector.mysql.CaptureOptions;
 import dev.tailrace.connector.mysql.MySqlTableSource;
+import dev.tailrace.connector.mysql.server.MySqlServer;
+import dev.tailrace.connector.mysql.server.Session;
+import dev.tailrace.connector.mysql.server.TableName;
+import dev.tailrace.connector.owner.Owner;
 import dev.tailrace.descriptor.Descriptor;
 import dev.tailrace.descriptor.PlannedTable;
 import dev.tailrace.descriptor.Tables;
@@ -62,6 +66,19 @@ public final class CaptureDescriptor implements Descriptor {
     @Override
     public void warn(Tables tables, Start start, Consumer<Problem> warnings) {
         tables.sources().forEach(table -> CaptureWarnings.of(table, start, warnings));
+    }
+
+    @Override
+    public Optional<Owner> owner(String pipeline, PlannedTable source) {
+        try (Session session = new Session(MySqlServer.of(source.options()))) {
+            TableName table = new CaptureOptions(source.options()).table().resolve(session);
+            List<String> server =
+                    session.rows("SELECT @@server_uuid, @@global.gtid_executed").get(0);
+            return Optional.of(new Owner(
+                    pipeline,
+                    List.of(table.toString()),
+                    new Owner.Server(server.get(0), server.get(1).replaceAll("\\s", ""))));
+        }
     }
 
     @Override
