@@ -34,8 +34,9 @@ public record Findings(List<Problem> problems, List<Problem> warnings, Optional<
             if (problems.stream().allMatch(problem -> problem.code() == ErrorCode.TOPIC_MISSING)) {
                 Instance instance = new Instance(
                         definition, StorageOwner.existingIdOf(definition.paths()).orElse(""));
-                try (Claims claims = instance.claims(instance.holder(), state.isPresent())) {
+                try (Claims claims = instance.claims(instance.holder(), state.isPresent() || hasFinished(definition))) {
                     problems.addAll(claims.refusals());
+                    problems.addAll(claims.refusalsWithoutState());
                     warnings.addAll(claims.warnings());
                 }
             }
@@ -52,5 +53,11 @@ public record Findings(List<Problem> problems, List<Problem> warnings, Optional<
                 problems.stream().map(definition.secrets()::mask).toList(),
                 warnings.stream().map(definition.secrets()::mask).toList(),
                 start);
+    }
+
+    private static boolean hasFinished(Definition definition) {
+        return StoredStatus.read(definition.paths().root())
+                .filter(StoredStatus::hasFinished)
+                .isPresent();
     }
 }

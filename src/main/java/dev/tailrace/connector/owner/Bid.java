@@ -17,6 +17,7 @@ final class Bid {
     private final Claim claim;
     private final Optional<Claim> earlier;
     private final List<Claim> others;
+    private final Optional<Problem> stateMissed;
     private final List<Claim> evicted = new ArrayList<>();
     private final List<Claim> toAsk = new ArrayList<>();
     private final List<Problem> refusals = new ArrayList<>();
@@ -39,6 +40,7 @@ final class Bid {
                 !takesOver && earlier.map(Claim::adopted).orElse(claimant.hasState()));
         earlier.filter(old -> !holder.hasDirectoryOf(old.holder())).ifPresent(toAsk::add);
         others.forEach(other -> weigh(other, claimant));
+        stateMissed = earlier.filter(old -> !claimant.hasState()).flatMap(register::refusalWithoutState);
     }
 
     /** The same for two instances that start at the same moment, so that one claim replaces the other. */
@@ -73,6 +75,10 @@ final class Bid {
 
     List<Problem> refusals() {
         return refusals;
+    }
+
+    Optional<Problem> stateMissed() {
+        return stateMissed;
     }
 
     /** The claims that it replaces only if their holders are not running. */

@@ -37,7 +37,8 @@ public record Claim(String id, long since, Holder holder, boolean exclusive, boo
         return conflictsWith(other) && OLDEST_FIRST.compare(other, this) < 0;
     }
 
-    String entry() {
+    /** Its name in the register. */
+    public String entry() {
         return PREFIX + id;
     }
 

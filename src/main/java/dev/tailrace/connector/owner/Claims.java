@@ -55,6 +55,11 @@ public final class Claims implements AutoCloseable {
         return bids.stream().flatMap(bid -> bid.refusals().stream()).distinct().toList();
     }
 
+    /** One for each output that cannot be written without the state that is gone. */
+    public List<Problem> refusalsWithoutState() {
+        return bids.stream().flatMap(bid -> bid.stateMissed().stream()).distinct().toList();
+    }
+
     /** Whether another instance is running shows only when it is asked, and asking is a write. */
     public List<Problem> warnings() {
         return bids.stream()
@@ -79,6 +84,8 @@ public final class Claims implements AutoCloseable {
     public void take() {
         ProblemException.throwIfAny(refusals());
         refuseIfAnswered();
+        // Only now, since their cures would harm an instance that is running.
+        ProblemException.throwIfAny(refusalsWithoutState());
         bids.forEach(Bid::enter);
     }
 

@@ -76,6 +76,10 @@ public final class Fence implements AutoCloseable {
                 .filter(claim -> claim.holder().process().equals(holder.process()))
                 .findFirst();
         for (Claim other : claims) {
+            if (holder.hasDirectoryOf(other.holder())) {
+                // Ours, or an earlier process's in a store that has gone back. The next start tells how far.
+                continue;
+            }
             if (ours.isEmpty() && holder.isSamePipelineAs(other.holder())) {
                 throw other.refusalOfTwin(output.toString()).toException();
             }

@@ -1,6 +1,8 @@
 package dev.tailrace.connector.owner;
 
+import dev.tailrace.problem.Problem;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * A few named texts that a store keeps beside one output, for ever. Its failures are problems. One thread uses it at a
@@ -18,6 +20,11 @@ public interface Register extends AutoCloseable {
     /** Whether the output was deleted or emptied since it was claimed, which frees it for another pipeline. */
     default boolean isVacated() {
         return false;
+    }
+
+    /** Why a pipeline with no state cannot write the output that it claimed earlier, if it cannot. Changes nothing. */
+    default Optional<Problem> refusalWithoutState(Claim earlier) {
+        return Optional.empty();
     }
 
     /** Comes at every start of a job, once the claim is entered. */
