@@ -19,6 +19,8 @@ final class ThreadLogs extends ExtHandler {
     private static final String FLINK = "LoopbackCluster";
 
     static {
+        // The libraries would otherwise format every message down to TRACE, only to have it dropped.
+        Logger.getLogger("").setLevel(Level.OFF);
         PRODUCT.setLevel(Level.INFO);
         PRODUCT.setUseParentHandlers(false);
         PRODUCT.addHandler(new ThreadLogs());
