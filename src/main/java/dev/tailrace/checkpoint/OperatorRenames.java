@@ -3,6 +3,7 @@ package dev.tailrace.checkpoint;
 import dev.tailrace.connector.io.Directories;
 import java.io.IOException;
 import java.util.Map;
+import java.util.Set;
 import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.Path;
@@ -27,9 +28,15 @@ public final class OperatorRenames {
         if (renames.isEmpty()) {
             return state;
         }
-        // The name decides whether Flink may delete the files that the copy shares with the original.
+        // The name decides whether Flink may delete the files that the copy shares with the original, which may itself
+        // be a copy under other ids.
         Path copy = new Path(
-                paths.checkpoints(), "%s-%d-renamed".formatted(state.isClaimed() ? "chk" : "savepoint", state.id()));
+                paths.checkpoints(),
+                "%s-%d-renamed-%08x"
+                        .formatted(
+                                state.isClaimed() ? "chk" : "savepoint",
+                                state.id(),
+                                Set.copyOf(renames.values()).hashCode()));
         try {
             CheckpointMetadata old = SavedState.parse(SavedState.content(state.metadata()), state.directory());
             FileSystem files = copy.getFileSystem();

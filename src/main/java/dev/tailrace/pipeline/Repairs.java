@@ -12,7 +12,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,7 +21,7 @@ final class Repairs {
     /** Repairs that nobody asked for take at most a tenth of the time. */
     private static final int REST_PER_REPAIR = 9;
 
-    private static final Duration CAUGHT_UP = Duration.ofSeconds(2);
+    
     private static final Duration BETWEEN_QUESTIONS = Duration.ofMinutes(10);
 
     /** Each call first commits and ends the running job, which may turn out to have finished. */
@@ -37,7 +36,8 @@ final class Repairs {
     private final StateDirectory directory;
     private CompletableFuture<Comparison> result = new CompletableFuture<>();
     private Instant launched = Instant.EPOCH;
-    private Instant nextUnasked = Instant.MIN;
+    private Instant rested = Instant.MIN;
+    private Instant nextQuestion = Instant.MIN;
     private volatile boolean verifying;
 
     Repairs(Jobs jobs, Launcher launcher, StateDirectory directory) {
@@ -84,11 +84,11 @@ final class Repairs {
     }
 
     /** The job follows the binlog: a repair has ended, or the table's drift may call for one. */
-    void jobStreams(Readings seen, @Nullable Instant readUpTo, Instant now) {
+    void jobStreams(Readings seen, Instant now) {
         Drift drift = seen.capture().map(CaptureReport::drift).orElse(Drift.NONE);
         if (isUnderWay()) {
             reportIn(seen).filter(RepairReport::committed).ifPresent(report -> end(report, now));
-        } else if (isDue(drift, readUpTo, now)) {
+        } else if (isDue(drift, now)) {
             mend(drift, now);
         }
     }
@@ -103,10 +103,12 @@ final class Repairs {
         result = new CompletableFuture<>();
     }
 
-    /** A repair skips the backlog. Where the rows are probably right, each change in it is delivered first. */
-    private boolean isDue(Drift drift, @Nullable Instant readUpTo, Instant now) {
-        boolean behind = readUpTo == null || readUpTo.isBefore(now.minus(CAUGHT_UP));
-        return drift != Drift.NONE && !verifying && !now.isBefore(nextUnasked) && !(drift == Drift.REBUILT && behind);
+    /** Columns change seldom, and then every row is stale, so that repair needs no rest. */
+    private boolean isDue(Drift drift, Instant now) {
+        return drift != Drift.NONE
+                && !verifying
+                && (drift == Drift.RESHAPED || !now.isBefore(rested))
+                && !(drift.canWait() && now.isBefore(nextQuestion));
     }
 
     /** Whether a repair can start is a question to Kafka, so it is not put again soon. */
@@ -114,13 +116,18 @@ final class Repairs {
         if (launcher.repairsUnasked()) {
             LOG.info(
                     "{}; repairing",
-                    drift == Drift.CASCADED
-                            ? "A foreign key may have cascaded into the table"
-                            : "The table was rebuilt");
+                    switch (drift) {
+                        case CASCADED -> "A foreign key may have cascaded into the table";
+                        case RESHAPED -> "Old messages have other columns than the table";
+                        default -> "The table was rebuilt";
+                    });
             start();
-        } else {
-            drift.asFault().ifPresentOrElse(jobs::fail, () -> nextUnasked = now.plus(BETWEEN_QUESTIONS));
+            return;
         }
+        if (drift == Drift.RESHAPED) {
+            LOG.warn("Old messages have other columns than the table, and the topic does not hold every row, so it is not repaired unasked");
+        }
+        drift.asFault().ifPresentOrElse(jobs::fail, () -> nextQuestion = now.plus(BETWEEN_QUESTIONS));
     }
 
     private void start() {
@@ -147,7 +154,7 @@ final class Repairs {
 
     private void complete(Comparison mended, Instant now) {
         LOG.info("Repaired: {} missing, {} extra, {} different", mended.missing(), mended.extra(), mended.different());
-        nextUnasked = now.plus(Duration.between(launched, now).multipliedBy(REST_PER_REPAIR));
+        rested = now.plus(Duration.between(launched, now).multipliedBy(REST_PER_REPAIR));
         result.complete(mended);
         result = new CompletableFuture<>();
     }

@@ -3,6 +3,7 @@ package dev.tailrace.pipeline;
 import dev.tailrace.checkpoint.SavedState;
 import dev.tailrace.checkpoint.StatePaths;
 import dev.tailrace.connector.compare.TopicRows;
+import dev.tailrace.descriptor.PlannedTable;
 import dev.tailrace.plan.CopiedTable;
 import dev.tailrace.plan.Plan;
 import dev.tailrace.problem.ErrorCode;
@@ -32,10 +33,33 @@ public final class StartingPoint {
                     .toException();
         }
         Optional<SavedState> start = newest.or(() -> plan.namedSavepoint().map(SavedState::at));
-        if (start.isPresent() && !plan.identity().fits(start.get())) {
+        if (start.isPresent() && !fits(plan, start.get())) {
             throw mismatch(start.get().location(), plan.identity().resultsNotIn(start.get()));
         }
         return start;
+    }
+
+    /** Whether the script gives the topic that copies the table other columns than in that state, which takes a repair. */
+    static boolean changesColumns(Plan plan, SavedState start) {
+        List<String> changed = plan.identity().withOtherColumns(start);
+        if (!changed.isEmpty() && plan.copiedTable().orElseThrow().topic().whyIncomplete().isPresent()) {
+            throw mismatch(start.location(), changed);
+        }
+        return !changed.isEmpty();
+    }
+
+    /** A repair brings other columns to the old rows of one output only. */
+    private static boolean fits(Plan plan, SavedState state) {
+        List<String> changed = plan.identity().withOtherColumns(state);
+        return plan.identity().fits(state) && (changed.isEmpty() || (changed.size() == 1 && changed.equals(writersOfCopy(plan))));
+    }
+
+    private static List<String> writersOfCopy(Plan plan) {
+        Optional<String> copy = plan.copiedTable().filter(CopiedTable::fromSnapshot).map(copied -> copied.topic().topic());
+        return plan.tables().sinks().stream()
+                .filter(sink -> sink.topics().filter(topics -> copy.filter(topics.names()::contains).isPresent()).isPresent())
+                .map(PlannedTable::name)
+                .toList();
     }
 
     /** For a pipeline with no state: whether its topic has messages, which a plain snapshot would repeat. */

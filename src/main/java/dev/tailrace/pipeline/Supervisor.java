@@ -267,7 +267,7 @@ final class Supervisor implements Repairs.Jobs {
         if (look.working()) {
             backoff.reset();
             if (observed.state() == State.STREAMING) {
-                repairs.jobStreams(seen, observed.progress().readUpTo(), now);
+                repairs.jobStreams(seen, now);
             }
         }
     }

@@ -146,6 +146,27 @@ final class ReconcileIT {
         assertThat(servers.messages("t_log", 1)).hasSize(2001 + 200 + 1000);
     }
 
+    /** R9. The binlog's old side of the update was never published, and the topic still has the key that is inserted. */
+    @Test
+    void changesBehindACascadeTakeBackWhatWasPublished() throws Exception {
+        create();
+        servers.sql(
+                "CREATE TABLE parents (id INT PRIMARY KEY)",
+                "INSERT INTO parents SELECT DISTINCT parent FROM t",
+                "ALTER TABLE t ADD FOREIGN KEY (parent) REFERENCES parents (id) ON DELETE CASCADE ON UPDATE CASCADE");
+        publishing().start().await("STREAMING");
+        servers.sql(
+                "BEGIN",
+                "UPDATE parents SET id = 20 WHERE id = 2",
+                "DELETE FROM parents WHERE id = 3",
+                "UPDATE t SET n = 5 WHERE id = 2",
+                "INSERT INTO t VALUES (3, 1, 7)",
+                "COMMIT");
+        startTotal();
+
+        assertAllRight();
+    }
+
     /** R16. */
     @Test
     void isTheWayOutOfAPurgeDuringAPause() throws Exception {
@@ -170,16 +191,15 @@ final class ReconcileIT {
     void aServiceThatLostItsStateStartsWithARepair() throws Exception {
         create();
         Service lost = publishing().start().await("STREAMING");
-        servers.sql("ALTER TABLE t RENAME COLUMN id TO ident, ADD later INT");
         lost.stop();
-        servers.sql("UPDATE t SET n = 2 WHERE ident = 1");
+        servers.sql("ALTER TABLE t RENAME COLUMN id TO ident, ADD later INT", "UPDATE t SET n = 2 WHERE ident = 1");
 
         publishing()
                 .with("TAILRACE_FLINK_OPTIONS_PARALLELISM_DEFAULT", "2")
                 .start()
                 .await("STREAMING");
-        assertThat(servers.messages("t_log", 2001))
-                .hasSize(2001)
+        assertThat(servers.messages("t_log", 4000))
+                .hasSize(4000)
                 .filteredOn(message -> message.key().equals("{\"id\":1}"))
                 .last()
                 .matches(

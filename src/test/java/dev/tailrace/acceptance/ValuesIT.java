@@ -56,7 +56,8 @@ final class ValuesIT {
                 alter,
                 inserts);
 
-        List<String> messages = servers.values("t", 3 * expected.size());
+        // A repair follows, which gives the older rows their emptied columns.
+        List<String> messages = servers.values("t", 3 * expected.size()).subList(0, 3 * expected.size());
         SoftAssertions.assertSoftly(softly -> IntStream.range(0, messages.size())
                 .forEach(index -> softly.assertThat(messages.get(index))
                         .as("phase %d", index / expected.size())

@@ -1,5 +1,7 @@
 package dev.tailrace.connector.compare;
 
+import com.google.common.hash.Hashing;
+import dev.tailrace.connector.io.TemporaryFiles;
 import dev.tailrace.problem.Causes;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.ProblemException;
@@ -20,15 +22,20 @@ import org.rocksdb.RocksIterator;
 import org.rocksdb.WriteOptions;
 
 /** Bytes by key, in a directory that is gone when this is closed. Its memory does not grow with its size. */
-final class DiskMap implements AutoCloseable {
+public final class DiskMap implements AutoCloseable {
     private static final long WRITE_BUFFER_BYTES = 16 << 20;
+
+    /** RocksDB holds several copies of a value outside the heap, so a larger one gets a file, and an empty value there. */
+    private static final int LARGEST_STORED = 256 << 10;
+
+    private static final byte[] IN_A_FILE = new byte[0];
 
     private final Path directory;
     private final Options options;
     private final WriteOptions unlogged;
     private final RocksDB store;
 
-    DiskMap(Path parent) {
+    public DiskMap(Path parent) {
         try {
             directory = Files.createTempDirectory(parent, "fold-");
             NativeLibraryLoader.getInstance().loadLibrary(directory.toString());
@@ -44,23 +51,27 @@ final class DiskMap implements AutoCloseable {
         }
     }
 
-    byte @Nullable [] get(byte[] key) {
+    public byte @Nullable [] get(byte[] key) {
         try {
-            return store.get(key);
-        } catch (RocksDBException e) {
+            byte[] stored = store.get(key);
+            return stored == null ? null : valueOf(key, stored);
+        } catch (IOException | RocksDBException e) {
             throw failure(e);
         }
     }
 
     /** Null removes the key. */
-    void set(byte[] key, byte @Nullable [] value) {
+    public void set(byte[] key, byte @Nullable [] value) {
         try {
             if (value == null) {
                 store.delete(unlogged, key);
+            } else if (value.length == 0 || value.length > LARGEST_STORED) {
+                Files.write(fileOf(key), value);
+                store.put(unlogged, key, IN_A_FILE);
             } else {
                 store.put(unlogged, key, value);
             }
-        } catch (RocksDBException e) {
+        } catch (IOException | RocksDBException e) {
             throw failure(e);
         }
     }
@@ -70,11 +81,11 @@ final class DiskMap implements AutoCloseable {
         try (RocksIterator entries = store.newIterator()) {
             entries.seek(from);
             for (long count = 0; entries.isValid() && count < most; count++, entries.next()) {
-                each.accept(entries.key(), entries.value());
+                each.accept(entries.key(), valueOf(entries.key(), entries.value()));
             }
             entries.status();
             return entries.isValid() ? Optional.of(entries.key()) : Optional.empty();
-        } catch (RocksDBException e) {
+        } catch (IOException | RocksDBException e) {
             throw failure(e);
         }
     }
@@ -83,6 +94,14 @@ final class DiskMap implements AutoCloseable {
     public void close() {
         IOUtils.closeAllQuietly(store, unlogged, options);
         FileUtils.deleteDirectoryQuietly(directory.toFile());
+    }
+
+    private byte[] valueOf(byte[] key, byte[] stored) throws IOException {
+        return stored.length == 0 ? TemporaryFiles.read(fileOf(key)) : stored;
+    }
+
+    private Path fileOf(byte[] key) {
+        return directory.resolve(Hashing.sha256().hashBytes(key).toString());
     }
 
     private static ProblemException failure(Exception cause) {

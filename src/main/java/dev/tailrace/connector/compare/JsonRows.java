@@ -1,11 +1,13 @@
 package dev.tailrace.connector.compare;
 
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
@@ -14,9 +16,12 @@ public final class JsonRows {
     private static final ObjectMapper JSON =
             new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
 
+    /** A tree takes several times its text. Larger rows go by their bytes, which at worst publishes one again. */
+    private static final int LARGEST_PARSED = 1 << 20;
+
     private JsonRows() {}
 
-    /** On the columns that both have.  */
+    /** Whether they have the same columns, in any order, with the same values. */
     public static boolean agree(byte[] left, byte[] right) {
         if (Arrays.equals(left, right)) {
             return true;
@@ -25,13 +30,37 @@ public final class JsonRows {
         JsonNode row = parse(left);
         return row.isObject()
                 && other.isObject()
-                && row.properties().stream()
-                        .allMatch(field ->
-                                !other.has(field.getKey()) || agree(field.getValue(), other.get(field.getKey())));
+                && row.size() == other.size()
+                && row.properties().stream().allMatch(field -> agree(field.getValue(), other.path(field.getKey())));
     }
 
+    /** Whether a column is gone, and its value with it. That of a renamed column is still there. */
+    public static boolean losesAValue(byte[] old, byte[] next) {
+        List<String> gone = new ArrayList<>(fieldNames(old));
+        gone.removeAll(fieldNames(next));
+        if (gone.isEmpty()) {
+            return false;
+        }
+        JsonNode kept = parse(next);
+        return gone.stream()
+                .map(parse(old)::path)
+                .anyMatch(value -> !value.isNull() && !Iterables.contains(kept, value));
+    }
+
+    /** Empty for what is not a JSON object. */
     public static List<String> fieldNames(byte[] row) {
-        return ImmutableList.copyOf(parse(row).fieldNames());
+        try (JsonParser json = JSON.createParser(row)) {
+            List<String> names = new ArrayList<>();
+            json.nextToken();
+            for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
+                names.add(name);
+                json.nextToken();
+                json.skipChildren();
+            }
+            return names;
+        } catch (IOException e) {
+            return List.of();
+        }
     }
 
     /** A widened DECIMAL has more zeros. */
@@ -43,7 +72,7 @@ public final class JsonRows {
 
     private static JsonNode parse(byte[] json) {
         try {
-            return JSON.readTree(json);
+            return json.length > LARGEST_PARSED ? MissingNode.getInstance() : JSON.readTree(json);
         } catch (IOException e) {
             return MissingNode.getInstance();
         }

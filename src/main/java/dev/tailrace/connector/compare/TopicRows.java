@@ -12,7 +12,9 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -27,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class TopicRows implements AutoCloseable {
     private static final JsonFactory JSON = new JsonFactory();
     private static final int EMPTY_POLLS_PER_CHECK = 200;
+    private static final int OLDEST_ROWS = 1_000_000;
 
     /** Takes a row's state. */
     public interface Listener {
@@ -51,6 +54,22 @@ public final class TopicRows implements AutoCloseable {
             return found.get();
         } catch (KafkaException e) {
             throw KafkaErrors.explain(e).orElseThrow().toException();
+        }
+    }
+
+    /** Whether any of its oldest rows has other columns than these. */
+    public static boolean beginsWithOtherColumns(TopicCopy topic, Set<String> columns) {
+        try (TopicRows rows = new TopicRows(topic)) {
+            AtomicBoolean found = new AtomicBoolean();
+            AtomicLong left = new AtomicLong(OLDEST_ROWS);
+            rows.aimAtEnd(false);
+            while (!found.get() && left.get() > 0 && rows.read((key, row) -> {
+                left.decrementAndGet();
+                if (row != null && !columns.equals(Set.copyOf(JsonRows.fieldNames(row)))) {
+                    found.set(true);
+                }
+            })) {}
+            return found.get();
         }
     }
 

@@ -14,6 +14,7 @@ import dev.tailrace.connector.mysql.binlog.RowChange;
 import dev.tailrace.connector.mysql.binlog.StartupSearch;
 import dev.tailrace.connector.mysql.report.BacklogEnd;
 import dev.tailrace.connector.mysql.schema.TableSchema;
+import dev.tailrace.connector.mysql.schema.TableState;
 import dev.tailrace.connector.mysql.snapshot.HandOver;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.ProblemException;
@@ -34,6 +35,7 @@ import org.jspecify.annotations.Nullable;
 final class BinlogRun implements SplitRun {
     private static final int ROWS_PER_STEP = 500;
     private static final int BYTES_PER_STEP = 1 << 20;
+    private static final long CAUGHT_UP_MILLIS = 2000;
 
     /** A change that waits for MySQL to say whether the snapshot holds it. */
     private record Held(RowChange change, LoggedRows event) {}
@@ -53,6 +55,11 @@ final class BinlogRun implements SplitRun {
 
     private @Nullable LoggedRows event;
     private Iterator<RowChange> changes = Collections.emptyIterator();
+    /** The first event after the table has drifted from its topic, while the topic is being folded. */
+    private @Nullable LoggedRows awaitingFold;
+
+    private boolean mayNeedFold;
+    private long loggedMillis;
     private boolean throttled;
     private @Nullable ProblemException fault;
 
@@ -61,6 +68,7 @@ final class BinlogRun implements SplitRun {
         this.split = split;
         this.backlog = resources.reporter().backlog();
         this.throttle = resources.binlogThrottle();
+        this.mayNeedFold = resources.spec().copy() != null;
         this.handOver = new HandOver(split, resources.binlog().session());
         this.bookmark = Bookmark.isIn(split.getStartingOffset()) ? Bookmark.of(split.getStartingOffset()) : null;
     }
@@ -81,7 +89,20 @@ final class BinlogRun implements SplitRun {
             resources.stopReconciling();
             return connect() ? InputStatus.MORE_AVAILABLE : InputStatus.NOTHING_AVAILABLE;
         }
+        if (awaitingFold != null) {
+            // Only a checkpoint brings all that was emitted into the topic.
+            if (checkpoints.completedSinceReset() == 0) {
+                return InputStatus.NOTHING_AVAILABLE;
+            }
+            if (resources.foldPublished()) {
+                return InputStatus.MORE_AVAILABLE;
+            }
+        }
         try {
+            if (awaitingFold != null) {
+                take(awaitingFold, output);
+                awaitingFold = null;
+            }
             InputStatus status = drain(stream, output);
             release(output);
             return status;
@@ -91,15 +112,14 @@ final class BinlogRun implements SplitRun {
                 throw e;
             }
             fault = e;
-            checkpoints.reset();
-            resources.reporter().awaitCheckpoint(true);
+            awaitCheckpoint();
             return InputStatus.NOTHING_AVAILABLE;
         }
     }
 
     @Override
     public CompletableFuture<Void> available() {
-        return stream == null || fault != null || throttled ? SplitRun.super.available() : stream.available();
+        return stream == null || fault != null || awaitingFold != null || throttled ? SplitRun.super.available() : stream.available();
     }
 
     @Override
@@ -132,6 +152,11 @@ final class BinlogRun implements SplitRun {
         }
     }
 
+    private void awaitCheckpoint() {
+        checkpoints.reset();
+        resources.reporter().awaitCheckpoint(true);
+    }
+
     private boolean connect() {
         if (bookmark == null) {
             bookmark = new StartupSearch(resources.binlog())
@@ -141,6 +166,7 @@ final class BinlogRun implements SplitRun {
         }
         if (bookmark != null) {
             resources.view().close();
+            bookmark = resources.upgraded(bookmark);
             BinlogOffset end = split.getEndingOffset();
             stream = new BinlogStream(
                     resources.binlog(),
@@ -165,6 +191,13 @@ final class BinlogRun implements SplitRun {
             }
             BinlogStream.Step step = from.poll();
             if (step instanceof BinlogStream.Rows next) {
+                if (mayNeedFold && next.rows().drift().outdatesMessages()) {
+                    mayNeedFold = false;
+                    awaitingFold = next.rows();
+                    resources.reporter().caughtUp(TableState.Drift.NONE);
+                    awaitCheckpoint();
+                    return InputStatus.NOTHING_AVAILABLE;
+                }
                 take(next.rows(), output);
                 bytes += next.rows().bytes();
             } else if (step instanceof BinlogStream.Reached reached) {
@@ -174,17 +207,32 @@ final class BinlogRun implements SplitRun {
                 throw broke.failure();
             } else if (step == null) {
                 backlog.ranDry();
+                noteCaughtUp();
                 return InputStatus.NOTHING_AVAILABLE;
             } else {
-                // Once the job has finished, nothing would repair it.
-                requireNonNull(bookmark).table().drift().asFault().ifPresent(problem -> {
-                    throw problem.toException();
-                });
+                checkNoDrift();
                 return InputStatus.END_OF_INPUT;
             }
         }
         throttled = allowed < ROWS_PER_STEP;
         return throttled ? InputStatus.NOTHING_AVAILABLE : InputStatus.MORE_AVAILABLE;
+    }
+
+    private void noteCaughtUp() {
+        if (System.currentTimeMillis() - loggedMillis < CAUGHT_UP_MILLIS) {
+            resources.reporter().caughtUp(requireNonNull(bookmark).table().drift());
+        }
+    }
+
+    /** Once the job has finished, nothing would repair it. */
+    private void checkNoDrift() {
+        TableState.Drift drift = requireNonNull(bookmark).table().drift();
+        if (drift == TableState.Drift.RESHAPED) {
+            throw ErrorCode.TABLE_CHANGED.loss("the table's columns changed during the snapshot", true);
+        }
+        drift.asFault().ifPresent(problem -> {
+            throw problem.toException();
+        });
     }
 
     private void take(LoggedRows next, SourceOutput<RowData> output) {
@@ -232,7 +280,8 @@ final class BinlogRun implements SplitRun {
         bookmark =
                 rowsSeen < 0 ? new Bookmark(next.position(), next.table(), last.rowsDone(), last.partialGtid()) : next;
         rowsSeen = -1;
-        resources.reporter().readUpTo(reached.localMillis());
+        loggedMillis = reached.localMillis();
+        resources.reporter().readUpTo(loggedMillis);
     }
 
     private void emitOrHold(Emitter emitter, RowChange change, LoggedRows from, SourceOutput<RowData> output) {

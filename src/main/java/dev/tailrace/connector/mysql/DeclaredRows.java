@@ -1,16 +1,21 @@
 package dev.tailrace.connector.mysql;
 
+import com.google.common.collect.Lists;
 import com.google.common.primitives.Ints;
 import dev.tailrace.connector.change.Origin;
 import dev.tailrace.connector.change.OriginColumn;
+import dev.tailrace.connector.compare.JsonRows;
 import dev.tailrace.connector.json.JsonOptions;
 import dev.tailrace.connector.json.MessageReader;
 import dev.tailrace.connector.json.MessageWriter;
+import dev.tailrace.connector.json.UnreadableMessage;
 import dev.tailrace.connector.kafka.TopicCopy;
 import dev.tailrace.connector.mysql.schema.TableSchema;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Fixes;
+import dev.tailrace.problem.ProblemException;
 import java.io.IOException;
+import java.io.Writer;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
@@ -80,6 +85,7 @@ record DeclaredRows(
         MessageWriter rows = new MessageWriter(topic.type(), topic.json());
         MessageReader reader = new MessageReader(topic.type(), false, List.of());
         Writer changes = writer(schema);
+        List<String> keyNames = Lists.transform(topic.key(), topic.type().getFieldNames()::get);
         return new Copy() {
             @Override
             public byte[] key(GenericRowData row) throws IOException {
@@ -99,7 +105,15 @@ record DeclaredRows(
                     Origin origin,
                     SourceOutput<RowData> output)
                     throws IOException {
-                changes.write(declared(published), declared(current), origin, output);
+                if (current == null && !JsonRows.fieldNames(key).equals(keyNames)) {
+                    throw notComparable(topic, "a message has the key (%s), and the script gives it (%s)"
+                            .formatted(String.join(", ", JsonRows.fieldNames(key)), String.join(", ", keyNames)));
+                }
+                try {
+                    changes.write(declared(published), declared(current), origin, output);
+                } catch (UnreadableMessage e) {
+                    throw notComparable(topic, "a message does not fit the declared types: " + e.getMessage());
+                }
             }
 
             private @Nullable GenericRowData declared(byte @Nullable [] json) throws IOException {
@@ -112,6 +126,12 @@ record DeclaredRows(
                         .toArray());
             }
         };
+    }
+
+    private static ProblemException notComparable(TopicCopy topic, String reason) {
+        return ErrorCode.NOT_COMPARABLE.failure(
+                "the rows in the topic %s cannot be taken back: %s".formatted(topic.topic(), reason),
+                "go back to the script that wrote them, or delete the topic and " + Fixes.START_AGAIN);
     }
 
     private RowData finish(GenericRowData values, RowKind kind, Origin origin, OriginColumn origins) {

@@ -3,6 +3,7 @@ package dev.tailrace.connector.mysql;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tailrace.connector.change.Origin;
+import dev.tailrace.connector.compare.JsonRows;
 import dev.tailrace.connector.json.JsonOptions;
 import dev.tailrace.connector.json.JsonRow;
 import dev.tailrace.connector.json.MessageFormat;
@@ -11,6 +12,7 @@ import dev.tailrace.connector.kafka.TopicCopy;
 import dev.tailrace.connector.mysql.schema.TableSchema;
 import dev.tailrace.connector.mysql.value.Conversions;
 import java.io.IOException;
+import java.io.Writer;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.flink.api.connector.source.SourceOutput;
@@ -105,7 +107,15 @@ record EncodedMessages(MessageFormat format) implements RowFormat {
                 Origin origin,
                 SourceOutput<RowData> output)
                 throws IOException {
-            send(key, JsonRow.of(published), JsonRow.of(current), origin, output);
+            JsonRow row = JsonRow.of(current);
+            send(key, JsonRow.of(published), row, origin, output);
+            // Compaction keeps a key's last message for good, and a dropped column's value must not stay in its old side.
+            if (format == MessageFormat.DEBEZIUM_JSON
+                    && published != null
+                    && current != null
+                    && JsonRows.losesAValue(published, current)) {
+                send(key, row, row, origin, output);
+            }
         }
 
         private void send(
@@ -115,13 +125,14 @@ record EncodedMessages(MessageFormat format) implements RowFormat {
                 Origin origin,
                 SourceOutput<RowData> output)
                 throws IOException {
+            // The sink follows a delete with a tombstone.
+            RowKind kind = after == null ? RowKind.DELETE : RowKind.INSERT;
             switch (format) {
-                case DEBEZIUM_JSON -> output.collect(GenericRowData.of(key, values.envelope(before, after, origin)));
+                case DEBEZIUM_JSON -> output.collect(GenericRowData.ofKind(kind, key, values.envelope(before, after, origin)));
                 case UPSERT -> output.collect(GenericRowData.of(key, after == null ? null : values.plain(after)));
                 case CHANGELOG_JSON -> {
                     if (before != null) {
-                        output.collect(GenericRowData.of(
-                                key, values.changelog(before, after == null ? RowKind.DELETE : RowKind.UPDATE_BEFORE)));
+                        output.collect(GenericRowData.ofKind(kind, key, values.changelog(before, after == null ? RowKind.DELETE : RowKind.UPDATE_BEFORE)));
                     }
                     if (after != null) {
                         output.collect(GenericRowData.of(

@@ -5,17 +5,21 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Stopwatch;
 import com.google.common.base.Suppliers;
 import dev.tailrace.connector.change.Origin;
+import dev.tailrace.connector.compare.TopicRows;
+import dev.tailrace.connector.kafka.TopicCopy;
 import dev.tailrace.connector.mysql.binlog.Binlog;
 import dev.tailrace.connector.mysql.binlog.Bookmark;
 import dev.tailrace.connector.mysql.binlog.Position;
 import dev.tailrace.connector.mysql.report.CaptureReporter;
 import dev.tailrace.connector.mysql.schema.TableSchema;
+import dev.tailrace.connector.mysql.schema.TableState;
 import dev.tailrace.connector.mysql.server.Session;
 import dev.tailrace.connector.mysql.value.Conversions;
 import dev.tailrace.connector.mysql.value.Labels;
 import dev.tailrace.problem.ErrorCode;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.flink.api.connector.source.SourceOutput;
 import org.apache.flink.metrics.MetricGroup;
@@ -37,6 +41,7 @@ final class ReaderResources implements AutoCloseable {
     private final Stopwatch withoutView = Stopwatch.createUnstarted();
     private @Nullable Emitter emitter;
     private @Nullable Reconciliation reconciliation;
+    private @Nullable PublishedRows published;
 
     ReaderResources(
             CaptureSpec spec, MetricGroup metricGroup, Path directory, long rowsPerSecond, int snapshotReaders) {
@@ -99,8 +104,9 @@ final class ReaderResources implements AutoCloseable {
 
     Emitter emitter(TableSchema schema) {
         if (emitter == null || !emitter.isFor(schema)) {
-            RowFormat.Writer writer =
-                    reconciliation == null ? spec.format().writer(schema) : reconciliation.writer(schema);
+            RowFormat.Writer writer = reconciliation != null
+                    ? reconciliation.writer(schema)
+                    : published != null ? published.writer(schema) : spec.format().writer(schema);
             emitter = new Emitter(
                     schema,
                     spec.format(),
@@ -145,6 +151,39 @@ final class ReaderResources implements AutoCloseable {
                         requireNonNull(earliest.table().schema()), snapshotOrigin(earliest.position()), output);
     }
 
+    /** One step towards changes whose old side comes from the topic. Returns whether there are more. */
+    boolean foldPublished() {
+        if (published == null) {
+            TopicCopy topic = requireNonNull(spec.copy());
+            if (topic.whyIncomplete().isPresent()) {
+                return false;
+            }
+            published = new PublishedRows(spec.format(), topic, !spec.startup().isStreamOnly(), directory);
+            emitter = null;
+        }
+        return published.foldMore();
+    }
+
+    /** Format version 1 did not note that the columns had changed, so its topic is asked once. */
+    Bookmark upgraded(Bookmark saved) {
+        TableState table = saved.table();
+        if (table.retired() == null) {
+            return saved;
+        }
+        TopicCopy topic = spec.copy();
+        TableSchema schema = table.schema();
+        boolean reshaped = topic != null
+                && schema != null
+                && table.published()
+                && (!table.retired().isEmpty()
+                        || TopicRows.beginsWithOtherColumns(
+                                topic,
+                                spec.format().declaredColumns().isEmpty()
+                                        ? schema.columnNames()
+                                        : Set.copyOf(topic.type().getFieldNames())));
+        return new Bookmark(saved.position(), table.upgraded(reshaped), saved.rowsDone(), saved.partialGtid());
+    }
+
     void stopReconciling() {
         if (reconciliation != null) {
             reconciliation.close();
@@ -156,6 +195,9 @@ final class ReaderResources implements AutoCloseable {
     @Override
     public void close() {
         stopReconciling();
+        if (published != null) {
+            published.close();
+        }
         view.close();
         session.close();
     }

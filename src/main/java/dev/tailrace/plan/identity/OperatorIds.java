@@ -34,7 +34,7 @@ import org.apache.flink.table.planner.plan.utils.ChangelogPlanUtils;
  *
  * <ul>
  *   <li>A source's says only which table it reads.
- *   <li>A sink's names its output, and apart from that the meaning of the queries that fill it.
+ *   <li>A sink's has three parts: its output and which rows that gets; the names of its columns; and their meaning.
  *   <li>Any other's describes the rows that it takes in and gives out.
  * </ul>
  */
@@ -50,7 +50,7 @@ public final class OperatorIds {
     private final Meanings operators;
 
     /** The meanings of the queries, by the output that they write. */
-    private final ListMultimap<List<String>, String> queries = ArrayListMultimap.create();
+    private final ListMultimap<List<String>, Meaning> queries = ArrayListMultimap.create();
 
     /** The results that each node works for. */
     private final SetMultimap<RelNode, String> served = Multimaps.newSetMultimap(new IdentityHashMap<>(), TreeSet::new);
@@ -68,7 +68,7 @@ public final class OperatorIds {
         for (RelNode insert : inserts) {
             queries.put(
                     catalog.sink((Sink) insert).identity(),
-                    written.of(insert.getInput(0)).whole());
+                    written.of(insert.getInput(0)));
         }
     }
 
@@ -121,13 +121,12 @@ public final class OperatorIds {
                 .filter(Column::isPersisted)
                 .map(column -> Meanings.storedName(table, column.getName()))
                 .toList();
-        return "result-%s-%s"
+        List<Meaning> written = queries.get(table.identity());
+        return "result-%s-%s-%s"
                 .formatted(
-                        Digest.of(table.identity()),
-                        Digest.of(
-                                Meanings.describe(table),
-                                columns,
-                                queries.get(table.identity()).stream().sorted().toList()));
+                        Digest.of(Meanings.describe(table), written.stream().map(Meaning::rows).sorted().toList()),
+                        Digest.of(columns.stream().sorted().toList()),
+                        Digest.of(columns, written.stream().map(Meaning::whole).sorted().toList()));
     }
 
     private String purposeOf(RelNode node) {

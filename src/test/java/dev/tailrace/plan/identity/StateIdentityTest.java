@@ -142,8 +142,8 @@ final class StateIdentityTest {
                         "operator-1cb997b05bee0b7f-state-0",
                         "operator-d976c2f4efd970d4-state-0",
                         "operator-ebe9e53d256b043f-state-0",
-                        "result-1de85471c3b07b1b-b80488bc4e8227e5-output-0",
-                        "result-ded42bde9c47c081-5e41a58ba8cb7a30-output-0",
+                        "result-241239db4c4d104c-f6230bb7fc27cc99-83edfa3fffe7ed46-output-0",
+                        "result-d45115ba867309bf-f6230bb7fc27cc99-453d5ebfd7c3c05d-output-0",
                         "source-2849c95b1378caff-reader-0");
     }
 

@@ -26,6 +26,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.Socket;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.function.Predicate;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +37,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class BinlogConnection implements AutoCloseable {
     private static final long HEARTBEAT_MILLIS = 500;
-    private static final long BLOCKED_READER_SECONDS = 3600;
+    
+    /** Reading stands still for a sink that is away, and while a large topic is folded. */
+    private static final long BLOCKED_READER_SECONDS = Duration.ofDays(7).toSeconds();
+
     private static final int FATAL_ERROR_READING_BINLOG = 1236;
     private static final com.github.shyiko.mysql.binlog.event.Event NOTHING = nothing();
 

@@ -110,8 +110,7 @@ abstract class TableChanges implements Transaction.Listener, AutoCloseable {
                         false,
                         transaction.end().millis(),
                         start.file(),
-                        event.start(),
-                        gtid)));
+                        event.start(), gtid), state().drift()));
     }
 
     private void statement(List<Effect> effects) {

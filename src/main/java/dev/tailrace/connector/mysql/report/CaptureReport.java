@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param streaming whether a complete checkpoint holds a place in the binlog
  * @param position where the last checkpoint was taken; null before the binlog
  * @param readUpToMillis everything that MySQL committed before this has been read; zero if that is not known
+ * @param drift what a repair is due for. One that can wait shows only once the backlog is delivered.
  * @param awaitsCheckpoint whether one is wanted ahead of the schedule
  * @param retentionSeconds how long MySQL keeps its binlog; zero for ever
  */

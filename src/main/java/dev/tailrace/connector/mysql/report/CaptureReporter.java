@@ -2,6 +2,7 @@ package dev.tailrace.connector.mysql.report;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Comparators;
 import dev.tailrace.connector.change.Op;
 import dev.tailrace.connector.compare.Comparison;
 import dev.tailrace.connector.mysql.binlog.Bookmark;
@@ -25,6 +26,7 @@ public final class CaptureReporter {
     private volatile boolean streaming;
     private volatile boolean awaitsCheckpoint;
     private volatile @Nullable Bookmark saved;
+    private volatile TableState.Drift caughtUpWith = TableState.Drift.NONE;
     private volatile long readUpToMillis;
     private volatile long retentionSeconds;
     private volatile @Nullable RepairReport repair;
@@ -67,6 +69,11 @@ public final class CaptureReporter {
         saved = bookmark;
     }
 
+    /** No backlog is left behind the statement that caused this drift. */
+    public void caughtUp(TableState.Drift drift) {
+        caughtUpWith = drift;
+    }
+
     public void readUpTo(long epochMillis) {
         readUpToMillis = epochMillis;
     }
@@ -81,12 +88,13 @@ public final class CaptureReporter {
 
     private CaptureReport report() {
         Bookmark last = saved;
+        TableState.Drift drift = last == null ? TableState.Drift.NONE : last.table().drift();
         return new CaptureReport(
                 streaming,
                 streaming ? 1 : 0,
                 last == null ? null : last.position(),
                 readUpToMillis,
-                last == null ? TableState.Drift.NONE : last.table().drift(),
+                drift.canWait() ? Comparators.min(drift, caughtUpWith) : drift,
                 awaitsCheckpoint || backlog.isReached(readUpToMillis),
                 retentionSeconds,
                 repair);

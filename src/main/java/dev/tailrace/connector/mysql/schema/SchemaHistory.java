@@ -1,7 +1,5 @@
 package dev.tailrace.connector.mysql.schema;
 
-import static java.util.stream.Collectors.toSet;
-
 import com.google.common.cache.CacheBuilder;
 import dev.tailrace.connector.mysql.server.TableName;
 import dev.tailrace.problem.ErrorCode;
@@ -123,19 +121,15 @@ public final class SchemaHistory {
         }
         state = state.with(next, true, state.published());
         drifted(alteration.mayReplaceValues(rules::reads) ? TableState.Drift.REPLACED : TableState.Drift.NONE);
-        if (state.published() && rules.declared().isEmpty()) {
-            noteReusedNames(old, next, alteration);
-        }
+        // The names alone do not show a column that took the name of another.
+        noteColumns(old.columnNames().equals(next.columnNames())
+                && old.columnNames().stream().allMatch(name -> alteration.nameAfter(name).equals(Optional.of(name))));
     }
 
-    /** Under such a name, old messages hold another column's values. */
-    private void noteReusedNames(TableSchema old, TableSchema next, Alteration alteration) {
-        state = state.retiring(old.columns().stream()
-                .map(Column::name)
-                .filter(name -> !alteration.nameAfter(name).equals(Optional.of(name)))
-                .collect(toSet()));
-        if (next.columns().stream().map(Column::name).anyMatch(state.retired()::contains)) {
-            drifted(TableState.Drift.REBUILT);
+    /** A script's messages have its declared columns, whichever others the table has. */
+    private void noteColumns(boolean same) {
+        if (!same && rules.declared().isEmpty()) {
+            drifted(TableState.Drift.RESHAPED);
         }
     }
 
@@ -175,6 +169,7 @@ public final class SchemaHistory {
             next = new TableSchema(
                     found.columns(), found.keyIndex(), found.isKeyedBy(old.keyColumns()) ? old.key() : List.of());
             rules.check(old, next, new Alteration(table, List.of(), true));
+            noteColumns(old.columnNames().equals(next.columnNames()));
         }
         state = state.with(next, true, state.published());
         drifted(TableState.Drift.REBUILT);

@@ -25,7 +25,7 @@ public record TableDefinition(List<Field> fields, Map<String, List<IndexPart>> u
     public record Field(String name, String type, String collation, boolean nullable, boolean needsAValue) {
         public Column column() {
             try {
-                return new Column(name, TypeNames.read(Tokens.of(type, 0)));
+                return new Column(name, TypeNames.listed(type));
             } catch (Tokens.Unreadable e) {
                 throw ErrorCode.TABLE_MISMATCH.failure(
                         "column `%s` has the type %s, which this release does not know".formatted(name, type),

@@ -1,8 +1,11 @@
 package dev.tailrace.connector.mysql.schema;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Streams;
 import java.util.List;
+import java.util.Set;
 
 /**
  * A table's columns at one place in the binlog.
@@ -37,6 +40,10 @@ public record TableSchema(List<Column> columns, String keyIndex, List<KeyPart> k
         return names.size() == key.size()
                 && Streams.zip(names.stream(), keyColumns().stream(), String::equalsIgnoreCase)
                         .allMatch(same -> same);
+    }
+
+    public Set<String> columnNames() {
+        return columns.stream().map(Column::name).collect(toSet());
     }
 
     public List<String> keyColumns() {

@@ -57,6 +57,10 @@ public final class Tokens {
         return hasMore() && Stream.of(keywords).anyMatch(tokens.get(next)::is);
     }
 
+    boolean atQuoted() {
+        return hasMore() && tokens.get(next).quoted();
+    }
+
     /** Passes the keywords if they all come next, in this order. */
     public boolean take(String... keywords) {
         for (int index = 0; index < keywords.length; index++) {

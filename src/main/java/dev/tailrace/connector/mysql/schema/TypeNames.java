@@ -1,11 +1,15 @@
 package dev.tailrace.connector.mysql.schema;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import com.google.common.base.CharMatcher;
 import com.google.common.primitives.Ints;
 import dev.tailrace.connector.mysql.schema.ColumnType.Kind;
+import java.math.BigInteger;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** Reads a type as SHOW COLUMNS prints it, or as people write it in DDL. */
 final class TypeNames {
@@ -15,6 +19,15 @@ final class TypeNames {
 
     /** Leaves the tokens behind the type's arguments, where the column's attributes start. */
     static ColumnType read(Tokens definition) {
+        return read(definition, TypeNames::writtenMember);
+    }
+
+    /** As SHOW COLUMNS prints it, with a member that is no text as x'..'. */
+    static ColumnType listed(String type) {
+        return read(Tokens.of(type, 0), literal -> literal.take("x") ? "?" : literal.text());
+    }
+
+    private static ColumnType read(Tokens definition, Function<Tokens, String> member) {
         definition.skip("NATIONAL");
         String name = definition.text().toLowerCase(Locale.ROOT);
         boolean varying = definition.take("VARYING") || definition.take("VARCHAR");
@@ -34,7 +47,7 @@ final class TypeNames {
                     0,
                     false,
                     false,
-                    arguments.stream().map(TypeNames::member).toList());
+                    arguments.stream().map(member).map(Column::asDictionaryShows).map(CharMatcher.is(' ')::trimTrailingFrom).toList());
         }
         List<Integer> numbers = arguments.stream().map(TypeNames::number).toList();
         return switch (name) {
@@ -78,8 +91,24 @@ final class TypeNames {
         };
     }
 
-    private static String member(Tokens literal) {
-        return literal.take("x") ? "?" : CharMatcher.is(' ').trimTrailingFrom(Column.asDictionaryShows(literal.text()));
+    /** A string, or bytes as 0x4C, x'4C', 0b1001100 or b'1001100'. */
+    private static String writtenMember(Tokens literal) {
+        if (literal.atQuoted()) {
+            return literal.text();
+        }
+        String written = literal.text().toLowerCase(Locale.ROOT).replaceFirst("^0", "") + (literal.hasMore() ? literal.text() : "");
+        if (!written.matches("x\\p{XDigit}*|b[01]*")) {
+            throw new Tokens.Unreadable();
+        }
+        boolean hex = written.startsWith("x");
+        String digits = written.substring(1);
+        int length = hex ? (digits.length() + 1) / 2 : (digits.length() + 7) / 8;
+        String text = length == 0 ? "" : new String(new BigInteger(digits, hex ? 16 : 2).toByteArray(), ISO_8859_1);
+        // Other bytes mean what the column's character set makes of them, and only the server knows that.
+        if (text.length() != length || !CharMatcher.inRange(' ', '~').matchesAllOf(text)) {
+            throw new Tokens.Unreadable();
+        }
+        return text;
     }
 
     private static int number(Tokens argument) {

@@ -86,6 +86,16 @@ final class SchemaHistoryTest {
     }
 
     @Test
+    void aMemberMayBeWrittenAsBytes() {
+        apply("ALTER TABLE t ADD c SET('0x4C', 0x4C, X'584c', x'4D20', 0b1010011, B'01011000')", STRICT);
+        assertThat(history.state().schema().columns().get(3).type().members())
+                .containsExactly("0x4C", "L", "XL", "M", "S", "X");
+
+        apply("ALTER TABLE t ADD d ENUM(0xE5)", STRICT);
+        assertThat(history.state().current()).as("the server is asked what is not ASCII").isFalse();
+    }
+
+    @Test
     void aClauseFromTheFutureMakesItAskTheServer() {
         apply("ALTER TABLE t FROBNICATE a", STRICT);
         assertThat(history.state().current()).isFalse();
@@ -93,9 +103,13 @@ final class SchemaHistoryTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            ALTER TABLE t DROP a; ALTER TABLE t ADD z INT                                | NONE
-            ALTER TABLE t DROP a; ALTER TABLE t ADD a INT                                | REBUILT
-            ALTER TABLE t ADD z INT; ALTER TABLE t DROP a, RENAME COLUMN z TO a          | REBUILT
+            ALTER TABLE t MODIFY a DECIMAL(14, 2) FIRST, ADD INDEX (b)                   | NONE
+            ALTER TABLE t ADD z INT                                                      | RESHAPED
+            ALTER TABLE t DROP a                                                         | RESHAPED
+            ALTER TABLE t RENAME COLUMN a TO A                                           | RESHAPED
+            ALTER TABLE t RENAME COLUMN a TO b, RENAME COLUMN b TO a                     | RESHAPED
+            ALTER TABLE t DROP a, ADD a INT                                              | RESHAPED
+            CREATE TABLE _t_gho (id INT PRIMARY KEY); RENAME TABLE t TO x, _t_gho TO t   | RESHAPED
             CREATE TABLE _t_gho LIKE t; RENAME TABLE t TO _t_del, _t_gho TO t            | REBUILT
             CREATE TABLE fresh LIKE t; RENAME TABLE t TO stale, fresh TO t               | REPLACED
             """)
