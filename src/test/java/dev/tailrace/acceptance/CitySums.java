@@ -1,5 +1,6 @@
 package dev.tailrace.acceptance;
 
+import dev.tailrace.testbed.Service;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
@@ -9,6 +10,7 @@ final class CitySums {
     static final String ROWS = "id INT, city STRING, n BIGINT, PRIMARY KEY (id) NOT ENFORCED";
     static final String SUMS = Scripts.target("sums", "city STRING, n BIGINT, PRIMARY KEY (city) NOT ENFORCED")
             + "INSERT INTO sums SELECT city, SUM(n) FROM t GROUP BY city;";
+    static final String FROM_TABLE = Scripts.captured("t", ROWS) + SUMS;
     static final String FROM_TOPIC = Scripts.topic("t", ROWS, "changelog-json") + SUMS;
 
     private final RealServers servers;
@@ -29,6 +31,11 @@ final class CitySums {
                 .with("TAILRACE_KAFKA_FORMAT", "changelog-json")
                 .start()
                 .await("STREAMING");
+    }
+
+    /** Not started. Each has a state of its own, and they are one pipeline if they have one name. */
+    Service service(String name, String script) throws IOException {
+        return servers.service().with("TAILRACE_NAME", name).script("job.sql", script);
     }
 
     @SafeVarargs

@@ -100,12 +100,12 @@ final class HiveTablesIT {
                 "the first day is over",
                 RealServers.PATIENCE,
                 () -> Files.exists(table.resolve("dt=2026-01-01/_SUCCESS")));
-        Service second = lake.service().script("job.sql", script).start().await("RECOVERING");
-        assertThat(second.status().at("/error/message").asText()).contains("another service of the same name");
+        Service second = lake.service().script("job.sql", script);
+        TargetOwnersIT.assertRefused(second.runToItsEnd(), "OUTPUT_OWNED", "another instance");
         killed.process().kill();
         assertThat(table.resolve("dt=2026-01-02/_SUCCESS")).doesNotExist();
 
-        RealServers.assertStops(second, "TARGET_AHEAD", "lost its state");
+        TargetOwnersIT.assertRefused(second.check(), "TARGET_AHEAD", "lost its state");
         servers.kafka.write(topic, null, "{\"n\":3,\"ts\":\"2026-01-03 10:00:00\"}");
         Service stream = killed.inProcess().start();
         Await.until(

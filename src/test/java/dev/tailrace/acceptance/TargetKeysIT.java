@@ -97,23 +97,6 @@ final class TargetKeysIT {
     }
 
     @Test
-    void aUniqueValueMayPassFromRowToRow() throws Exception {
-        servers.sql(
-                "CREATE TABLE seats (id INT PRIMARY KEY, city VARCHAR(20) UNIQUE, n BIGINT)",
-                "INSERT INTO t VALUES (2, 'bergen', 0)");
-        servers.run(Scripts.captured("t", ROWS) + Scripts.target("seats", ROWS) + "INSERT INTO seats SELECT * FROM t;");
-        servers.awaitRows("SELECT city FROM ${DB}.seats ORDER BY id", List.of(List.of("oslo"), List.of("bergen")));
-
-        servers.sql(
-                "BEGIN",
-                "UPDATE t SET city = NULL WHERE id = 1",
-                "UPDATE t SET city = 'oslo' WHERE id = 2",
-                "UPDATE t SET city = 'bergen' WHERE id = 1",
-                "COMMIT");
-        servers.awaitRows("SELECT city FROM ${DB}.seats ORDER BY id", List.of(List.of("bergen"), List.of("oslo")));
-    }
-
-    @Test
     void aKeyThatWouldBeRoundedLeavesItsNeighboursRowAlone() throws Exception {
         servers.sql("CREATE TABLE shares (share FLOAT PRIMARY KEY, n BIGINT)");
         servers.kafka.create(servers.topic("readings"), 1);

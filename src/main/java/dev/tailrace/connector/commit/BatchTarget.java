@@ -1,5 +1,6 @@
 package dev.tailrace.connector.commit;
 
+import dev.tailrace.connector.table.RunOptions;
 import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.List;
@@ -16,9 +17,19 @@ public interface BatchTarget extends Serializable {
         /** Comes at every complete checkpoint, also with no batch. */
         void write(List<Batch> batches) throws Exception;
 
+        /** Comes now and then while there is nothing to write. Stops unless the target is as this writer left it. */
+        void check() throws Exception;
+
         /** Comes last in a batch job. */
         default void finish() throws Exception {}
     }
+
+    /**
+     * What a writer is given.
+     *
+     * @param ordinal tells the sink from the job's others
+     */
+    record Sink(SinkState state, RunOptions run, int ordinal, MetricGroup metrics, Path scratch) {}
 
     RowType type();
 
@@ -33,6 +44,5 @@ public interface BatchTarget extends Serializable {
         return 0;
     }
 
-    /** The id stays the same for as long as the state lives. */
-    Writer open(String id, MetricGroup metrics, Path scratch) throws Exception;
+    Writer open(Sink sink) throws Exception;
 }

@@ -2,14 +2,17 @@ package dev.tailrace.connector.commit;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.RateLimiter;
 import dev.tailrace.connector.io.TemporaryFiles;
 import dev.tailrace.connector.table.PlanContext;
+import dev.tailrace.connector.table.RunOptionsSlot;
 import dev.tailrace.connector.table.SingleOperatorSink;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -35,25 +38,32 @@ public final class CheckpointedWrites extends AbstractStreamOperator<RowData>
         implements OneInputStreamOperator<RowData, RowData> {
     private static final long serialVersionUID = 1L;
 
+    private static final Duration BETWEEN_IDLE_CHECKS = Duration.ofSeconds(2);
+
     private record Running(
             SinkState state,
             NetChanges changes,
             List<Batch> sealed,
             BatchTarget.Writer writer,
-            Optional<RateLimiter> limit) {}
+            Optional<RateLimiter> limit,
+            Stopwatch unchecked) {}
 
     private final BatchTarget target;
     private final String label;
+    private final int ordinal;
+    private final RunOptionsSlot run;
     private transient @Nullable Running running;
 
-    private CheckpointedWrites(BatchTarget target, String label) {
+    private CheckpointedWrites(BatchTarget target, PlanContext plan) {
         this.target = target;
-        this.label = label;
+        this.label = plan.label();
+        this.ordinal = plan.ordinal();
+        this.run = plan.job().run();
     }
 
     /** One writer, so that a checkpoint is one transaction. */
     public static SingleOperatorSink into(BatchTarget target, PlanContext plan) {
-        return new SingleOperatorSink("Write at checkpoints", new CheckpointedWrites(target, plan.label()));
+        return new SingleOperatorSink("Write at checkpoints", new CheckpointedWrites(target, plan));
     }
 
     @Override
@@ -67,10 +77,11 @@ public final class CheckpointedWrites extends AbstractStreamOperator<RowData>
                 state,
                 new NetChanges(target, directory),
                 new ArrayList<>(),
-                target.open(state.id(), getMetricGroup(), directory),
+                target.open(new BatchTarget.Sink(state, run.get(), ordinal, getMetricGroup(), directory)),
                 Optional.of(target.rowsPerSecond())
                         .filter(rate -> rate > 0)
-                        .map(rate -> RateLimiter.create((double) rate)));
+                        .map(rate -> RateLimiter.create((double) rate)),
+                Stopwatch.createStarted());
         running = started;
         for (StatePartitionStreamProvider partition : context.getRawOperatorStateInputs()) {
             started.sealed()
@@ -112,6 +123,10 @@ public final class CheckpointedWrites extends AbstractStreamOperator<RowData>
                 .toList();
         now.writer().write(due);
         forget(due);
+        if (due.isEmpty() && now.unchecked().elapsed().compareTo(BETWEEN_IDLE_CHECKS) > 0) {
+            now.writer().check();
+            now.unchecked().reset().start();
+        }
     }
 
     @Override

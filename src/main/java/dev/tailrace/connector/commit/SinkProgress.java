@@ -2,6 +2,8 @@ package dev.tailrace.connector.commit;
 
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Fixes;
+import dev.tailrace.problem.Problem;
+import dev.tailrace.problem.ProblemException;
 
 /**
  * What the state knows of a sink's batches, by their checkpoints. Zero stands for none.
@@ -10,7 +12,6 @@ import dev.tailrace.problem.Fixes;
  * @param written the last that is surely in the target
  */
 public record SinkProgress(long sealed, long written) {
-
     /**
      * Stops unless the target is where this state left it.
      *
@@ -19,15 +20,33 @@ public record SinkProgress(long sealed, long written) {
      */
     public void check(long found, String target, String startOver) {
         if (found > sealed) {
-            throw ErrorCode.TARGET_AHEAD.failure(
-                    "%s holds rows that this pipeline wrote %s, and going on would write them twice"
-                            .formatted(target, sealed == 0 ? "before it lost its state" : "after the saved state"),
-                    "start from the newest state, or %s and %s".formatted(startOver, Fixes.START_AGAIN));
+            throw ahead(
+                            target,
+                            sealed == 0 ? "before it lost its state" : "after the saved state",
+                            "start from the newest state, or %s and %s".formatted(startOver, Fixes.START_AGAIN))
+                    .toException();
         }
         if (found < written) {
-            throw ErrorCode.TARGET_BEHIND.failure(
-                    "%s no longer holds what this pipeline wrote to it".formatted(target),
-                    "put it back, or " + Fixes.START_AGAIN);
+            throw behind(target);
         }
+    }
+
+    /** For a pipeline that has written the target, and has no state. */
+    public static Problem stateLost(String target, String fix) {
+        return ahead(target, "before it lost its state", "put the state directory back, or " + fix);
+    }
+
+    public static ProblemException behind(String target) {
+        return ErrorCode.TARGET_BEHIND.failure(
+                "%s no longer holds what this pipeline wrote to it".formatted(target),
+                "put it back, or let it catch up if it is a replica, then resume; or " + Fixes.START_AGAIN);
+    }
+
+    private static Problem ahead(String target, String when, String fix) {
+        return new Problem(
+                ErrorCode.TARGET_AHEAD,
+                "%s holds rows that this pipeline wrote %s, and going on would write them twice, or take them back"
+                        .formatted(target, when),
+                fix);
     }
 }

@@ -1,7 +1,9 @@
 package dev.tailrace.connector.commit;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Streams;
 import java.util.List;
+import java.util.Optional;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.state.OperatorStateStore;
@@ -11,19 +13,38 @@ import org.apache.flink.api.java.tuple.Tuple3;
 /** A sink's id and progress, kept in checkpoints. */
 public final class SinkState {
     private final ListState<Tuple3<String, Long, Long>> saved;
+    private final ListState<String> savedNotes;
+    private final boolean restored;
     private final String id;
     private SinkProgress progress;
+    private Optional<String> notes;
 
     /** The label names a sink with no state, which can then tell that it has written before. */
     public SinkState(OperatorStateStore store, String label) throws Exception {
         saved = store.getListState(
                 new ListStateDescriptor<>("sink", Types.TUPLE(Types.STRING, Types.LONG, Types.LONG)));
-        Tuple3<String, Long, Long> restored =
-                Streams.stream(saved.get()).findFirst().orElse(Tuple3.of(label, 0L, 0L));
-        id = restored.f0;
-        progress = new SinkProgress(restored.f1, restored.f2);
+        savedNotes = store.getListState(new ListStateDescriptor<>("notes", Types.STRING));
+        notes = Streams.stream(savedNotes.get()).findFirst();
+        restored = !Iterables.isEmpty(saved.get());
+        Tuple3<String, Long, Long> found = Iterables.getFirst(saved.get(), Tuple3.of(label, 0L, 0L));
+        id = found.f0;
+        progress = new SinkProgress(found.f1, found.f2);
     }
 
+    public boolean isRestored() {
+        return restored;
+    }
+
+    /** What the sink's writer keeps for itself. */
+    public Optional<String> notes() {
+        return notes;
+    }
+
+    public void note(String text) {
+        notes = Optional.of(text);
+    }
+
+    /** The same for as long as the state lives. */
     public String id() {
         return id;
     }
@@ -42,5 +63,6 @@ public final class SinkState {
 
     public void save() throws Exception {
         saved.update(List.of(Tuple3.of(id, progress.sealed(), progress.written())));
+        savedNotes.update(notes.stream().toList());
     }
 }

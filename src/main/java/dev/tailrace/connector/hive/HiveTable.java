@@ -3,9 +3,11 @@ package dev.tailrace.connector.hive;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
+import dev.tailrace.connector.lake.DirectoryRegister;
 import dev.tailrace.connector.lake.HiveTypes;
 import dev.tailrace.connector.lake.Locations;
 import dev.tailrace.connector.lake.Metastore;
+import dev.tailrace.connector.owner.Output;
 import dev.tailrace.connector.table.TableContexts;
 import java.io.Serializable;
 import java.util.HashMap;
@@ -93,6 +95,10 @@ public record HiveTable(ObjectIdentifier id, RowType type, List<String> partitio
 
     public Optional<String> metastore() {
         return Optional.ofNullable(options.get(METASTORE));
+    }
+
+    public Output output() {
+        return DirectoryRegister.outputOf("Hive table", id.getObjectName(), location(), true);
     }
 
     /** Its entry in a metastore. */

@@ -6,6 +6,7 @@ import com.google.common.collect.Streams;
 import dev.tailrace.connector.commit.SinkState;
 import dev.tailrace.connector.io.StateJson;
 import dev.tailrace.connector.table.PlanContext;
+import dev.tailrace.connector.table.RunOptionsSlot;
 import dev.tailrace.problem.ErrorCode;
 import java.io.IOException;
 import java.time.DateTimeException;
@@ -46,6 +47,7 @@ final class StreamWriter extends AbstractStreamOperator<RowData> implements OneI
 
     private final HiveTable table;
     private final String label;
+    private final RunOptionsSlot run;
     private final boolean hasWatermarks;
     private long watermark = Long.MIN_VALUE;
     private boolean ended;
@@ -54,6 +56,7 @@ final class StreamWriter extends AbstractStreamOperator<RowData> implements OneI
     StreamWriter(HiveTable table, PlanContext plan) {
         this.table = table;
         this.label = plan.label();
+        this.run = plan.job().run();
         this.hasWatermarks = plan.input().hasWatermarks();
     }
 
@@ -69,7 +72,7 @@ final class StreamWriter extends AbstractStreamOperator<RowData> implements OneI
                 : PartitionCommitPredicate.createProcTimeCommitPredicate(table.settings());
         running = new Running(
                 state,
-                new StreamedFiles(table, state),
+                new StreamedFiles(table, state, run.get()),
                 new PartitionCommits(table),
                 trigger,
                 saved,

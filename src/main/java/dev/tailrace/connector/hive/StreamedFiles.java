@@ -1,12 +1,14 @@
 package dev.tailrace.connector.hive;
 
+import com.google.common.io.Closer;
 import dev.tailrace.connector.commit.SinkProgress;
 import dev.tailrace.connector.commit.SinkState;
 import dev.tailrace.connector.io.Directories;
+import dev.tailrace.connector.lake.LakeFence;
 import dev.tailrace.connector.lake.Locations;
 import dev.tailrace.connector.lake.TableLock;
+import dev.tailrace.connector.table.RunOptions;
 import dev.tailrace.problem.ErrorCode;
-import java.io.Closeable;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.NavigableSet;
@@ -30,21 +32,24 @@ final class StreamedFiles implements AutoCloseable {
     private final SinkState state;
     private final Path home;
     private final PartFiles parts;
-    private final Closeable lock;
+    private final Closer held = Closer.create();
+    private final LakeFence fence;
 
-    StreamedFiles(HiveTable table, SinkState state) throws IOException {
+    StreamedFiles(HiveTable table, SinkState state, RunOptions run) throws IOException {
         this.table = table;
         this.state = state;
         this.home = new Path(table.location(), Locations.WORK + "/" + state.id());
         this.parts = new PartFiles(table, new Path(home, OPEN));
-        this.lock = TableLock.tryAcquire(table.location(), state.id() + ".lock")
-                .orElseThrow(() -> ErrorCode.LAKE_UNREACHABLE.failure(
-                        "another service of the same name is writing " + table,
-                        "stop it, or give this one its own TAILRACE_NAME"));
+        this.fence = new LakeFence(table.output(), run);
+        held.register(fence::close);
         try {
+            held.register(TableLock.tryAcquire(table.location(), state.id() + ".lock")
+                    .orElseThrow(() -> ErrorCode.LAKE_UNREACHABLE.failure(
+                            "another service of the same name is writing " + table,
+                            "stop it, or give this one its own TAILRACE_NAME")));
             resume();
         } catch (IOException | RuntimeException e) {
-            lock.close();
+            held.close();
             throw e;
         }
     }
@@ -57,7 +62,11 @@ final class StreamedFiles implements AutoCloseable {
         new SinkProgress(
                         sealed, numbered("").contains(sealed) ? state.progress().written() : sealed)
                 .check(published, table + " in " + table.location(), "delete that directory");
-        publish(sealed);
+        if (sealed > 0) {
+            fence.checkBeforeRows();
+        }
+        moveIn(sealed);
+        state.written(sealed);
         for (FileStatus child : Directories.children(home)) {
             if (child.isDir()) {
                 home.getFileSystem().delete(child.getPath(), true);
@@ -79,10 +88,21 @@ final class StreamedFiles implements AutoCloseable {
         return partitions;
     }
 
+    /** Comes at every complete checkpoint. */
     void publish(long upToCheckpoint) throws IOException {
-        if (state.progress().written() == state.progress().sealed()) {
-            return;
+        SinkProgress progress = state.progress();
+        if (progress.written() > 0 && !home.getFileSystem().exists(new Path(home, PUBLISHED + progress.written()))) {
+            throw SinkProgress.behind(table + " in " + table.location());
         }
+        if (progress.written() == progress.sealed()) {
+            fence.checkWhileIdle();
+        } else {
+            fence.checkBeforeRows();
+            moveIn(upToCheckpoint);
+        }
+    }
+
+    private void moveIn(long upToCheckpoint) throws IOException {
         FileSystem files = home.getFileSystem();
         for (long checkpoint : numbered("").headSet(upToCheckpoint, true)) {
             files.create(new Path(home, PUBLISHED + checkpoint), FileSystem.WriteMode.OVERWRITE)
@@ -97,7 +117,7 @@ final class StreamedFiles implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        try (lock) {
+        try (held) {
             parts.close();
         }
     }

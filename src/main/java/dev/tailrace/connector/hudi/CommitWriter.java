@@ -7,8 +7,11 @@ import com.google.common.io.Closer;
 import dev.tailrace.connector.commit.Batch;
 import dev.tailrace.connector.commit.BatchTarget;
 import dev.tailrace.connector.commit.SinkProgress;
+import dev.tailrace.connector.lake.LakeFence;
+import dev.tailrace.connector.lake.Locations;
 import dev.tailrace.connector.lake.MetastorePartitions;
 import dev.tailrace.connector.lake.TableLock;
+import dev.tailrace.connector.table.RunOptions;
 import dev.tailrace.problem.ErrorCode;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -25,6 +28,7 @@ import org.apache.hudi.client.HoodieJavaWriteClient;
 import org.apache.hudi.client.WriteStatus;
 import org.apache.hudi.common.model.WriteOperationType;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieInstantTimeGenerator;
 import org.apache.hudi.common.util.Option;
 import org.apache.hudi.config.HoodieWriteConfig;
@@ -42,16 +46,21 @@ final class CommitWriter implements BatchTarget.Writer {
     private final FileWrites files;
     private final TableServices services;
     private final MetastorePartitions partitions;
+    private final LakeFence fence;
     private Stamp last;
+    /** The time of the newest commit that this writer has seen. */
+    private String newest = "";
 
     /** A batch job has a new id, which is not looked for. */
-    CommitWriter(HudiTable table, String id, boolean batchJob, Path scratch) throws IOException {
+    CommitWriter(HudiTable table, String id, boolean batchJob, RunOptions run, Path scratch) throws IOException {
         this.table = table;
         this.id = id;
-        resources.register(TableLock.tryAcquire(table.location(), TableLock.WHOLE)
-                .orElseThrow(() -> ErrorCode.LAKE_UNREACHABLE.failure(
-                        "another job is writing " + table, "stop it, or give this one its own 'path'")));
+        this.fence = new LakeFence(table.output(), run);
+        resources.register(fence::close);
         try {
+            resources.register(TableLock.tryAcquire(table.location(), TableLock.WHOLE)
+                    .orElseThrow(() -> ErrorCode.LAKE_UNREACHABLE.failure(
+                            "another job is writing " + table, "stop it, or give this one its own 'path'")));
             stored = NewTable.createIfMissing(table);
             TableLayout.check(table, stored);
             checkClock();
@@ -74,6 +83,10 @@ final class CommitWriter implements BatchTarget.Writer {
     @Override
     public void resume(List<Batch> batches, SinkProgress saved) throws Exception {
         saved.check(last.checkpointId(), table + " in " + table.location(), "delete that directory");
+        checkTimeline();
+        if (saved.sealed() > 0) {
+            fence.checkBeforeRows();
+        }
         if (table.metastore().isPresent()) {
             partitions.register(new StoredTable(stored).partitions());
         }
@@ -87,6 +100,12 @@ final class CommitWriter implements BatchTarget.Writer {
             batch.forEachGroup(changes -> write(batch.checkpointId(), groups.incrementAndGet(), changes));
         }
         services.tend();
+    }
+
+    @Override
+    public void check() {
+        checkTimeline();
+        fence.checkWhileIdle();
     }
 
     /** Unless the table has that group already. */
@@ -110,6 +129,8 @@ final class CommitWriter implements BatchTarget.Writer {
     }
 
     private void commit(List<RowData> changes, Stamp stamp) throws IOException {
+        checkTimeline();
+        fence.checkBeforeRows();
         Map<Buckets.FileGroup, Map<String, RowData>> groups = buckets.sort(changes);
         // This also rolls back what a killed run left half written.
         String commit = client.startCommit(stored.getCommitActionType());
@@ -126,22 +147,40 @@ final class CommitWriter implements BatchTarget.Writer {
                 client.commit(commit, written, Option.of(stamp.asMetadata()), stored.getCommitActionType(), Map.of()),
                 "Hudi did not commit");
         last = stamp;
+        newest = commit;
         services.committed();
         partitions.registerNew(
                 groups.keySet().stream().map(Buckets.FileGroup::partition).toList());
     }
 
+    /** Hudi never archives the newest commit, so only a table that was put back or deleted lacks it. */
+    private void checkTimeline() {
+        String found = "";
+        try {
+            if (table.location().getFileSystem().exists(HudiStorage.homeOf(table))) {
+                stored.reloadActiveTimeline();
+                found = StoredTable.writes(stored).lastInstant().map(HoodieInstant::requestedTime).orElse("");
+            }
+        } catch (IOException e) {
+            throw Locations.failure(table.location(), e);
+        }
+        if (found.compareTo(newest) < 0) {
+            throw SinkProgress.behind(table + " in " + table.location());
+        }
+        newest = found;
+    }
+
     /** Readers order commits by their times, and would take a new one for older than what it replaces. */
     private void checkClock() {
         String now = HoodieInstantTimeGenerator.formatDateBasedOnTimeZone(Date.from(Instant.now()));
-        String newest = stored.getActiveTimeline()
+        String latest = stored.getActiveTimeline()
                 .getInstantsAsStream()
                 .map(commit -> requireNonNullElse(commit.getCompletionTime(), commit.requestedTime()))
                 .max(Comparator.naturalOrder())
                 .orElse("");
-        if (newest.compareTo(now) > 0) {
+        if (latest.compareTo(now) > 0) {
             throw ErrorCode.LAKE_UNREACHABLE.failure(
-                    "%s has a commit of %s UTC, and this machine's clock says %s".formatted(table, newest, now),
+                    "%s has a commit of %s UTC, and this machine's clock says %s".formatted(table, latest, now),
                     "correct the clock, or wait until it has passed that time");
         }
     }

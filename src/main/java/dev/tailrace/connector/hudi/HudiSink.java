@@ -5,17 +5,18 @@ import dev.tailrace.connector.commit.BatchTarget;
 import dev.tailrace.connector.commit.CheckpointedWrites;
 import dev.tailrace.connector.table.PlanContext;
 import dev.tailrace.connector.table.TableContexts;
+import jakarta.ws.rs.core.Context;
 import java.io.IOException;
-import java.nio.file.Path;
+import java.io.Writer;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.sink.DynamicTableSink.SinkRuntimeProvider;
 import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
 import org.apache.flink.table.factories.DynamicTableFactory;
+import org.apache.flink.table.planner.plan.nodes.calcite.Sink;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.RowType;
@@ -108,8 +109,8 @@ public final class HudiSink implements DynamicTableSink, SupportsPartitioning, P
         }
 
         @Override
-        public Writer open(String id, MetricGroup metrics, Path scratch) throws IOException {
-            return new CommitWriter(table, id, batchJob, scratch);
+        public Writer open(Sink sink) throws IOException {
+            return new CommitWriter(table, sink.state().id(), batchJob, sink.run(), sink.scratch());
         }
     }
 }

@@ -1,7 +1,9 @@
 package dev.tailrace.connector.hudi;
 
+import dev.tailrace.connector.lake.DirectoryRegister;
 import dev.tailrace.connector.lake.Locations;
 import dev.tailrace.connector.lake.PartitionPaths;
+import dev.tailrace.connector.owner.Output;
 import dev.tailrace.connector.table.TableContexts;
 import java.io.Serializable;
 import java.util.List;
@@ -61,6 +63,10 @@ public record HudiTable(
 
     public Path location() {
         return Locations.of(options.get(HudiOptions.PATH));
+    }
+
+    public Output output() {
+        return DirectoryRegister.outputOf("Hudi table", name, location(), false);
     }
 
     /** Empty unless it is synced to one. */

@@ -1,34 +1,29 @@
 package dev.tailrace.connector.jdbc;
 
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 
-/** Rows with no key cannot be written twice without harm, so each transaction also notes which batch it holds. */
+/** Where format version 1 noted the last batch of a table with no key. It still serves an account that may not keep a {@link TableRegister}. */
 public final class AppendLog {
     public static final String TABLE = "tailrace_appends";
-    public static final String CREATE =
-            "CREATE TABLE IF NOT EXISTS " + TABLE + " (writer VARCHAR(36) PRIMARY KEY, checkpoint BIGINT NOT NULL)";
 
     private AppendLog() {}
 
     /** The checkpoint of the writer's last batch, or zero. */
     static long last(Connection connection, String writer) throws SQLException {
-        try (PreparedStatement query =
-                connection.prepareStatement("SELECT checkpoint FROM " + TABLE + " WHERE writer = ? FOR UPDATE")) {
-            query.setString(1, writer);
-            ResultSet found = query.executeQuery();
-            return found.next() ? found.getLong(1) : 0;
+        try {
+            String found = JdbcCalls.value(connection, "SELECT checkpoint FROM " + TABLE + " WHERE writer = ? FOR UPDATE", writer);
+            return found.isEmpty() ? 0 : Long.parseLong(found);
+        } catch (SQLException e) {
+            // MySQL denies a table that an account has no right to, whether it exists or not.
+            if (MySqlErrors.isMissing(e) || MySqlErrors.isDenied(e)) {
+                return 0;
+            }
+            throw e;
         }
     }
 
-    /** False if the batch is already in the table. */
-    static boolean claim(Connection connection, String writer, long checkpointId) throws SQLException {
-        try (PreparedStatement note = connection.prepareStatement("REPLACE INTO " + TABLE + " VALUES (?, ?)")) {
-            note.setString(1, writer);
-            note.setLong(2, checkpointId);
-            return last(connection, writer) < checkpointId && note.executeUpdate() > 0;
-        }
+    static void note(Connection connection, String writer, long checkpointId) throws SQLException {
+        JdbcCalls.execute(connection, "REPLACE INTO " + TABLE + " VALUES (?, ?)", writer, String.valueOf(checkpointId));
     }
 }

@@ -3,93 +3,98 @@ package dev.tailrace.connector.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Lists;
+import com.google.common.collect.Iterables;
 import dev.tailrace.connector.commit.Batch;
 import dev.tailrace.connector.commit.BatchTarget;
 import dev.tailrace.connector.commit.SinkProgress;
+import dev.tailrace.connector.io.StateJson;
 import dev.tailrace.connector.json.JsonOptions;
 import dev.tailrace.connector.json.MessageWriter;
 import dev.tailrace.connector.kafka.RejectedRecords;
 import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.problem.ProblemException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import org.apache.flink.connector.jdbc.datasource.connections.SimpleJdbcConnectionProvider;
-import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.util.RowDataUtil;
 import org.jspecify.annotations.Nullable;
 
-/** Writes batches in one transaction, and tries again when MySQL gives it up. */
+/** Writes batches in one transaction with the checks of owner and progress, and tries again when MySQL gives it up. */
 final class BatchWriter implements BatchTarget.Writer {
     private static final int MOST_ATTEMPTS = 5;
-    private static final int ROWS_PER_STATEMENT = 1000;
     /** With the usual timeout, a transaction whose connection vanished would hold its locks for eight hours. */
     private static final String SESSION =
             "SET SESSION sql_mode = CONCAT(@@sql_mode, ',STRICT_ALL_TABLES'), wait_timeout = CAST(LEAST(@@wait_timeout, 120) AS UNSIGNED)";
 
+    /** What the state keeps for this writer. The entry is null where there is no register. */
+    private record Notes(@Nullable String entry, Sample sample) {}
+
     private final Target target;
-    private final String id;
+    private final BatchTarget.Sink sink;
     private final SimpleJdbcConnectionProvider connections;
     private final RejectedRecords rejected;
     private final MessageWriter json;
+    private Notes notes;
+    private boolean resumed;
+    private @Nullable Ledger ledger;
     private @Nullable RowStatements statements;
 
-    /** The id is this sink's name in {@link AppendLog}. */
-    BatchWriter(Target target, String id, MetricGroup metrics) {
+    BatchWriter(Target target, BatchTarget.Sink sink) {
         this.target = target;
-        this.id = id;
+        this.sink = sink;
         this.connections = new SimpleJdbcConnectionProvider(target.connection());
-        this.rejected = new RejectedRecords(target.kafka(), metrics);
+        this.rejected = new RejectedRecords(target.kafka(), sink.metrics());
         this.json = new MessageWriter(target.type(), JsonOptions.DEFAULT);
+        this.notes = sink.state().notes().map(saved -> StateJson.read(saved, Notes.class)).orElse(new Notes(null, Sample.NONE));
     }
 
     @Override
-    public void resume(List<Batch> batches, SinkProgress saved)
-            throws IOException, SQLException, ClassNotFoundException, InterruptedException {
-        if (target.key().isEmpty()) {
-            saved.check(
-                    AppendLog.last(connections.getOrEstablishConnection(), id),
-                    "the MySQL table " + target.table(),
-                    "empty it, run DELETE FROM %s WHERE writer = '%s',".formatted(AppendLog.TABLE, id));
-        }
-        write(batches);
+    public void resume(List<Batch> batches, SinkProgress saved) throws Exception {
+        commit(batches);
     }
 
     @Override
-    public void write(List<Batch> batches)
-            throws IOException, SQLException, ClassNotFoundException, InterruptedException {
-        try {
-            write(batches, false);
-        } catch (ProblemException e) {
-            if (e.gravest().code() != ErrorCode.KEYS_COLLIDE) {
-                throw e;
-            }
-            // A row may only have met a unique value that another of these changes gives up, or that a replay has yet
-            // to reach.
-            connections.getConnection().rollback();
-            write(batches, true);
+    public void write(List<Batch> batches) throws Exception {
+        if (!batches.isEmpty()) {
+            commit(batches);
         }
     }
 
-    private void write(List<Batch> batches, boolean clearsFirst)
-            throws IOException, SQLException, ClassNotFoundException, InterruptedException {
-        for (int attempt = 1; !batches.isEmpty(); attempt++) {
+    @Override
+    public void check() throws Exception {
+        commit(List.of());
+    }
+
+    @Override
+    public void finish() throws SQLException {
+        requireNonNull(ledger).forget(connections.getConnection());
+        connections.getConnection().commit();
+    }
+
+    @Override
+    public void close() {
+        connections.closeConnection();
+        rejected.close();
+        if (ledger != null) {
+            ledger.close();
+        }
+    }
+
+    private void commit(List<Batch> batches) throws IOException, SQLException, ClassNotFoundException, InterruptedException {
+        for (int attempt = 1; ; attempt++) {
             try {
-                transaction(batches, clearsFirst);
+                transaction(connection(), requireNonNull(ledger), batches);
                 return;
             } catch (SQLException e) {
                 // Closing rolls back whatever is left.
                 connections.closeConnection();
                 statements = null;
+                if (MySqlErrors.explain(e).code() == ErrorCode.TABLE_NOT_FOUND && notes.sample().filled()) {
+                    throw SinkProgress.behind(target.toString());
+                }
                 // After these the job starts again from the checkpoint, which holds the batches.
                 if (attempt == MOST_ATTEMPTS || !MySqlErrors.explain(e).code().isTransient()) {
                     throw e;
@@ -99,72 +104,65 @@ final class BatchWriter implements BatchTarget.Writer {
         }
     }
 
-    @Override
-    public void close() {
-        connections.closeConnection();
-        rejected.close();
+    private Connection connection() throws SQLException, ClassNotFoundException {
+        Connection connection = connections.getConnection();
+        if (connection == null) {
+            connection = connections.getOrEstablishConnection();
+            JdbcCalls.execute(connection, SESSION);
+            if (ledger == null) {
+                ledger = TableRegister.isAllowed(connection)
+                        ? new RegisterLedger(target, sink, Optional.ofNullable(notes.entry()))
+                        : new LockLedger(target, sink);
+            }
+            ledger.connected(connection);
+            connection.setAutoCommit(false);
+        }
+        return connection;
     }
 
-    private void transaction(List<Batch> batches, boolean clearsFirst)
-            throws IOException, SQLException, ClassNotFoundException {
-        Connection connection = connections.getConnection();
-        if (statements == null) {
-            connection = connections.getOrEstablishConnection();
-            connection.setAutoCommit(false);
-            try (Statement settings = connection.createStatement()) {
-                settings.execute(SESSION);
-            }
-            statements = new RowStatements(connection, target);
+    private void transaction(Connection connection, Ledger book, List<Batch> batches) throws IOException, SQLException {
+        if (!resumed) {
+            book.resume(connection);
         }
-        RowStatements open = statements;
-
-        if (clearsFirst) {
-            for (Batch batch : batches) {
-                batch.forEachGroup(open::delete);
-            }
-        }
+        long last = book.check(connection, !batches.isEmpty());
+        // From this read to the commit, nobody can alter, empty or drop the table.
+        boolean filled = JdbcCalls.hasRows(connection, target.table());
+        RowStatements open = statements(connection);
+        Sample.Check sample = target.key().isEmpty()
+                ? new AppendedSampleCheck(open, notes.sample(), filled)
+                : new KeyedSampleCheck(open, book, notes.sample(), filled);
+        RowChanges changes = new RowChanges(open, this::reject);
         for (Batch batch : batches) {
-            if (!target.key().isEmpty() || AppendLog.claim(connection, id, batch.checkpointId())) {
-                batch.forEachGroup(group -> apply(group, open));
+            // Keyed rows can be written again, and the sample learns from that whether they were there.
+            if (!target.key().isEmpty() || batch.checkpointId() > last) {
+                batch.forEachGroup(group -> {
+                    sample.beforeGroup(group);
+                    changes.apply(group);
+                });
+                if (batch.equals(Iterables.getLast(batches))) {
+                    changes.finish();
+                    book.note(connection, batch.checkpointId());
+                }
+                sample.afterBatch();
             }
         }
+        Notes next = new Notes(book.entry().orElse(null), sample.verdict(changes.lastPut()));
         rejected.flush();
         connection.commit();
+        resumed = true;
+        notes = next;
+        sink.state().note(StateJson.write(next));
     }
 
-    /** Deletes go first: to MySQL the key that goes may be the same as one that comes. */
-    private void apply(List<RowData> group, RowStatements open) throws SQLException {
-        Map<Boolean, List<RowData>> byRemoval =
-                group.stream().collect(Collectors.partitioningBy(RowDataUtil::isRetractMsg));
-        for (List<RowData> rows : Lists.partition(requireNonNull(byRemoval.get(true)), ROWS_PER_STATEMENT)) {
-            open.delete(rows);
+    private RowStatements statements(Connection connection) throws SQLException {
+        List<StoredColumn> stored = StoredColumn.of(target, connection);
+        if (statements == null || !statements.columns().stored().equals(stored)) {
+            statements = new RowStatements(connection, target, new TargetColumns(target, stored));
         }
-        List<RowData> writable = new ArrayList<>();
-        for (RowData row : requireNonNull(byRemoval.get(false))) {
-            Optional<String> fault = open.faultOf(row);
-            if (fault.isPresent()) {
-                reject(row, fault.get(), open);
-            } else {
-                writable.add(row);
-            }
-        }
-        for (List<RowData> rows : Lists.partition(writable, ROWS_PER_STATEMENT)) {
-            put(rows, open);
-        }
+        return statements;
     }
 
-    /** Halves the rows until the one that MySQL refuses stands alone. */
-    private void put(List<RowData> rows, RowStatements open) throws SQLException {
-        Optional<String> refusal = open.tryPut(rows);
-        if (refusal.isPresent() && rows.size() == 1) {
-            reject(rows.get(0), refusal.get(), open);
-        } else if (refusal.isPresent()) {
-            put(rows.subList(0, rows.size() / 2), open);
-            put(rows.subList(rows.size() / 2, rows.size()), open);
-        }
-    }
-
-    private void reject(RowData row, String reason, RowStatements open) throws SQLException {
+    private void reject(RowData row, String reason) {
         if (target.kafka().isEmpty()) {
             throw ErrorCode.MYSQL_REFUSED.failure(
                     "a row cannot be written to %s, and the job has no Kafka to keep it in: %s"
@@ -181,7 +179,5 @@ final class BatchWriter implements BatchTarget.Writer {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        // An older value of the row would look right, and be wrong.
-        open.delete(List.of(row));
     }
 }

@@ -42,7 +42,7 @@ public final class JdbcOptions {
         return url.toString();
     }
 
-    static JdbcConnectionOptions connection(Map<String, String> options) {
+    public static JdbcConnectionOptions connection(Map<String, String> options) {
         JdbcConnectionOptions.JdbcConnectionOptionsBuilder builder =
                 new JdbcConnectionOptions.JdbcConnectionOptionsBuilder()
                         .withUrl(options.get("url"))

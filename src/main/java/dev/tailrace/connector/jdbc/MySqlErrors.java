@@ -16,10 +16,11 @@ import java.util.Set;
 /** Tells the errors of MySQL and its driver that will pass from those that need a person. */
 public final class MySqlErrors {
     private static final Set<Integer> DENIED = Set.of(1044, 1045, 1130, 1142, 1143, 1227, 3118, 3159);
-    private static final Set<Integer> NOT_FOUND = Set.of(1049, 1146);
-    /** Too many connections or threads, shutdown, lock wait, deadlock, a killed query, a timeout; read-only, offline or a router's refusal during a failover. */
+    private static final int NO_SUCH_TABLE = 1146;
+    private static final Set<Integer> NOT_FOUND = Set.of(1049, NO_SUCH_TABLE);
+    /** Too many connections or threads, shutdown, lock wait, deadlock, a killed query, a timeout; read-only, offline, or a refusal by MySQL Router or ProxySQL during a failover. */
     private static final Set<Integer> PASSING = Set.of(
-            1040, 1053, 1135, 1203, 1205, 1213, 1226, 1290, 1317, 1836, 2003, 2006, 2013, 3024, 3032, 3169, 4031);
+            1040, 1053, 1135, 1203, 1205, 1213, 1226, 1290, 1317, 1836, 2003, 2006, 2013, 3024, 3032, 3169, 4031, 9001, 9002);
 
     private MySqlErrors() {}
 
@@ -58,5 +59,13 @@ public final class MySqlErrors {
     static String describe(SQLException failure) {
         return Causes.rootMessage(failure)
                 .replaceFirst("(?s)(Duplicate entry|value:) '.*' (for (key|column))", "$1 ... $2");
+    }
+
+    static boolean isDenied(SQLException failure) {
+        return DENIED.contains(failure.getErrorCode());
+    }
+
+    static boolean isMissing(SQLException failure) {
+        return failure.getErrorCode() == NO_SUCH_TABLE;
     }
 }

@@ -2,12 +2,12 @@ package dev.tailrace.connector.jdbc;
 
 import com.google.common.collect.Iterables;
 import dev.tailrace.connector.commit.BatchTarget;
-import java.nio.file.Path;
+import java.io.Writer;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.connector.jdbc.JdbcConnectionOptions;
-import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.planner.plan.nodes.calcite.Sink;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
@@ -43,8 +43,13 @@ record Target(
     }
 
     @Override
-    public Writer open(String id, MetricGroup metrics, Path scratch) {
-        return new BatchWriter(this, id, metrics);
+    public Writer open(Sink sink) {
+        return new BatchWriter(this, sink);
+    }
+
+    @Override
+    public String toString() {
+        return "the MySQL table " + table;
     }
 
     String quoted() {

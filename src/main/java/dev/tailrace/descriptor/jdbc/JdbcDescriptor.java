@@ -2,7 +2,9 @@ package dev.tailrace.descriptor.jdbc;
 
 import dev.tailrace.connector.jdbc.JdbcOptions;
 import dev.tailrace.connector.jdbc.JdbcTableSink;
-import dev.tailrace.connector.mysql.server.Queries;
+import dev.tailrace.connector.jdbc.MySqlErrors;
+import dev.tailrace.connector.jdbc.TableRegister;
+import dev.tailrace.connector.owner.Output;
 import dev.tailrace.descriptor.Columns;
 import dev.tailrace.descriptor.Descriptor;
 import dev.tailrace.descriptor.PlannedTable;
@@ -53,9 +55,26 @@ public final class JdbcDescriptor implements Descriptor {
                 .toList();
     }
 
+    /** None where the account may not keep a register, which only the server can say. */
+    @Override
+    public List<Output> outputs(PlannedTable sink) {
+        try (TargetDatabase database = new TargetDatabase(sink)) {
+            return database.allowsRegister()
+                    ? List.of(TableRegister.outputOf(
+                            JdbcOptions.connection(sink.options()), sink.option("table-name"), !sink.key().isEmpty()))
+                    : List.of();
+        } catch (SQLException e) {
+            throw sink.blamedFor(MySqlErrors.explain(e)).toException();
+        }
+    }
+
     @Override
     public List<Problem> check(Tables tables) {
         return tables.askEachSink(TargetCheck::run);
+    }
+
+    public List<Problem> checkFirstStart(Tables tables) {
+        return tables.askEachSink(TargetCheck::firstStart);
     }
 
     @Override
@@ -65,22 +84,6 @@ public final class JdbcDescriptor implements Descriptor {
 
     @Override
     public void warn(Tables tables, Start start, Consumer<Problem> warnings) {
-        tables.sinks().stream()
-                .filter(table -> start.first() && !table.key().isEmpty())
-                .forEach(table -> warnOfOldRows(table, warnings));
-    }
-
-    private static void warnOfOldRows(PlannedTable table, Consumer<Problem> warnings) {
-        String name = Queries.quote(table.option("table-name"));
-        try (TargetDatabase database = new TargetDatabase(table)) {
-            if (database.hasRowsIn(table.option("table-name"))) {
-                warnings.accept(Problem.warning(
-                        "%s has rows and the pipeline has no state, so those that the query does not give will stay"
-                                .formatted(name),
-                        "run TRUNCATE " + name + " first"));
-            }
-        } catch (SQLException missingOrReported) {
-            // Nothing to add.
-        }
+        tables.sinks().forEach(table -> TargetCheck.warn(table, start.first(), warnings));
     }
 }

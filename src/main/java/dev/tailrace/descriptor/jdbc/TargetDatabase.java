@@ -1,11 +1,13 @@
 package dev.tailrace.descriptor.jdbc;
 
+import dev.tailrace.connector.jdbc.TableRegister;
 import dev.tailrace.connector.mysql.schema.TableDefinition;
 import dev.tailrace.connector.mysql.server.Queries;
 import dev.tailrace.descriptor.PlannedTable;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Optional;
 
 /** A connection to the database that a {@code jdbc} table is written to. */
@@ -32,6 +34,25 @@ final class TargetDatabase implements AutoCloseable {
 
     boolean has(String table) throws SQLException {
         return engine(table).isPresent();
+    }
+
+    boolean allowsRegister() throws SQLException {
+        return TableRegister.isAllowed(connection);
+    }
+
+    /** The statements that would let this account keep the register. */
+    String registerSetUp() throws SQLException {
+        List<String> session = Queries.rows(
+                        connection,
+                        "SELECT DATABASE(), REGEXP_REPLACE(CURRENT_USER(), '@[^@]*$', ''), SUBSTRING_INDEX(CURRENT_USER(), '@', -1)")
+                .get(0);
+        return "USE %s; %s; GRANT SELECT, INSERT, UPDATE, DELETE ON %s TO %s@%s"
+                .formatted(
+                        Queries.quote(session.get(0)),
+                        TableRegister.CREATE,
+                        TableRegister.TABLE,
+                        Queries.quote(session.get(1)),
+                        Queries.quote(session.get(2)));
     }
 
     boolean hasRowsIn(String table) throws SQLException {

@@ -2,8 +2,8 @@ package dev.tailrace.descriptor.jdbc;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tailrace.connector.jdbc.AppendLog;
 import dev.tailrace.connector.jdbc.MySqlErrors;
+import dev.tailrace.connector.jdbc.TableRegister;
 import dev.tailrace.connector.mysql.server.Queries;
 import dev.tailrace.descriptor.Columns;
 import dev.tailrace.descriptor.PlannedTable;
@@ -30,8 +30,8 @@ final class TargetTables {
             if (!database.has(table.option("table-name"))) {
                 statements.add(definition(table));
             }
-            if (table.key().isEmpty() && !database.has(AppendLog.TABLE)) {
-                statements.add(AppendLog.CREATE);
+            if (!database.has(TableRegister.TABLE) && database.allowsRegister()) {
+                statements.add(TableRegister.CREATE);
             }
             for (String statement : statements) {
                 database.execute(statement);
@@ -70,7 +70,7 @@ final class TargetTables {
                 .formatted(Queries.quote(table.option("table-name")), String.join(", ", parts));
     }
 
-    private static String mysqlType(LogicalType type, int longestAsKey) {
+    static String mysqlType(LogicalType type, int longestAsKey) {
         return switch (type.getTypeRoot()) {
             case CHAR, VARCHAR -> string(type, longestAsKey, "VARCHAR", "LONGTEXT");
             case BINARY, VARBINARY -> string(type, longestAsKey, "VARBINARY", "LONGBLOB");

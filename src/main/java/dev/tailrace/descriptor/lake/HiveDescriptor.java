@@ -7,6 +7,7 @@ import dev.tailrace.connector.hive.Listings;
 import dev.tailrace.connector.hive.MetastoreTables;
 import dev.tailrace.connector.hive.Rewrite;
 import dev.tailrace.connector.lake.Metastore;
+import dev.tailrace.connector.owner.Output;
 import dev.tailrace.descriptor.Descriptor;
 import dev.tailrace.descriptor.PlannedTable;
 import dev.tailrace.descriptor.Tables;
@@ -63,6 +64,11 @@ public final class HiveDescriptor implements Descriptor {
     @Override
     public List<String> identity(PlannedTable table) {
         return List.of("hive", table.id().toObjectPath().getFullName(), table.option(HiveTable.PATH));
+    }
+
+    @Override
+    public List<Output> outputs(PlannedTable sink) {
+        return List.of(hive(sink).output());
     }
 
     @Override

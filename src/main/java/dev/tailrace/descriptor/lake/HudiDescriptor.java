@@ -6,6 +6,7 @@ import dev.tailrace.connector.hudi.HudiSource;
 import dev.tailrace.connector.hudi.HudiTable;
 import dev.tailrace.connector.hudi.TableLayout;
 import dev.tailrace.connector.lake.Metastore;
+import dev.tailrace.connector.owner.Output;
 import dev.tailrace.descriptor.Descriptor;
 import dev.tailrace.descriptor.PlannedTable;
 import dev.tailrace.descriptor.Tables;
@@ -88,6 +89,11 @@ public final class HudiDescriptor implements Descriptor {
                 : List.of(table.refusal(
                         "two INSERTs write the Hudi table `%s`, which takes one writer".formatted(table),
                         "join their queries with UNION ALL")));
+    }
+
+    @Override
+    public List<Output> outputs(PlannedTable sink) {
+        return List.of(hudi(sink).output());
     }
 
     @Override

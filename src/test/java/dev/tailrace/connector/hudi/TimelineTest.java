@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tailrace.connector.commit.SinkProgress;
+import dev.tailrace.connector.table.RunOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -54,7 +55,7 @@ final class TimelineTest {
             stream.write(6, 1, row(1, 60));
             stream.write(7, 1, row(1, 70));
         }
-        try (CommitWriter batch = new CommitWriter(table, "batch", true, scratch)) {
+        try (CommitWriter batch = new CommitWriter(table, "batch", true, RunOptions.NONE, scratch)) {
             for (int group = 1; group <= 22; group++) {
                 batch.write(1, group, row(1, group));
             }
@@ -123,7 +124,7 @@ final class TimelineTest {
     }
 
     private CommitWriter stream(SinkProgress saved) throws Exception {
-        CommitWriter writer = new CommitWriter(table, "stream", false, scratch);
+        CommitWriter writer = new CommitWriter(table, "stream", false, RunOptions.NONE, scratch);
         try {
             writer.resume(List.of(), saved);
         } catch (RuntimeException e) {
