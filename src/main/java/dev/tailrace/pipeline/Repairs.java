@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,6 +23,9 @@ final class Repairs {
     private static final int REST_PER_REPAIR = 9;
 
     
+    /** A migration is often several statements, and one repair does for them all. */
+    private static final Duration SETTLING = Duration.ofSeconds(5);
+
     private static final Duration BETWEEN_QUESTIONS = Duration.ofMinutes(10);
 
     /** Each call first commits and ends the running job, which may turn out to have finished. */
@@ -37,7 +41,10 @@ final class Repairs {
     private CompletableFuture<Comparison> result = new CompletableFuture<>();
     private Instant launched = Instant.EPOCH;
     private Instant rested = Instant.MIN;
-    private Instant nextQuestion = Instant.MIN;
+    
+    /** When a drift that can wait is next looked into; null until one is seen. */
+    private @Nullable Instant settled;
+
     private volatile boolean verifying;
 
     Repairs(Jobs jobs, Launcher launcher, StateDirectory directory) {
@@ -105,10 +112,13 @@ final class Repairs {
 
     /** Columns change seldom, and then every row is stale, so that repair needs no rest. */
     private boolean isDue(Drift drift, Instant now) {
-        return drift != Drift.NONE
-                && !verifying
+        if (drift == Drift.NONE) {
+            return false;
+        }
+        settled = settled == null ? now.plus(SETTLING) : settled;
+        return !verifying
                 && (drift == Drift.RESHAPED || !now.isBefore(rested))
-                && !(drift.canWait() && now.isBefore(nextQuestion));
+                && !(drift.canWait() && now.isBefore(settled));
     }
 
     /** Whether a repair can start is a question to Kafka, so it is not put again soon. */
@@ -127,10 +137,11 @@ final class Repairs {
         if (drift == Drift.RESHAPED) {
             LOG.warn("Old messages have other columns than the table, and the topic does not hold every row, so it is not repaired unasked");
         }
-        drift.asFault().ifPresentOrElse(jobs::fail, () -> nextQuestion = now.plus(BETWEEN_QUESTIONS));
+        drift.asFault().ifPresentOrElse(jobs::fail, () -> settled = now.plus(BETWEEN_QUESTIONS));
     }
 
     private void start() {
+        settled = null;
         jobs.restart();
         if (!directory.stored().hasFinished()) {
             directory.update(StoredStatus::withNewRepair);

@@ -75,7 +75,7 @@ final class SchemaChangesIT {
                 "INSERT INTO t VALUES (2, 'extra', 'two', 2)");
         assertThat(servers.changes("t", 2)).contains("c {id:2,extra:extra,a:two,b:2}");
 
-        service.await("it has made sure", () -> service.log().contains("0 extra, 1 different"));
+        service.await("it has made sure", () -> service.log().contains("Repaired: 0 missing, 0 extra, 1 different"));
         service.pause();
         for (String dropped : List.of("extra", "b")) {
             servers.sql(
@@ -87,7 +87,7 @@ final class SchemaChangesIT {
                     "UPDATE t SET a = '" + dropped + "' WHERE id = 2");
         }
         service.resume();
-        assertThat(servers.changes("t", 7)).containsSubsequence("u {id:2,a:extra,b:2}", "u {id:2,a:b}");
+        assertThat(servers.changes("t", 6)).containsSubsequence("u {id:2,a:extra,b:2}", "u {id:2,a:b}");
         Awaitility.await().ignoreException(IllegalStateException.class).untilAsserted(() -> servers.awaitEqual("t"));
     }
 

@@ -48,6 +48,7 @@ final class ValuesIT {
         service.await(
                 "the binlog is read",
                 () -> service.status().at("/counts/source/c").asInt() == expected.size());
+        service.pause();
         servers.sql(
                 "ALTER TABLE t "
                         + columns.stream()
@@ -55,6 +56,8 @@ final class ValuesIT {
                                 .collect(joining(", ")),
                 alter,
                 inserts);
+
+        service.resume();
 
         // A repair follows, which gives the older rows their emptied columns.
         List<String> messages = servers.values("t", 3 * expected.size()).subList(0, 3 * expected.size());

@@ -200,6 +200,21 @@ final class SupervisorTest {
     }
 
     @Test
+    void aRepairOfChangedColumnsWaitsForTheMigrationAndNeedsNoRest() {
+        drift = TableState.Drift.RESHAPED;
+        stream();
+        for (int migration = 0; migration < 2; migration++) {
+            pass(Duration.ofMillis(4900));
+            assertThat(directory.stored().repairing()).isFalse();
+            pass(Duration.ofMillis(200));
+            assertThat(directory.stored().repairing()).isTrue();
+            see(false);
+            pass(Duration.ofSeconds(2));
+            checkpoint(true);
+        }
+    }
+
+    @Test
     void aCascadeThatCannotBeRepairedStopsIt() {
         drift = TableState.Drift.CASCADED;
         repairable = false;
