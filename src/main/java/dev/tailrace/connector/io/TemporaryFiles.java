@@ -13,7 +13,7 @@ import org.apache.flink.configuration.ConfigurationUtils;
 
 /** Scratch space of the job. */
 public final class TemporaryFiles {
-    private static final int PIECE_BYTES = 1 << 16;
+    static final int PIECE_BYTES = 1 << 16;
 
     private TemporaryFiles() {}
 

@@ -281,7 +281,10 @@ final class BinlogRun implements SplitRun {
                 rowsSeen < 0 ? new Bookmark(next.position(), next.table(), last.rowsDone(), last.partialGtid()) : next;
         rowsSeen = -1;
         loggedMillis = reached.localMillis();
-        resources.reporter().readUpTo(loggedMillis);
+        resources.reporter().readUpTo(loggedMillis == 0 ? 0 : loggedMillis - reached.delayMillis());
+        if (reached.retentionSeconds() >= 0) {
+            resources.reporter().retention(reached.retentionSeconds());
+        }
     }
 
     private void emitOrHold(Emitter emitter, RowChange change, LoggedRows from, SourceOutput<RowData> output) {

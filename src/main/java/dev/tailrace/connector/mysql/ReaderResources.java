@@ -10,6 +10,7 @@ import dev.tailrace.connector.kafka.TopicCopy;
 import dev.tailrace.connector.mysql.binlog.Binlog;
 import dev.tailrace.connector.mysql.binlog.Bookmark;
 import dev.tailrace.connector.mysql.binlog.Position;
+import dev.tailrace.connector.mysql.binlog.Retention;
 import dev.tailrace.connector.mysql.report.CaptureReporter;
 import dev.tailrace.connector.mysql.schema.TableSchema;
 import dev.tailrace.connector.mysql.schema.TableState;
@@ -53,13 +54,10 @@ final class ReaderResources implements AutoCloseable {
         this.session = new Session(spec.server());
         this.view = new Session(spec.server());
         this.binlog = Suppliers.memoize(() -> {
-            reporter.retention(Long.parseLong(session.value("SELECT @@binlog_expire_logs_seconds")));
-            return Binlog.of(
-                    spec.server(),
-                    session,
-                    spec.table().resolve(session),
-                    spec.format().declaredColumns(),
-                    directory);
+            Binlog log = Binlog.of(
+                    spec.server(), session, spec.table().resolve(session), spec.format().declaredColumns(), directory);
+            reporter.retention(new Retention(log).seconds());
+            return log;
         });
     }
 

@@ -5,7 +5,9 @@ import dev.tailrace.connector.kafka.KafkaAdmin;
 import dev.tailrace.connector.kafka.KafkaOptions;
 import dev.tailrace.connector.kafka.TopicCopy;
 import dev.tailrace.connector.mysql.CaptureOptions;
+import dev.tailrace.connector.mysql.binlog.Binlog;
 import dev.tailrace.connector.mysql.binlog.Cascades;
+import dev.tailrace.connector.mysql.binlog.Retention;
 import dev.tailrace.connector.mysql.schema.TableDefinition;
 import dev.tailrace.connector.mysql.server.MySqlServer;
 import dev.tailrace.connector.mysql.server.Session;
@@ -13,7 +15,9 @@ import dev.tailrace.connector.mysql.server.TableName;
 import dev.tailrace.descriptor.Descriptor;
 import dev.tailrace.descriptor.PlannedTable;
 import dev.tailrace.problem.Problem;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.kafka.common.config.TopicConfig;
@@ -25,15 +29,17 @@ final class CaptureWarnings {
     private CaptureWarnings() {}
 
     static void of(PlannedTable table, Descriptor.Start start, Consumer<Problem> warnings) {
-        try (Session session = new Session(MySqlServer.of(table.options()))) {
-            long retention = Long.parseLong(session.value("SELECT @@binlog_expire_logs_seconds"));
+        MySqlServer server = MySqlServer.of(table.options());
+        try (Session session = new Session(server)) {
+            TableName name = new CaptureOptions(table.options()).table().resolve(session);
+            // No event is read that would need the directory.
+            long retention = new Retention(Binlog.of(server, session, name, List.of(), Path.of(""))).seconds();
             if (retention != 0 && retention < SHORT_RETENTION.toSeconds()) {
                 warnings.accept(Problem.warning(
                         "MySQL keeps its binlog for only %d seconds, and a longer pause, outage or snapshot needs a repair"
                                 .formatted(retention),
-                        "run SET PERSIST binlog_expire_logs_seconds = 604800"));
+                        "run SET PERSIST binlog_expire_logs_seconds = 604800; on a hosted MySQL raise the provider's setting, such as 'binlog retention hours' on RDS"));
             }
-            TableName name = new CaptureOptions(table.options()).table().resolve(session);
             Set<TableName> parents = new Cascades(session, name).tables();
             if (!parents.isEmpty()) {
 

@@ -4,7 +4,6 @@ import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
 import com.github.shyiko.mysql.binlog.BinaryLogClient;
-import com.github.shyiko.mysql.binlog.event.EventHeaderV4;
 import com.github.shyiko.mysql.binlog.event.EventType;
 import com.github.shyiko.mysql.binlog.event.deserialization.ChecksumType;
 import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer;
@@ -42,7 +41,7 @@ final class BinlogConnection implements AutoCloseable {
     private static final long BLOCKED_READER_SECONDS = Duration.ofDays(7).toSeconds();
 
     private static final int FATAL_ERROR_READING_BINLOG = 1236;
-    private static final com.github.shyiko.mysql.binlog.event.Event NOTHING = nothing();
+    
 
     private final BinaryLogClient client;
     private final Socket socket = new BufferedSocket();
@@ -50,6 +49,7 @@ final class BinlogConnection implements AutoCloseable {
     private final int timeoutMillis;
     private @Nullable Exception failure;
     private boolean done;
+    private boolean ended;
 
     /** With replica id zero the server sends what its log holds now, and ends. */
     BinlogConnection(Binlog binlog, long replicaId) {
@@ -76,7 +76,7 @@ final class BinlogConnection implements AutoCloseable {
         client.registerLifecycleListener(new BinaryLogClient.AbstractLifecycleListener() {
             @Override
             public void onCommunicationFailure(BinaryLogClient same, Exception cause) {
-                failure = failure == null ? cause : failure;
+                failure = failure == null && !ended ? cause : failure;
             }
         });
     }
@@ -86,7 +86,7 @@ final class BinlogConnection implements AutoCloseable {
      *
      * @return whether the listener ended it
      */
-    boolean read(Position from, Predicate<Event> listener) {
+    boolean read(Position from, Transactions listener) {
         boolean far = from.offset() > FastForward.LARGEST_START;
         if (from.file().isEmpty()) {
             client.setGtidSet(String.valueOf(from.gtids()));
@@ -94,8 +94,8 @@ final class BinlogConnection implements AutoCloseable {
             client.setBinlogFilename(from.file());
             client.setBinlogPosition(far ? Position.FIRST_EVENT : from.offset());
         }
-        client.setEventDeserializer(handingTo(far ? new FastForward(from, listener) : listener));
-        try {
+        try (EventReader events = listener.reader()) {
+            client.setEventDeserializer(handingTo(events, far ? new FastForward(from, listener) : listener));
             client.connect();
         } catch (IOException e) {
             failure = e;
@@ -103,7 +103,7 @@ final class BinlogConnection implements AutoCloseable {
             close();
         }
         if (!done && failure != null) {
-            throw isOnAnotherServer() ? lost("the host name now leads to another server") : explain(failure, from);
+            throw isOnAnotherServer() ? switchedOver() : explain(failure, from);
         }
         return done;
     }
@@ -120,8 +120,7 @@ final class BinlogConnection implements AutoCloseable {
     }
 
     @SuppressWarnings("deprecation") // The client still announces checksums this way.
-    private EventDeserializer handingTo(Predicate<Event> listener) {
-        EventReader events = new EventReader();
+    private EventDeserializer handingTo(EventReader events, Predicate<Event> listener) {
         return new EventDeserializer() {
             @Override
             public void setChecksumType(ChecksumType type) {
@@ -132,22 +131,28 @@ final class BinlogConnection implements AutoCloseable {
             public com.github.shyiko.mysql.binlog.event.Event nextEvent(ByteArrayInputStream in) throws EOFException {
                 try {
                     checkState(!isOnAnotherServer());
-                    Event event = requireNonNull(events.read(in));
-                    if (event.type() == EventType.ROTATE) {
-                        events.moveTo(
-                                event.decode(new RotateEventDataDeserializer()).getBinlogPosition());
+                    // The first event only names the file. From there on the packets are ours to read.
+                    Packets packets = new Packets(in);
+                    done = !handOn(events, in, listener);
+                    while (!done && packets.next()) {
+                        done = !handOn(events, packets, listener);
                     }
-                    done = !listener.test(event);
                 } catch (IOException | RuntimeException e) {
                     failure = e;
                 }
-                if (done || failure != null) {
-                    // The one exception that the client does not swallow.
-                    throw new EOFException();
-                }
-                return NOTHING;
+                ended = true;
+                // The one exception that the client does not swallow.
+                throw new EOFException();
             }
         };
+    }
+
+    private static boolean handOn(EventReader events, InputStream in, Predicate<Event> listener) throws IOException {
+        Event event = requireNonNull(events.read(in));
+        if (event.type() == EventType.ROTATE) {
+            events.moveTo(event.decode(new RotateEventDataDeserializer()).getBinlogPosition());
+        }
+        return listener.test(event);
     }
 
     /** After a switch-over the session stays where it was, and its positions mean nothing on the new server. */
@@ -179,16 +184,16 @@ final class BinlogConnection implements AutoCloseable {
         return lost(said);
     }
 
+    static ProblemException switchedOver() {
+        return lost("the host name now leads to another server");
+    }
+
     static ProblemException lost(String reason) {
         return ErrorCode.MYSQL_UNREACHABLE.failure(
                 "the binlog connection broke: " + reason, "check the server and the network");
     }
 
-    private static com.github.shyiko.mysql.binlog.event.Event nothing() {
-        EventHeaderV4 header = new EventHeaderV4();
-        header.setEventType(EventType.IGNORABLE);
-        return new com.github.shyiko.mysql.binlog.event.Event(header, null);
-    }
+    
 
     /** The stock client offers to read checksums only if the server writes them now, and other files may have them. */
     private static final class ChecksumAwareClient extends BinaryLogClient {

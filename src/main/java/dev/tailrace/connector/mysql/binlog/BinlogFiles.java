@@ -2,16 +2,21 @@ package dev.tailrace.connector.mysql.binlog;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.util.concurrent.Uninterruptibles;
+import com.mysql.cj.MysqlConnection;
 import dev.tailrace.connector.mysql.server.Session;
 import dev.tailrace.problem.ErrorCode;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /** What a server says of its binlog over JDBC. */
 public final class BinlogFiles {
     private static final Duration LONGEST_SETTLING = Duration.ofSeconds(2);
     private static final int MOST_EVENTS_COUNTED = 2000;
+
+    /** The column of SHOW REPLICA STATUS, whose name depends on the version. */
+    private static final int SECONDS_BEHIND = 32;
 
     record File(String name, long size) {}
 
@@ -23,13 +28,36 @@ public final class BinlogFiles {
 
     /** File, offset, and the databases that the log is limited to and those that it leaves out. */
     public List<String> status() {
-        boolean renamed = session.call(connection -> connection.getMetaData().getDatabaseMajorVersion() * 100
-                        + connection.getMetaData().getDatabaseMinorVersion()
-                >= 802);
-        return session.rows(renamed ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS").stream()
+        return session.rows(isAtLeast(8, 2, 0) ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS").stream()
                 .findFirst()
                 .orElseThrow(() -> ErrorCode.MYSQL_UNSUITABLE.failure(
                         "MySQL keeps no binary log", "remove skip-log-bin from its configuration, and restart it"));
+    }
+
+    String oldest() {
+        return session.value("SHOW BINLOG EVENTS LIMIT 1");
+    }
+
+    /** Zero if it is set to keep them for ever. */
+    long configuredRetentionSeconds() {
+        return Long.parseLong(session.value("SELECT @@binlog_expire_logs_seconds"));
+    }
+
+    /** For each server that this one is a replica of. One is empty while replication from it has stopped. */
+    List<OptionalLong> secondsBehindSources() {
+        String sql = isAtLeast(8, 0, 22) ? "SHOW REPLICA STATUS" : "SHOW SLAVE STATUS";
+        return session.rows(sql).stream()
+                .map(channel -> channel.get(SECONDS_BEHIND))
+                .map(seconds -> seconds.isEmpty() ? OptionalLong.empty() : OptionalLong.of(Long.parseLong(seconds)))
+                .toList();
+    }
+
+    boolean isReadOnly() {
+        return session.value("SELECT @@read_only").equals("1");
+    }
+
+    private boolean isAtLeast(int major, int minor, int patch) {
+        return session.call(connection -> connection.unwrap(MysqlConnection.class).getSession().versionMeetsMinimum(major, minor, patch));
     }
 
     List<File> list() {

@@ -15,14 +15,21 @@ public final class BinlogStream implements AutoCloseable {
     private static final int BYTES_AROUND_A_STEP = 400;
     private static final long LONGEST_QUIET_NANOS = Duration.ofMillis(200).toNanos();
     private static final int HEARTBEATS_PER_RESET_CHECK = 10;
+    private static final long BETWEEN_RETENTION_CHECKS_NANOS = Duration.ofSeconds(10).toNanos();
 
     /** What the log holds next. */
     public sealed interface Step {}
 
     public record Rows(LoggedRows rows) implements Step {}
 
-    /** The end of a transaction. Its time is by this machine's clock. */
-    public record Reached(Bookmark bookmark, long localMillis) implements Step {}
+    /**
+     * The end of a transaction.
+     *
+     * @param localMillis when it was logged, by this machine's clock; zero if that is not known
+     * @param delayMillis how far the server was behind its own source then
+     * @param retentionSeconds how long the server keeps its log; zero for ever, and negative until it has been asked
+     */
+    public record Reached(Bookmark bookmark, long localMillis, long delayMillis, long retentionSeconds) implements Step {}
 
     public record Ended() implements Step {}
 
@@ -31,6 +38,7 @@ public final class BinlogStream implements AutoCloseable {
     private final Binlog binlog;
     private final Continuity continuity;
     private final BinlogConnection connection;
+    private final SwitchOverWatch switchOver;
     private final Thread thread;
     private final String server;
     private final long clockAhead;
@@ -51,9 +59,12 @@ public final class BinlogStream implements AutoCloseable {
         this.server = start.server();
         this.clockAhead = binlog.files().serverMillis() - System.currentTimeMillis();
         this.connection = new BinlogConnection(binlog, replicaId);
+        this.switchOver = new SwitchOverWatch(
+                binlog.server(), start, () -> offer(new Broke(BinlogConnection.switchedOver()), 0));
         this.thread = new Thread(() -> follow(start, from.table(), until), "binlog");
         thread.setDaemon(true);
         thread.start();
+        switchOver.start();
     }
 
     public @Nullable Step poll() {
@@ -78,6 +89,7 @@ public final class BinlogStream implements AutoCloseable {
     @Override
     public void close() {
         closed = true;
+        switchOver.close();
         if (!ended) {
             disconnectOnServer();
         }
@@ -98,7 +110,7 @@ public final class BinlogStream implements AutoCloseable {
 
     private void follow(Position start, TableState state, @Nullable Position until) {
         Step last;
-        try (TableChanges changes = new Offering(state, until);
+        try (TableChanges changes = new Offering(start, state, until);
                 Transactions transactions = new Transactions(start, changes, binlog.spoolDirectory())) {
             last = connection.read(start, transactions)
                     ? new Ended()
@@ -112,16 +124,11 @@ public final class BinlogStream implements AutoCloseable {
         offer(last, 0);
     }
 
-    private void offer(Step step, int bytes) {
+    /** Returns whether as much is ahead as may be. */
+    private boolean offer(Step step, int bytes) {
         CompletableFuture<Void> waiting;
+        boolean full;
         synchronized (this) {
-            while (offeredBytes > MOST_BYTES_AHEAD && !closed && bytes > 0) {
-                try {
-                    wait();
-                } catch (InterruptedException e) {
-                    throw new CancellationException();
-                }
-            }
             // Other tables' transactions only move the position. They need not wake the reader one by one.
             boolean quiet = step instanceof Reached && !(offered.peekLast() instanceof Rows);
             if (step instanceof Reached && offered.peekLast() instanceof Reached) {
@@ -131,27 +138,55 @@ public final class BinlogStream implements AutoCloseable {
             offeredBytes += bytes;
             long now = System.nanoTime();
             if (quiet && now - lastWake < LONGEST_QUIET_NANOS) {
-                return;
+                return false;
             }
+            full = offeredBytes > MOST_BYTES_AHEAD;
             lastWake = now;
             waiting = available;
         }
         waiting.complete(null);
+        return full;
+    }
+
+    /** Before the next event is read, which may be large. */
+    private synchronized void awaitRoom() {
+        while (offeredBytes > MOST_BYTES_AHEAD && !closed) {
+            try {
+                wait();
+            } catch (InterruptedException e) {
+                throw new CancellationException();
+            }
+        }
     }
 
     private final class Offering extends TableChanges {
         private final @Nullable Position until;
         private @Nullable Position last;
+        private final ReplicaDelay delay;
+        private final Retention retention = new Retention(binlog);
+        private long retentionSeconds = -1;
+        private long retentionAsked = System.nanoTime();
+        private boolean hasRows;
         private int heartbeats;
 
-        Offering(TableState state, @Nullable Position until) {
+        Offering(Position start, TableState state, @Nullable Position until) {
             super(binlog, state);
+            this.delay = new ReplicaDelay(binlog.files(), start.millis());
             this.until = until;
         }
 
         @Override
+        public void accept(Transaction group) {
+            delay.passed(group);
+            super.accept(group);
+        }
+
+        @Override
         void take(LoggedRows rows) {
-            offer(new Rows(rows), rows.bytes() + BYTES_AROUND_A_STEP);
+            hasRows = true;
+            if (offer(new Rows(rows), rows.bytes() + BYTES_AROUND_A_STEP)) {
+                awaitRoom();
+            }
         }
 
         @Override
@@ -165,7 +200,19 @@ public final class BinlogStream implements AutoCloseable {
             }
             last = position;
             Position now = idle ? position.asOf(System.currentTimeMillis() + clockAhead) : position;
-            offer(new Reached(new Bookmark(now, state()), now.millis() == 0 ? 0 : now.millis() - clockAhead), 0);
+            switchOver.reached(position, hasRows);
+            hasRows = false;
+            if (System.nanoTime() - retentionAsked > BETWEEN_RETENTION_CHECKS_NANOS) {
+                retentionSeconds = retention.seconds();
+                retentionAsked = System.nanoTime();
+            }
+            offer(
+                    new Reached(
+                            new Bookmark(now, state()),
+                            now.millis() == 0 ? 0 : now.millis() - clockAhead,
+                            delay.millisAt(now.millis(), idle),
+                            retentionSeconds),
+                    0);
             return !closed && (until == null || position.isBefore(until));
         }
     }

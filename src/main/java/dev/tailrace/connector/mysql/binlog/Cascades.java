@@ -72,7 +72,7 @@ public final class Cascades {
         return !parent.referenced.isEmpty()
                 && (!layout.isWhole(rows)
                         || layout.columnCount() != parent.columns.size()
-                        || layout.decode(rows, parent.referenced).stream()
+                        || layout.decode(layout.held(rows, parent.referenced).orElseThrow(), parent.referenced).stream()
                                 .anyMatch(change -> !Arrays.deepEquals(change.before(), change.after())));
     }
 

@@ -6,13 +6,16 @@ import com.github.shyiko.mysql.binlog.event.EventData;
 import com.github.shyiko.mysql.binlog.event.EventType;
 import com.github.shyiko.mysql.binlog.event.deserialization.EventDataDeserializer;
 import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+import com.google.common.io.ByteSource;
 import dev.tailrace.connector.mysql.server.TableName;
 import dev.tailrace.connector.mysql.value.Bytes;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.ProblemException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Arrays;
 import org.apache.commons.io.input.UnsynchronizedByteArrayInputStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One binlog event, not yet decoded.
@@ -20,9 +23,33 @@ import org.apache.commons.io.input.UnsynchronizedByteArrayInputStream;
  * @param start its offset in the file
  * @param end the offset behind it; the same as the start for an event that is not in the file
  * @param body may be longer than {@code length}, and is overwritten by the next event unless this is a {@link #copy}
+ * @param onDisk null unless the body is only the beginning of one that is too large to hold. It lasts until the next event.
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
-record Event(EventType type, long millis, long start, long end, byte[] body, int length) {
+record Event(EventType type, long millis, long start, long end, byte[] body, int length, @Nullable ByteSource onDisk) {
+    Event(EventType type, long millis, long start, long end, byte[] body, int length) {
+        this(type, millis, start, end, body, length, null);
+    }
+
+    /** The same event at the place of another, which holds it compressed. */
+    Event inside(Event payload) {
+        return new Event(type, millis, payload.start, payload.end, body, length, onDisk);
+    }
+
+    /** With its whole body in memory. */
+    Event held() {
+        try {
+            byte[] all = onDisk == null ? null : onDisk.read();
+            return all == null ? this : new Event(type, millis, start, end, all, all.length);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    ByteSource content() {
+        return onDisk == null ? ByteSource.wrap(body).slice(0, length) : onDisk;
+    }
+
     Event copy() {
         return new Event(type, millis, start, end, Arrays.copyOf(body, length), length);
     }

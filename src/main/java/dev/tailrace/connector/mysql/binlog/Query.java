@@ -18,7 +18,8 @@ record Query(String database, long sqlMode, int collation, byte[] sql) {
     private static final int CATALOG = 6;
     private static final int UTF8MB4 = 255;
 
-    static Query of(Event event) {
+    static Query of(Event statement) {
+        Event event = statement.held();
         byte[] body = event.body();
         int at = event.type() == EventType.EXECUTE_LOAD_QUERY ? 26 : 13;
         int databaseAt = at + (int) Bytes.littleEndian(body, 11, 2);

@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 
@@ -77,12 +78,17 @@ final class RowLayout {
         return rows.type() != EventType.PARTIAL_UPDATE_ROWS_EVENT;
     }
 
+    /** A whole event as one that can be decoded for these columns. Empty if their values are too large to hold. */
+    Optional<Event> held(Event rows, BitSet wanted) {
+        return rows.onDisk() == null ? Optional.of(rows) : new LargeRows(cells, wanted).shrink(rows, firstRowAt(rows));
+    }
+
     /** The changes of a whole event. Columns that are not wanted stay null. */
     List<RowChange> decode(Event rows, BitSet wanted) {
         boolean hasBefore = !EventType.isWrite(rows.type());
         boolean hasAfter = !EventType.isDelete(rows.type());
         List<RowChange> changes = new ArrayList<>();
-        int at = bitmapsAt(rows) + (hasBefore && hasAfter ? 2 : 1) * presenceLength(rows);
+        int at = firstRowAt(rows);
         while (at < rows.length()) {
             Object[] before = hasBefore ? new Object[cells.length] : null;
             Object[] after = hasAfter ? new Object[cells.length] : null;
@@ -110,6 +116,10 @@ final class RowLayout {
             }
         }
         return at;
+    }
+
+    private static int firstRowAt(Event rows) {
+        return bitmapsAt(rows) + (EventType.isUpdate(rows.type()) ? 2 : 1) * presenceLength(rows);
     }
 
     private static int bitmapsAt(Event rows) {

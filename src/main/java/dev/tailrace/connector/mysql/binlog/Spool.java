@@ -1,10 +1,14 @@
 package dev.tailrace.connector.mysql.binlog;
 
+import static java.util.Objects.requireNonNull;
+
 import com.github.shyiko.mysql.binlog.event.EventType;
 import com.google.common.collect.ImmutableRangeSet;
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
+import com.google.common.io.ByteSource;
+import dev.tailrace.connector.io.ScratchFile;
 import dev.tailrace.connector.io.TemporaryFiles;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
@@ -31,6 +35,7 @@ final class Spool implements AutoCloseable {
     private RangeSet<Long> undone = ImmutableRangeSet.of();
     private @Nullable FileChannel file;
     private @Nullable DataOutputStream overflow;
+    private @Nullable ScratchFile largeBodies;
     private long bytes;
     private long count;
 
@@ -41,7 +46,7 @@ final class Spool implements AutoCloseable {
     void add(Event event) {
         count++;
         bytes += event.length() + BYTES_AROUND_AN_EVENT;
-        if (bytes <= MOST_BYTES_IN_MEMORY) {
+        if (overflow == null && event.onDisk() == null && bytes <= MOST_BYTES_IN_MEMORY) {
             inMemory.add(event.copy());
             return;
         }
@@ -54,9 +59,17 @@ final class Spool implements AutoCloseable {
             overflow.writeLong(event.start());
             overflow.writeInt(event.length());
             overflow.write(event.body(), 0, event.length());
+            overflow.writeLong(event.onDisk() == null ? 0 : keep(event.onDisk()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Returns its size. */
+    private long keep(ByteSource body) throws IOException {
+        largeBodies = largeBodies == null ? new ScratchFile(directory) : largeBodies;
+        largeBodies.append(body);
+        return body.size();
     }
 
     long mark() {
@@ -68,7 +81,7 @@ final class Spool implements AutoCloseable {
         undone.add(Range.closedOpen(mark, count));
     }
 
-    /** Hands over what was not rolled back. The events may be kept. */
+    /** Hands over what was not rolled back. The events may be kept, but for the bodies of large ones. */
     void forEach(Consumer<Event> each) {
         long index = 0;
         for (Event event : inMemory) {
@@ -81,12 +94,16 @@ final class Spool implements AutoCloseable {
             overflow.flush();
             DataInputStream in =
                     new DataInputStream(new BufferedInputStream(Channels.newInputStream(file.position(0)), 1 << 16));
+            long largeAt = 0;
             while (index < count) {
                 EventType type = EventType.valueOf(in.readUTF());
                 long start = in.readLong();
                 byte[] body = new byte[in.readInt()];
                 in.readFully(body);
-                pass(index++, new Event(type, 0, start, start, body, body.length), each);
+                long largeSize = in.readLong();
+                ByteSource onDisk = largeSize == 0 ? null : requireNonNull(largeBodies).from(largeAt, largeSize);
+                largeAt += largeSize;
+                pass(index++, new Event(type, 0, start, start, body, body.length, onDisk), each);
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -102,5 +119,8 @@ final class Spool implements AutoCloseable {
     @Override
     public void close() {
         IOUtils.closeQuietly(file);
+        if (largeBodies != null) {
+            largeBodies.close();
+        }
     }
 }

@@ -113,8 +113,9 @@ public final class StartupSearch {
             if (event.type() == EventType.TABLE_MAP) {
                 maps.add(event);
             } else if (event.holdsRows() && event.start() < beforeOffset) {
-                count.addAndGet(
-                        maps.of(event).layout().decode(event, new BitSet()).size());
+                RowLayout layout = maps.of(event).layout();
+                BitSet none = new BitSet();
+                count.addAndGet(layout.decode(layout.held(event, none).orElseThrow(), none).size());
             }
         });
         return count.get();

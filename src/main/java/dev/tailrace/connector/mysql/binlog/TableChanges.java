@@ -1,20 +1,30 @@
 package dev.tailrace.connector.mysql.binlog;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.github.shyiko.mysql.binlog.event.EventType;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import com.google.common.primitives.Ints;
 import dev.tailrace.connector.change.Origin;
 import dev.tailrace.connector.mysql.schema.Effect;
 import dev.tailrace.connector.mysql.schema.SchemaChangeRules;
 import dev.tailrace.connector.mysql.schema.SchemaHistory;
 import dev.tailrace.connector.mysql.schema.TableSchema;
 import dev.tailrace.connector.mysql.schema.TableState;
+import dev.tailrace.connector.mysql.server.RowLimit;
 import dev.tailrace.connector.mysql.server.TableName;
+import dev.tailrace.connector.mysql.value.Literals;
 import dev.tailrace.problem.ErrorCode;
+import java.util.BitSet;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Picks the captured table's committed changes out of transactions, each with the schema that it was written under. */
 abstract class TableChanges implements Transaction.Listener, AutoCloseable {
     private final Binlog binlog;
+    private final SchemaChangeRules rules;
     private final SchemaHistory history;
     private final PreparedTransactions prepared;
     private final TableMaps maps;
@@ -24,7 +34,8 @@ abstract class TableChanges implements Transaction.Listener, AutoCloseable {
 
     TableChanges(Binlog binlog, TableState state) {
         this.binlog = binlog;
-        this.history = new SchemaHistory(new SchemaChangeRules(binlog.table(), binlog.declared()), state);
+        this.rules = new SchemaChangeRules(binlog.table(), binlog.declared());
+        this.history = new SchemaHistory(rules, state);
         this.prepared = new PreparedTransactions(binlog, this::watches);
         this.maps = new TableMaps(binlog);
     }
@@ -100,17 +111,35 @@ abstract class TableChanges implements Transaction.Listener, AutoCloseable {
             checkedLayout = layout;
         }
         take(new LoggedRows(
-                event,
+                event.onDisk() == null ? event : held(event, layout, schema, start),
                 layout,
                 schema,
                 before,
                 new Origin(
                         table.database(),
                         table.table(),
-                        false,
-                        transaction.end().millis(),
+                        false, transaction.originalMillis(),
                         start.file(),
                         event.start(), gtid), state().drift()));
+    }
+
+    private Event held(Event large, RowLayout layout, TableSchema schema, Position start) {
+        BitSet key = new BitSet();
+        IntStream.of(schema.keyPositions()).forEach(key::set);
+        BitSet read = (BitSet) key.clone();
+        IntStream.range(0, schema.columns().size())
+                .filter(column -> rules.reads(schema.columns().get(column).name()))
+                .forEach(read::set);
+        return layout.held(large, read).orElseThrow(() -> {
+            RowChange change = Iterables.getLast(layout.decode(layout.held(large, key).orElseThrow(), key));
+            Object[] row = requireNonNullElse(change.after(), change.before());
+            List<Integer> positions = Ints.asList(schema.keyPositions());
+            return RowLimit.refusal("the change at %s to the row of %s with the key %s"
+                    .formatted(
+                            start,
+                            binlog.table(),
+                            Literals.shown(Lists.transform(positions, schema.columns()::get), Lists.transform(positions, column -> row[column]))));
+        });
     }
 
     private void statement(List<Effect> effects) {

@@ -7,10 +7,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * One group of events, from a GTID to its end.
  *
+ * @param originalMillis when it committed on the server that it began on, which for a replica's is another
  * @param xid names an XA transaction, which is logged as two groups; else empty
  * @param events the statements, and the rows of the watched tables
  */
-record Transaction(Position start, Position end, @Nullable MySqlGtid gtid, Outcome outcome, String xid, Spool events) {
+record Transaction(Position start, Position end, long originalMillis, @Nullable MySqlGtid gtid, Outcome outcome, String xid, Spool events) {
     enum Outcome {
         COMMITTED,
         ROLLED_BACK,
@@ -39,6 +40,6 @@ record Transaction(Position start, Position end, @Nullable MySqlGtid gtid, Outco
     }
 
     Transaction withEvents(Spool prepared) {
-        return new Transaction(start, end, gtid, outcome, xid, prepared);
+        return new Transaction(start, end, originalMillis, gtid, outcome, xid, prepared);
     }
 }

@@ -18,10 +18,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Groups events into transactions and keeps the position. The rows of tables that nobody watches are dropped here. */
 final class Transactions implements Predicate<Event>, AutoCloseable {
+    private static final Pattern DEFINITION = Pattern.compile("(?is)\\A(\\s|/\\*.*?\\*/){0,100}+(ALTER|CREATE|DROP|RENAME)\\b");
+
     private final Transaction.Listener listener;
     private final Path spoolDirectory;
     private final Set<Long> watchedIds = new HashSet<>();
@@ -33,6 +36,7 @@ final class Transactions implements Predicate<Event>, AutoCloseable {
     private @Nullable Spool events;
     private @Nullable MySqlGtid gtid;
     private long commitMillis;
+    private long originalMillis;
     private boolean begun;
     private String xid = "";
 
@@ -51,6 +55,19 @@ final class Transactions implements Predicate<Event>, AutoCloseable {
                 || listener.reached(position, event.type() == EventType.HEARTBEAT);
     }
 
+    /** Cuts events for this. */
+    EventReader reader() {
+        return new EventReader(spoolDirectory, this::needsWhole);
+    }
+
+    /** Of a large statement that writes rows, the beginning names the tables. */
+    private boolean needsWhole(Event head) {
+        return head.holdsRows()
+                ? watchedIds.contains(head.tableId())
+                : head.type() == EventType.TRANSACTION_PAYLOAD
+                        || (head.type() == EventType.QUERY && DEFINITION.matcher(Query.of(head).controlText()).find());
+    }
+
     private void handle(Event event) {
         switch (event.type()) {
             case ROTATE -> rotate(event.decode(new RotateEventDataDeserializer()));
@@ -66,13 +83,17 @@ final class Transactions implements Predicate<Event>, AutoCloseable {
                 begin(
                         event,
                         event.type() == EventType.GTID ? data.getMySqlGtid() : null,
-                        data.getImmediateCommitTimestamp());
+                        data.getImmediateCommitTimestamp(), data.getOriginalCommitTimestamp());
             }
             case GTID_TAGGED -> {
                 GtidTaggedEventData data = event.decode(new GtidTaggedEventDataDeserializer());
-                begin(event, data.getMySqlGtid(), data.getImmediateCommitTimestamp());
+                begin(event, data.getMySqlGtid(), data.getImmediateCommitTimestamp(), data.getOriginalCommitTimestamp());
             }
-            case TRANSACTION_PAYLOAD -> EventReader.unpack(event, this::handle);
+            case TRANSACTION_PAYLOAD -> {
+                try (EventReader inner = reader()) {
+                    inner.unpack(event, this::handle);
+                }
+            }
             case QUERY, EXECUTE_LOAD_QUERY -> query(event, Query.of(event).controlText());
             case TABLE_MAP -> {
                 if (listener.watches(event.tableName())) {
@@ -115,12 +136,13 @@ final class Transactions implements Predicate<Event>, AutoCloseable {
                 position.server(), position.file(), event.millis(), event.end(), position.gtids(), position.millis());
     }
 
-    private void begin(Event event, @Nullable MySqlGtid id, long commitMicros) {
+    private void begin(Event event, @Nullable MySqlGtid id, long commitMicros, long originalMicros) {
         close();
         position = position.at(event.start());
         events = new Spool(spoolDirectory);
         gtid = id;
         commitMillis = commitMicros == 0 ? event.millis() : commitMicros / 1000;
+        originalMillis = originalMicros == 0 ? commitMillis : originalMicros / 1000;
         begun = false;
         xid = "";
         watchedIds.clear();
@@ -166,7 +188,7 @@ final class Transactions implements Predicate<Event>, AutoCloseable {
         Gtids after = gtid == null || before == null ? null : repeated ? before : before.with(gtid);
         position = new Position(start.server(), start.file(), start.fileCreated(), event.end(), after, commitMillis);
         if (!repeated) {
-            listener.accept(new Transaction(start, position, gtid, outcome, xid, whole));
+            listener.accept(new Transaction(start, position, originalMillis, gtid, outcome, xid, whole));
         }
         events = outcome == Outcome.XA_PREPARED && !repeated ? null : whole;
         close();

@@ -13,7 +13,7 @@ import java.util.Optional;
  * @param declared a script's columns; empty in table mode, which publishes whichever there are
  */
 public record SchemaChangeRules(TableName table, List<String> declared) {
-    boolean reads(String column) {
+    public boolean reads(String column) {
         return declared.isEmpty() || declared.stream().anyMatch(column::equalsIgnoreCase);
     }
 

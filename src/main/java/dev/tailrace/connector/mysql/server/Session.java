@@ -36,6 +36,7 @@ public final class Session implements AutoCloseable {
             if (open == null) {
                 open = server.connect();
                 connection = open;
+                RowLimit.putOn(open);
                 Queries.execute(open, SETTINGS);
             }
             return work.on(open);

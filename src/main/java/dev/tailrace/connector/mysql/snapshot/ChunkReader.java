@@ -2,6 +2,7 @@ package dev.tailrace.connector.mysql.snapshot;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
 import com.mysql.cj.exceptions.CJException;
 import com.mysql.cj.jdbc.exceptions.SQLExceptionsMapping;
 import com.mysql.cj.protocol.Resultset;
@@ -16,13 +17,17 @@ import dev.tailrace.connector.mysql.schema.ColumnType;
 import dev.tailrace.connector.mysql.schema.TableDefinition;
 import dev.tailrace.connector.mysql.schema.TableSchema;
 import dev.tailrace.connector.mysql.server.Queries;
+import dev.tailrace.connector.mysql.server.RowLimit;
 import dev.tailrace.connector.mysql.server.Session;
 import dev.tailrace.connector.mysql.server.TableName;
+import dev.tailrace.connector.mysql.value.Literals;
 import dev.tailrace.connector.mysql.value.SelectedValues;
 import dev.tailrace.problem.ErrorCode;
+import dev.tailrace.problem.ProblemException;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -172,13 +177,13 @@ public final class ChunkReader {
         ColumnType[] types = selection.stream().map(Column::type).toArray(ColumnType[]::new);
         String sql = order.select(selection, binlog.table(), unread) + " LIMIT " + limit;
         return view.search(KeyOrder.purposeOfSelect(binlog.table()), connection -> {
+            Object[] row = null;
             try (Statement statement = connection.createStatement()) {
                 statement.setEscapeProcessing(false);
                 statement.setFetchSize(Integer.MIN_VALUE); // The driver's sign for one row at a time.
                 // The ResultSet itself takes a lock for every value.
                 ResultsetRows selected =
                         statement.executeQuery(sql).unwrap(Resultset.class).getRows();
-                Object[] row = null;
                 int count = 0;
                 Row texts = selected.next();
                 // Not earlier, or a query that is slow to answer would never give a row.
@@ -193,10 +198,22 @@ public final class ChunkReader {
                 }
                 rows += count;
                 return Optional.ofNullable(count == limit || guard.hasFired() ? row : null);
-            } catch (CJException e) {
+            } catch (CJException | SQLException e) {
+                if (RowLimit.caused(e)) {
+                    throw tooLarge(row == null ? unread.start() : order.keyOf(row, schema.keyPositions()));
+                }
                 throw SQLExceptionsMapping.translateException(e);
             }
         });
+    }
+
+    private ProblemException tooLarge(List<String> keyBefore) {
+        return RowLimit.refusal("the row of %s with the key %s"
+                .formatted(
+                        binlog.table(),
+                        order.rowAfter(binlog.session(), binlog.table(), keyBefore, 1)
+                                .map(key -> Literals.shown(Lists.transform(order.parts(), KeyOrder.Part::column), Arrays.asList(key)))
+                                .orElse("that was last")));
     }
 
     /** Null at the page's end, or where the guard has cut it off. */

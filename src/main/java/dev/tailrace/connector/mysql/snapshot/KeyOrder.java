@@ -71,6 +71,11 @@ public record KeyOrder(List<Part> parts) {
 
     /** The key of the row that ends a range of this many rows behind the start, if there are so many. */
     public Optional<List<String>> keyAfter(Session session, TableName table, List<String> start, long rows) {
+        return rowAfter(session, table, start, rows).map(key -> keyOf(key, IntStream.range(0, key.length).toArray()));
+    }
+
+    /** The same, as the values of the key's columns. */
+    Optional<Object[]> rowAfter(Session session, TableName table, List<String> start, long rows) {
         String sql = select(Lists.transform(parts, Part::column), table, new KeyRange(start, List.of()))
                 + " LIMIT 1 OFFSET " + (rows - 1);
         return session.search(purposeOfSelect(table), connection -> {
@@ -83,7 +88,7 @@ public record KeyOrder(List<Part> parts) {
                 for (int index = 0; index < key.length; index++) {
                     key[index] = SelectedValues.parse(parts.get(index).column().type(), result.getBytes(index + 1));
                 }
-                return Optional.of(keyOf(key, IntStream.range(0, key.length).toArray()));
+                return Optional.of(key);
             }
         });
     }

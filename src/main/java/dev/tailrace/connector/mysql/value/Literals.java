@@ -1,8 +1,14 @@
 package dev.tailrace.connector.mysql.value;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.Streams;
+import dev.tailrace.connector.mysql.schema.Column;
 import dev.tailrace.connector.mysql.schema.ColumnType;
 import java.time.LocalDate;
 import java.util.HexFormat;
+import java.util.List;
 import org.apache.flink.table.data.TimestampData;
 
 /** Writes a value back as SQL, for MySQL to compare. No text of the value is in it, only digits. */
@@ -30,6 +36,15 @@ public final class Literals {
                         + ") COLLATE " + collation;
             case BYTES, JSON, GEOMETRY -> "_binary " + hex(value);
         };
+    }
+
+    /** A key for people to read, such as {@code id = 7}. */
+    public static String shown(List<Column> columns, List<Object> values) {
+        return Streams.zip(columns.stream(), values.stream(), (column, value) -> column.name() + " = "
+                        + (column.type().kind() == ColumnType.Kind.TEXT
+                                ? "'" + new String((byte[]) value, UTF_8) + "'"
+                                : of(column.type(), "", value)))
+                .collect(joining(", "));
     }
 
     private static String hex(Object bytes) {
