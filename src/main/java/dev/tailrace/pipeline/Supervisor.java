@@ -36,6 +36,7 @@ final class Supervisor implements Repairs.Jobs {
     private final Secrets secrets;
     private final InstantSource clock;
     private final Repairs repairs;
+    private final OutOfMemoryNote memory;
     private final Backoff backoff = new Backoff();
     private final AtomicLong pauses = new AtomicLong();
 
@@ -54,6 +55,7 @@ final class Supervisor implements Repairs.Jobs {
         this.secrets = secrets;
         this.clock = clock;
         this.repairs = new Repairs(this, launcher, directory);
+        this.memory = new OutOfMemoryNote(directory.paths().root(), clock.instant());
         StoredStatus stored = directory.stored();
         State state = stored.hasFinished()
                 ? State.FINISHED
@@ -68,6 +70,11 @@ final class Supervisor implements Repairs.Jobs {
 
     /** The first step. What a retry cannot cure is thrown here, so that a wrong setting ends the process. */
     void begin() {
+        Optional<Problem> fullHeap = memory.problem();
+        if (fullHeap.isPresent()) {
+            afterFullHeap(fullHeap.get());
+            return;
+        }
         try {
             advance();
         } catch (ProblemException e) {
@@ -170,7 +177,7 @@ final class Supervisor implements Repairs.Jobs {
     @Nullable
     Problem shutDown(Duration timeout) {
         Problem failure = stop(timeout);
-        try {
+        try (memory) {
             launcher.stopUnwatched();
             return failure;
         } catch (ProblemException e) {
@@ -217,6 +224,17 @@ final class Supervisor implements Repairs.Jobs {
             return observed.problem();
         }
         return watch.job().end().filter(Job.Finished.class::isInstance).isPresent() ? finish(watch) : NOT_COMMITTED;
+    }
+
+    /** It shows until the job works again. */
+    private void afterFullHeap(Problem problem) {
+        if (observed.state() != State.STARTING) {
+            observed = observed.in(observed.state(), problem);
+        } else if (memory.repeats()) {
+            observed = observed.in(State.FAILED, problem.withFix(problem.fix() + ", and restart; or resume to try again"));
+        } else {
+            observed = observed.in(State.RECOVERING, problem.withFix(problem.fix() + "; this is retried"));
+        }
     }
 
     private void advance() {
