@@ -75,6 +75,11 @@ public interface Descriptor {
         return List.of();
     }
 
+    /** What a job with no state would stop at as soon as it ran. Changes nothing. */
+    default List<Problem> checkFirstStart(Tables tables) {
+        return List.of();
+    }
+
     default List<Problem> createMissing(Tables tables) {
         return List.of();
     }
@@ -84,7 +89,7 @@ public interface Descriptor {
         return Optional.empty();
     }
 
-    /** What a sink writes that outlasts the job, and so has an owner. Asks no server. */
+    /** What a sink writes that outlasts the job, and so has an owner. */
     default List<Output> outputs(PlannedTable sink) {
         return List.of();
     }

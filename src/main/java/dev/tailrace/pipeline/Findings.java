@@ -9,6 +9,7 @@ import dev.tailrace.preflight.Preflight;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Problem;
 import dev.tailrace.problem.ProblemException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -31,20 +32,9 @@ public record Findings(List<Problem> problems, List<Problem> warnings, Optional<
         try {
             Optional<SavedState> state = definition.checkSavedState();
             first = state.isEmpty();
-            if (problems.stream().allMatch(problem -> problem.code() == ErrorCode.TOPIC_MISSING)) {
-                Instance instance = new Instance(
-                        definition, StorageOwner.existingIdOf(definition.paths()).orElse(""));
-                try (Claims claims = instance.claims(instance.holder(), state.isPresent() || hasFinished(definition))) {
-                    problems.addAll(claims.refusals());
-                    problems.addAll(claims.refusalsWithoutState());
-                    warnings.addAll(claims.warnings());
-                }
-            }
-            start = Optional.of(
-                    state.map(saved -> "it fits the saved state, and would go on from checkpoint " + saved.id())
-                            .orElseGet(() -> problems.isEmpty() && StartingPoint.needsRepair(plan)
-                                    ? "there is no saved state, and the topic has messages, so it would start with a repair"
-                                    : "there is no saved state"));
+            boolean repairs = problems.stream().allMatch(problem -> problem.code() == ErrorCode.TOPIC_MISSING)
+                    && checkOutputs(definition, state, problems, warnings);
+            start = Optional.of(describe(state, repairs));
         } catch (ProblemException e) {
             problems.addAll(e.problems());
         }
@@ -55,9 +45,49 @@ public record Findings(List<Problem> problems, List<Problem> warnings, Optional<
                 start);
     }
 
-    private static boolean hasFinished(Definition definition) {
-        return StoredStatus.read(definition.paths().root())
-                .filter(StoredStatus::hasFinished)
-                .isPresent();
+    /** Returns whether a start would begin with a repair. */
+    private static boolean checkOutputs(
+            Definition definition, Optional<SavedState> state, List<Problem> problems, List<Problem> warnings) {
+        Plan plan = definition.plan();
+        boolean hasRun = state.isPresent()
+                || StoredStatus.read(definition.paths().root())
+                        .filter(StoredStatus::hasFinished)
+                        .isPresent();
+        Instance instance = new Instance(
+                definition, StorageOwner.existingIdOf(definition.paths()).orElse(""));
+        try (Claims claims = instance.claims(instance.holder(), hasRun)) {
+            problems.addAll(claims.refusals());
+            problems.addAll(claims.refusalsWithoutState());
+            warnings.addAll(claims.warnings());
+            if (!problems.isEmpty()) {
+                return false;
+            }
+            if (hasRun) {
+                boolean repairs = state.filter(saved -> StartingPoint.changesColumns(plan, saved))
+                        .isPresent();
+                plan.copiedTable()
+                        .filter(copied -> repairs)
+                        .flatMap(copied -> copied.topic().whyNotComparable())
+                        .ifPresent(problems::add);
+                return repairs;
+            }
+            problems.addAll(Preflight.checkFirstStart(plan.tables()));
+            FilledTopic.refusal(definition, claims, Path.of(System.getProperty("java.io.tmpdir")))
+                    .ifPresent(problems::add);
+            return problems.isEmpty() && FilledTopic.needsRepair(plan, claims);
+        }
+    }
+
+    private static String describe(Optional<SavedState> state, boolean repairs) {
+        if (state.isEmpty()) {
+            return repairs
+                    ? "there is no saved state, and the topic has messages, so it would start with a repair"
+                    : "there is no saved state";
+        }
+        return repairs
+                ? "the script gives its topic other columns, so it would go on from checkpoint %d with a repair"
+                        .formatted(state.get().id())
+                : "it fits the saved state, and would go on from checkpoint "
+                        + state.get().id();
     }
 }

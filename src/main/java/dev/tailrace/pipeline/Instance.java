@@ -27,7 +27,8 @@ final class Instance {
     /** Asks the source what it is, which a failover changes. */
     Holder holder() {
         return new Holder(
-                Ownership.ownerOf(definition.settings().name(), definition.plan().tables()),
+                Ownership.ownerOf(
+                        definition.settings().name(), definition.plan().tables()),
                 state,
                 machine() + definition.paths().root(),
                 process);

@@ -7,13 +7,13 @@ import dev.tailrace.checkpoint.StorageOwner;
 import dev.tailrace.connector.owner.Claims;
 import dev.tailrace.connector.owner.Holder;
 import dev.tailrace.connector.table.RunOptions;
+import dev.tailrace.descriptor.Tables;
 import dev.tailrace.engine.Engine;
 import dev.tailrace.engine.Job;
 import dev.tailrace.plan.CopiedTable;
 import dev.tailrace.plan.Plan;
 import dev.tailrace.preflight.Preflight;
 import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.problem.Fixes;
 import dev.tailrace.problem.Problem;
 import dev.tailrace.problem.ProblemException;
 import java.util.ArrayList;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Checks the servers, creates what is missing, and submits the plan. */
+/** Checks the servers, creates what is missing, claims the outputs, and submits the plan. */
 final class PlanLauncher implements Launcher {
     private static final Logger LOG = LoggerFactory.getLogger(PlanLauncher.class);
 
@@ -63,6 +63,11 @@ final class PlanLauncher implements Launcher {
         engine.prepare();
         start.ifPresent(state -> state.checkFiles(directory.paths()));
         Holder holder = prepareOutputs(plan, start.isPresent());
+        if (start.isPresent() && StartingPoint.changesColumns(plan, start.get())) {
+            checkComparable();
+            LOG.info("The script gives its topic other columns, so every row is published again");
+            directory.update(StoredStatus::withNewRepair);
+        }
         Optional<SavedState> from =
                 start.map(state -> OperatorRenames.apply(state, plan.identity().renamesFor(state), directory.paths()));
         Job job = engine.start(plan, from, runOptions(holder));
@@ -87,11 +92,20 @@ final class PlanLauncher implements Launcher {
             ProblemException.throwIfAny(claims.refusals());
             problems.addAll(Preflight.createMissing(plan.tables()));
             ProblemException.throwIfAny(problems);
+            if (!hasState) {
+                // Inputs are left to their readers, which also know the topics that a pattern stands for.
+                problems.addAll(
+                        Preflight.checkFirstStart(Tables.written(plan.tables().sinks())));
+                FilledTopic.refusal(definition, claims, definition.workDirectory())
+                        .ifPresent(problems::add);
+                ProblemException.throwIfAny(problems);
+            }
             claims.take();
-        }
-        if (!hasState && StartingPoint.needsRepair(plan)) {
-            LOG.info("There is no state, and the topic has messages, so only what differs from the table is published");
-            directory.update(StoredStatus::withNewRepair);
+            if (!hasState && FilledTopic.needsRepair(plan, claims)) {
+                LOG.info(
+                        "There is no state, and the topic has messages, so only what differs from the table is published");
+                directory.update(StoredStatus::withNewRepair);
+            }
         }
         return holder;
     }
@@ -128,13 +142,7 @@ final class PlanLauncher implements Launcher {
                                     : "this pipeline captures no table",
                             "publish the table with INSERT INTO topic SELECT * FROM table, and transform it where the topic is read"));
         }
-        return copied.get()
-                .topic()
-                .whyIncomplete()
-                .map(reason -> new Problem(
-                        ErrorCode.NOT_COMPARABLE,
-                        reason,
-                        "give the topic cleanup.policy=compact, and " + Fixes.START_AGAIN));
+        return copied.get().topic().whyNotComparable();
     }
 
     @Override

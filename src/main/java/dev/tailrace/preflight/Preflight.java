@@ -19,6 +19,11 @@ public final class Preflight {
         return tables.ask(Descriptor::check);
     }
 
+    /** What a job with no state would stop at as soon as it ran. Changes nothing. */
+    public static List<Problem> checkFirstStart(Tables tables) {
+        return tables.ask(Descriptor::checkFirstStart);
+    }
+
     /** Creates the topics and the tables that the job writes, where they are missing. */
     public static List<Problem> createMissing(Tables tables) {
         return tables.ask(Descriptor::createMissing);

@@ -15,14 +15,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
-import org.apache.kafka.clients.admin.AlterConfigOp;
-import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.TransactionListing;
 import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -123,12 +120,7 @@ final class KafkaWritesIT {
         RealServers.assertStops(second, "TOPIC_AHEAD", "lost its state");
         assertThat(servers.kafka.read(servers.topic("odd"))).hasSize(1);
 
-        servers.kafka.call(
-                admin -> admin.deleteTopics(List.of(servers.topic("odd"))).all());
-        Await.until(
-                "Kafka has dropped it",
-                RealServers.PATIENCE,
-                () -> !servers.kafka.call(admin -> admin.listTopics().names()).contains(servers.topic("odd")));
+        servers.kafka.delete(servers.topic("odd"));
         second.resume().await("STREAMING");
         assertThat(servers.messages("odd", 1)).hasSize(1);
     }
@@ -170,11 +162,7 @@ final class KafkaWritesIT {
         servers.sql("INSERT INTO t VALUES (2, 0, '" + HexFormat.of().formatHex(noise) + "')");
 
         RealServers.assertStops(service, "MESSAGE_TOO_LARGE", "{\"id\":2} has 3145");
-        servers.kafka.call(admin -> admin.incrementalAlterConfigs(Map.of(
-                        new ConfigResource(ConfigResource.Type.TOPIC, servers.topic("t")),
-                        List.of(new AlterConfigOp(
-                                new ConfigEntry("max.message.bytes", "4000000"), AlterConfigOp.OpType.SET))))
-                .all());
+        servers.kafka.configure(servers.topic("t"), Map.of("max.message.bytes", "4000000"));
         service.resume();
         servers.awaitEqual("t");
     }

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.commons.text.StringSubstitutor;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -101,7 +102,9 @@ final class PeersIT {
         servers.awaitRows(
                 "SELECT * FROM ${DB}.sums ORDER BY city",
                 servers.mysql.rows(totals.formatted(servers.topic("t")) + " ORDER BY city"));
-        assertThat(servers.values("t", 12))
+        servers.messages("t", 10);
+        assertThat(servers.kafka.readWithTombstones(servers.topic("t")))
+                .map(ConsumerRecord::value)
                 .containsNull()
                 .anyMatch(value -> value != null && value.startsWith("{\"schema\"") == withSchema);
     }

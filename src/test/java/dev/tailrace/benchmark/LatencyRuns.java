@@ -64,7 +64,7 @@ final class LatencyRuns {
     /** Through a topic and a GROUP BY, so through two checkpoints. */
     Map<String, Double> toTotal(String topic) throws Exception {
         LIVE.create(stage.mysql());
-        stage.mysql().execute("DROP TABLE IF EXISTS bench.seen");
+        stage.mysql().execute("DROP TABLE IF EXISTS bench.seen, bench.tailrace_outputs");
         ServiceProcess service = stage.service()
                 .script("totals.sql", TOTALS.formatted(topic))
                 .start()

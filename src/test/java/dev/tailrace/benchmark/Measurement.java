@@ -119,6 +119,9 @@ record Measurement(double rowsPerSecond, double firstMessageSeconds, double cpuS
             long end = reader.endOffsets(reader.assignment()).get(partition);
             while (reader.position(partition) < end) {
                 for (ConsumerRecord<String, String> message : reader.poll(Duration.ofMillis(50))) {
+                    if (message.value() == null) {
+                        continue;
+                    }
                     JsonNode row = JSON.readTree(message.value()).path("after");
                     if (row.isNull()) { // Stock Flink writes an update as a delete and an insert.
                         continue;

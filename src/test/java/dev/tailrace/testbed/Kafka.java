@@ -1,124 +1,173 @@
 package dev.tailrace.testbed;
 
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Streams;
 import com.google.common.util.concurrent.Futures;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.commons.io.file.PathUtils;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 
-/** A throwaway Kafka broker on a loopback port. New topics get six partitions. */
+/** Throwaway Kafka brokers on loopback ports, of which the first is the controller too. New topics get six partitions. */
 public final class Kafka {
-    private final Scratch scratch;
-    private final int port = Scratch.freePort();
-    private final List<String> command = new ArrayList<>();
-    private Child process;
+    private static final List<String> QUICK_JVM = List.of("-Xmx512m", "-XX:TieredStopAtLevel=1");
+    private static final Pattern REMOVAL = Pattern.compile("\"op\":\"(d|-D|-U)\"");
 
-    private Kafka(Scratch scratch) {
-        this.scratch = scratch;
+    private final List<KafkaBroker> brokers;
+
+    private Kafka(List<KafkaBroker> brokers) throws IOException {
+        this.brokers = brokers;
+        startAgain();
     }
 
-    /** With the quick compiler only, which leaves more of a small machine to the service. */
-    public static Kafka start(Scratch scratch) throws IOException {
-        return start(scratch, scratch.directory("topics"));
+    /**
+     * With the quick compiler only, which leaves more of a small machine to the service.
+     *
+     * @param settings of the broker, each as name=value
+     */
+    public static Kafka start(Scratch scratch, String... settings) throws IOException {
+        return cluster(scratch, 1, settings);
     }
 
     /** On the topics that an earlier broker left in the directory, if it is not empty. */
     public static Kafka start(Scratch scratch, Path data) throws IOException {
-        return start(scratch, data, List.of("-Xmx512m", "-XX:TieredStopAtLevel=1"));
+        return start(scratch, data, QUICK_JVM);
     }
 
     public static Kafka start(Scratch scratch, Path data, List<String> javaOptions) throws IOException {
-        Kafka kafka = new Kafka(scratch);
-        Path home = scratch.directory("kafka");
-        Path configuration = Files.writeString(
-                home.resolve("server.properties"), """
-                process.roles=broker,controller
-                node.id=1
-                listeners=PLAINTEXT://127.0.0.1:%1$d,CONTROLLER://127.0.0.1:%2$d
-                advertised.listeners=PLAINTEXT://127.0.0.1:%1$d
-                controller.listener.names=CONTROLLER
-                controller.quorum.voters=1@127.0.0.1:%2$d
-                log.dirs=%3$s
-                num.partitions=6
-                auto.create.topics.enable=false
-                offsets.topic.replication.factor=1
-                offsets.topic.num.partitions=1
-                transaction.state.log.replication.factor=1
-                transaction.state.log.min.isr=1
-                transaction.state.log.num.partitions=1
-                group.initial.rebalance.delay.ms=0
-                log.cleaner.dedupe.buffer.size=16777216
-                log.cleaner.backoff.ms=500
-                transaction.abort.timed.out.transaction.cleanup.interval.ms=500
-                """.formatted(kafka.port, Scratch.freePort(), data));
-        kafka.command.addAll(List.of(
-                Checkout.JAVA, "-XX:+UseSerialGC", "-Djava.io.tmpdir=" + home, "-cp", Checkout.classPath("kafka")));
-        kafka.command.addAll(javaOptions);
-        List<String> format = new ArrayList<>(kafka.command);
-        format.addAll(List.of(
-                "kafka.tools.StorageTool", "format", "--cluster-id=" + Uuid.randomUuid(), "--config=" + configuration));
-        if (PathUtils.isEmptyDirectory(data)) {
-            Child.run(format);
+        return new Kafka(List.of(new KafkaBroker(scratch, KafkaBroker.Cluster.of("kafka", 1, javaOptions), 1, data)));
+    }
+
+    /** Kafka's own topics are on every broker. Others get one replica by default, as on any cluster. */
+    public static Kafka cluster(Scratch scratch, int size, String... settings) throws IOException {
+        return start(scratch, KafkaBroker.Cluster.of("kafka", size, QUICK_JVM, settings));
+    }
+
+    /** The last release before transactions could be listed. */
+    public static Kafka version28(Scratch scratch) throws IOException {
+        return start(scratch, KafkaBroker.Cluster.of("kafka-2.8", 1, QUICK_JVM));
+    }
+
+    private static Kafka start(Scratch scratch, KafkaBroker.Cluster cluster) throws IOException {
+        List<KafkaBroker> brokers = new ArrayList<>();
+        for (int id = 1; id <= cluster.size(); id++) {
+            brokers.add(new KafkaBroker(scratch, cluster, id, scratch.directory("topics")));
         }
-        kafka.command.addAll(List.of("kafka.Kafka", configuration.toString()));
-        kafka.startAgain();
-        return kafka;
+        return new Kafka(brokers);
+    }
+
+    /** They are numbered from 1. */
+    public KafkaBroker broker(int id) {
+        return brokers.get(id - 1);
     }
 
     public String servers() {
-        return "127.0.0.1:" + port;
+        return brokers.stream().map(KafkaBroker::address).collect(joining(","));
     }
 
     public Admin admin() {
-        return Admin.create(Map.of("bootstrap.servers", servers()));
+        return Admin.create(Map.of("bootstrap.servers", firstServer()));
+    }
+
+    /** The tests' own clients know only the broker that no test silences on its own. */
+    private String firstServer() {
+        return broker(1).address();
     }
 
     /** Its connections stay open, and nothing answers. */
     public void freeze(Duration time) throws IOException {
-        String pid = String.valueOf(process.handle().pid());
-        Child.run(List.of("sh", "-c", "kill -STOP " + pid));
+        for (KafkaBroker broker : brokers) {
+            broker.freeze();
+        }
         Await.sleep(time);
-        Child.run(List.of("sh", "-c", "kill -CONT " + pid));
+        for (KafkaBroker broker : brokers) {
+            broker.thaw();
+        }
     }
 
     public void stop() {
-        process.terminate();
+        Lists.reverse(brokers).forEach(KafkaBroker::stop);
     }
 
     public void kill() {
-        process.kill();
+        brokers.forEach(KafkaBroker::kill);
     }
 
+    /** Starts those that are not running, and waits for all. */
     public void startAgain() throws IOException {
-        process = scratch.start(new ProcessBuilder(command));
-        try (Admin admin = admin()) {
-            process.await(
-                    "Kafka answers",
-                    Duration.ofMinutes(2),
-                    () -> !admin.describeCluster()
-                            .nodes()
-                            .get(1, TimeUnit.SECONDS)
-                            .isEmpty());
+        for (KafkaBroker broker : brokers) {
+            broker.launch();
         }
+        for (KafkaBroker broker : brokers) {
+            broker.awaitCluster(brokers.size());
+        }
+    }
+
+    /** Kills a broker, and starts it again without its partitions. The cluster's metadata stays. */
+    public void loseDisk(int id) throws IOException {
+        broker(id).kill();
+        broker(id).wipe();
+        startAgain();
+    }
+
+    public void addPartitions(String topic, int more) {
+        int count = describe(topic).partitions().size() + more;
+        call(admin -> admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(count)))
+                .all());
+        Await.until(
+                "the partitions are there",
+                Duration.ofMinutes(1),
+                () -> describe(topic).partitions().size() == count);
+    }
+
+    public TopicDescription describe(String topic) {
+        return call(admin -> admin.describeTopics(List.of(topic)).allTopicNames())
+                .get(topic);
+    }
+
+    public void configure(String topic, Map<String, String> settings) {
+        call(admin -> admin.incrementalAlterConfigs(Map.of(
+                        new ConfigResource(ConfigResource.Type.TOPIC, topic),
+                        settings.entrySet().stream()
+                                .map(setting -> new AlterConfigOp(
+                                        new ConfigEntry(setting.getKey(), setting.getValue()),
+                                        AlterConfigOp.OpType.SET))
+                                .toList()))
+                .all());
+    }
+
+    public void delete(String topic) {
+        call(admin -> admin.deleteTopics(List.of(topic)).all());
+        Await.until(
+                "Kafka has dropped " + topic,
+                Duration.ofMinutes(1),
+                () -> !call(admin -> admin.listTopics().names()).contains(topic));
     }
 
     /** A reader of committed messages from the start of every partition. */
@@ -130,7 +179,7 @@ public final class Kafka {
         KafkaConsumer<String, String> consumer = new KafkaConsumer<>(
                 Map.of(
                         "bootstrap.servers",
-                        servers(),
+                        firstServer(),
                         "isolation.level",
                         isolation,
                         "auto.offset.reset",
@@ -143,8 +192,24 @@ public final class Kafka {
         return consumer;
     }
 
-    /** Every message that is committed now, each partition's in order. */
+    /** Every change that is committed now, each partition's in order. A tombstone behind a delete is no further change. */
     public List<ConsumerRecord<String, String>> read(String topic) {
+        return readWithTombstones(topic).stream().filter(changes()).toList();
+    }
+
+    /** Takes a topic's messages in their order. */
+    private static Predicate<ConsumerRecord<String, String>> changes() {
+        Set<String> removed = new HashSet<>();
+        return message -> {
+            boolean wasRemoved = removed.remove(message.key());
+            if (message.value() != null && REMOVAL.matcher(message.value()).find()) {
+                removed.add(message.key());
+            }
+            return message.value() != null || !wasRemoved;
+        };
+    }
+
+    public List<ConsumerRecord<String, String>> readWithTombstones(String topic) {
         List<ConsumerRecord<String, String>> messages = new ArrayList<>();
         try (KafkaConsumer<String, String> consumer = reader(topic)) {
             Map<TopicPartition, Long> ends = consumer.endOffsets(consumer.assignment());
@@ -155,17 +220,21 @@ public final class Kafka {
         return messages;
     }
 
-    /** Waits until the topic exists and has a number of committed messages, and reads each of them only once. */
+    /** Waits until the topic exists and has a number of committed changes, and reads each of them only once. */
     public void await(String topic, int messages, Duration timeout) {
         try (KafkaConsumer<String, String> consumer = reader(topic)) {
-            AtomicInteger seen = new AtomicInteger();
+            AtomicLong seen = new AtomicLong();
+            Predicate<ConsumerRecord<String, String>> changes = changes();
             Await.until(topic + " has " + messages + " messages", timeout, Duration.ZERO, () -> {
                 if (consumer.assignment().isEmpty()) {
                     Await.sleep(Duration.ofMillis(50));
                     assignAll(consumer, topic);
                     return false;
                 }
-                return seen.addAndGet(consumer.poll(Duration.ofMillis(50)).count()) >= messages;
+                return seen.addAndGet(Streams.stream(consumer.poll(Duration.ofMillis(50)))
+                                .filter(changes)
+                                .count())
+                        >= messages;
             });
         }
     }
@@ -183,7 +252,7 @@ public final class Kafka {
 
     public void write(Stream<ProducerRecord<String, String>> records) {
         try (KafkaProducer<String, String> producer = new KafkaProducer<>(
-                Map.of("bootstrap.servers", servers()), new StringSerializer(), new StringSerializer())) {
+                Map.of("bootstrap.servers", firstServer()), new StringSerializer(), new StringSerializer())) {
             records.map(producer::send).toList().forEach(Futures::getUnchecked);
         }
     }

@@ -18,6 +18,7 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.utils.JoinedRowData;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /** Puts the finished envelope in front of the row, from which the stock sink still takes the key and the metadata. */
@@ -63,7 +64,9 @@ final class EnvelopeRows implements UpdateMerger.ChangeRows {
             writer = new MessageWriter(type, columns, options);
         }
         return new JoinedRowData(
-                GenericRowData.of((Object) writer.envelope(before, after, origin)), requireNonNullElse(after, before));
+                after == null ? RowKind.DELETE : RowKind.INSERT,
+                GenericRowData.of((Object) writer.envelope(before, after, origin)),
+                requireNonNullElse(after, before));
     }
 
     /** Not a lambda, because Flink looks at the class to find its types. */

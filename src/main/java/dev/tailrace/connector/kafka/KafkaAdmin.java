@@ -3,10 +3,10 @@ package dev.tailrace.connector.kafka;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
+import com.google.common.base.Stopwatch;
 import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.tailrace.problem.Causes;
-import dev.tailrace.problem.Problem;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -20,9 +20,12 @@ import java.util.concurrent.Future;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.CreateTopicsOptions;
+import org.apache.kafka.clients.admin.CreateTopicsResult;
+import org.apache.kafka.clients.admin.GroupListing;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
-import org.apache.kafka.clients.admin.ListOffsetsResult;
+import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -31,12 +34,16 @@ import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** Short questions to a Kafka cluster. Its failures are problems. */
 public final class KafkaAdmin implements AutoCloseable {
-    private static final int TIMEOUT_MILLIS = 5000;
+    static final Duration TIMEOUT = Duration.ofSeconds(5);
+
+    private static final int TIMEOUT_MILLIS = (int) TIMEOUT.toMillis();
 
     private final Admin admin;
 
@@ -46,10 +53,11 @@ public final class KafkaAdmin implements AutoCloseable {
         properties.remove("group.id");
         properties.put(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, TIMEOUT_MILLIS);
         properties.put(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, TIMEOUT_MILLIS);
+        BrokerProbe.skipSilentBrokers(properties);
         try {
             admin = Admin.create(properties);
         } catch (KafkaException e) {
-            throw explain(e);
+            throw KafkaErrors.toException(e);
         }
     }
 
@@ -57,13 +65,31 @@ public final class KafkaAdmin implements AutoCloseable {
         return await(admin.listTopics().names());
     }
 
-    /** Partitions and replicas are the brokers' defaults. A topic that exists is left as it is. */
-    public void createIfMissing(String topic, Map<String, String> configs) {
-        if (!topics().contains(topic)) {
-            NewTopic missing = new NewTopic(topic, Optional.empty(), Optional.empty()).configs(configs);
-            awaitUnless(
-                    TopicExistsException.class,
-                    admin.createTopics(List.of(missing)).all());
+    /** Empty if there is no such topic. */
+    public Optional<TopicDescription> find(String topic) {
+        return awaitUnless(
+                        UnknownTopicOrPartitionException.class,
+                        admin.describeTopics(List.of(topic)).allTopicNames())
+                .map(found -> found.get(topic));
+    }
+
+    /** Changes nothing. Returns how many replicas it would have, or throws why it is refused. */
+    int tryOut(NewTopic topic) {
+        CreateTopicsResult tried = admin.createTopics(List.of(topic), new CreateTopicsOptions().validateOnly(true));
+        awaitUnless(TopicExistsException.class, tried.all());
+        // Brokers tell only a client that may see a topic's settings.
+        return awaitUnless(ApiException.class, tried.replicationFactor(topic.name()))
+                .orElse(1);
+    }
+
+    /** A topic that exists is left as it is. */
+    void create(NewTopic topic) {
+        awaitUnless(
+                TopicExistsException.class, admin.createTopics(List.of(topic)).all());
+        // The brokers hear of it a moment after the controller.
+        Stopwatch waited = Stopwatch.createStarted();
+        while (find(topic.name()).isEmpty() && waited.elapsed().compareTo(TIMEOUT) < 0) {
+            Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(10));
         }
     }
 
@@ -84,22 +110,37 @@ public final class KafkaAdmin implements AutoCloseable {
                 await(admin.describeCluster().nodes()).iterator().next().idString()));
     }
 
-    /** The sum of the offsets at which a topic's partitions start. */
-    long firstOffsets(String topic) {
-        List<TopicPartition> partitions = describe(topic).partitions().stream()
-                .map(partition -> new TopicPartition(topic, partition.partition()))
+    static List<TopicPartition> partitionsOf(TopicDescription topic) {
+        return topic.partitions().stream()
+                .map(partition -> new TopicPartition(topic.name(), partition.partition()))
                 .toList();
-        return offsets(partitions, OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED).values().stream()
-                .mapToLong(Long::longValue)
-                .sum();
+    }
+
+    /** Whether retention has removed messages from it. Compaction leaves a partition's first offset alone. */
+    public boolean isTrimmed(String topic) {
+        return offsets(partitionsOf(describe(topic)), OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED)
+                .values()
+                .stream()
+                .anyMatch(offset -> offset > 0);
     }
 
     public Map<TopicPartition, Long> offsets(
             Collection<TopicPartition> partitions, OffsetSpec which, IsolationLevel isolation) {
-        return Maps.transformValues(
-                await(admin.listOffsets(Maps.toMap(partitions, partition -> which), new ListOffsetsOptions(isolation))
-                        .all()),
-                ListOffsetsResult.ListOffsetsResultInfo::offset);
+        return Maps.transformValues(list(partitions, which, isolation), ListOffsetsResultInfo::offset);
+    }
+
+    /** Where the partitions start or end, with what is not committed. */
+    Map<TopicPartition, LogPlace> places(Collection<TopicPartition> partitions, OffsetSpec which) {
+        return Map.copyOf(Maps.transformValues(
+                list(partitions, which, IsolationLevel.READ_UNCOMMITTED),
+                found -> new LogPlace(found.offset(), found.leaderEpoch().orElse(LogPlace.NO_EPOCH))));
+    }
+
+    /** The consumer groups that this client may see. */
+    List<String> groups() {
+        return await(admin.listGroups().valid()).stream()
+                .map(GroupListing::groupId)
+                .toList();
     }
 
     /** Not the stable one: the client leaves that out of its answer while a transaction is open on it. */
@@ -121,6 +162,12 @@ public final class KafkaAdmin implements AutoCloseable {
         admin.close(Duration.ZERO);
     }
 
+    private Map<TopicPartition, ListOffsetsResultInfo> list(
+            Collection<TopicPartition> partitions, OffsetSpec which, IsolationLevel isolation) {
+        return await(admin.listOffsets(Maps.toMap(partitions, partition -> which), new ListOffsetsOptions(isolation))
+                .all());
+    }
+
     private Map<String, String> settings(ConfigResource resource) {
         return awaitUnless(
                         AuthorizationException.class,
@@ -135,7 +182,7 @@ public final class KafkaAdmin implements AutoCloseable {
         try {
             return requireNonNull(Uninterruptibles.getUninterruptibly(answer));
         } catch (ExecutionException e) {
-            throw explain(e);
+            throw KafkaErrors.toException(e);
         }
     }
 
@@ -147,13 +194,7 @@ public final class KafkaAdmin implements AutoCloseable {
             if (Causes.find(e, harmless).isPresent()) {
                 return Optional.empty();
             }
-            throw explain(e);
+            throw KafkaErrors.toException(e);
         }
-    }
-
-    private static RuntimeException explain(Exception failure) {
-        return KafkaErrors.explain(failure)
-                .<RuntimeException>map(Problem::toException)
-                .orElseGet(() -> new IllegalStateException(failure));
     }
 }

@@ -12,16 +12,23 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.InvalidConfigurationException;
+import org.apache.kafka.common.errors.InvalidPartitionsException;
 import org.apache.kafka.common.errors.InvalidPidMappingException;
 import org.apache.kafka.common.errors.InvalidProducerEpochException;
+import org.apache.kafka.common.errors.InvalidReplicationFactorException;
+import org.apache.kafka.common.errors.InvalidRequestException;
 import org.apache.kafka.common.errors.InvalidTimestampException;
 import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.InvalidTxnStateException;
+import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.errors.ProducerFencedException;
 import org.apache.kafka.common.errors.RecordBatchTooLargeException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.UnknownProducerIdException;
+import org.apache.kafka.common.errors.UnsupportedForMessageFormatException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
 
 /** Tells the failures of Kafka's clients that will pass from those that need a person. */
 public final class KafkaErrors {
@@ -54,6 +61,18 @@ public final class KafkaErrors {
                 RecordBatchTooLargeException.class)) {
             return refused(said, "make the topic's settings and the messages agree; a compacted topic needs a key");
         }
+        if (has(failure, UnsupportedVersionException.class, UnsupportedForMessageFormatException.class)) {
+            return refused(said, "upgrade the brokers to Kafka 3.0 or later");
+        }
+        if (has(
+                failure,
+                PolicyViolationException.class,
+                InvalidConfigurationException.class,
+                InvalidReplicationFactorException.class,
+                InvalidPartitionsException.class,
+                InvalidRequestException.class)) {
+            return refused(said, "have the topic created with settings that the brokers allow");
+        }
         // A broker's name that does not resolve is reported as a wrong option, but DNS comes and goes.
         if (has(failure, RetriableException.class) || said.startsWith("No resolvable bootstrap urls")) {
             return Optional.of(new Problem(
@@ -67,6 +86,13 @@ public final class KafkaErrors {
         return Causes.find(failure, KafkaException.class)
                 .map(other ->
                         new Problem(ErrorCode.KAFKA_UNREACHABLE, "Kafka failed: " + said, "look at the brokers' logs"));
+    }
+
+    /** For the failure of a client's call. */
+    static RuntimeException toException(Exception failure) {
+        return explain(failure)
+                .<RuntimeException>map(Problem::toException)
+                .orElseGet(() -> new IllegalStateException(failure));
     }
 
     /** Whether a commit failed because the brokers no longer hold that transaction open. It may have committed before. */

@@ -20,6 +20,7 @@ public final class KafkaOptions {
     /** The producer's whole buffer is 32 MiB. */
     public static final int LARGEST_MESSAGE = 30 << 20;
 
+    static final String DEFAULT_PREFIX = "tailrace";
     static final String PROPERTIES = "properties.";
     static final String STARTUP_MODE = "scan.startup.mode";
 
@@ -54,6 +55,38 @@ public final class KafkaOptions {
                 .map(Duration::ofMillis);
     }
 
+    /** What the ids of a sink's transactions, and its groups, start with. */
+    public static String transactionPrefix(Map<String, String> sink) {
+        return sink.getOrDefault("sink.transactional-id-prefix", DEFAULT_PREFIX) + "-";
+    }
+
+    /** Whether a sink reuses its transactional ids, for which it must list the open ones. */
+    public static boolean poolsTransactions(Map<String, String> sink) {
+        return "POOLING".equalsIgnoreCase(forWriting(sink).get("sink.transaction-naming-strategy"));
+    }
+
+    /** Whether a sink leaves the choice of a message's partition to its key. */
+    public static boolean partitionsByKey(Map<String, String> sink) {
+        return sink.getOrDefault("sink.partitioner", "default").equals("default")
+                && !sink.containsKey(PROPERTIES + "partitioner.class");
+    }
+
+    public static boolean isChangelog(Map<String, String> options) {
+        return isUpsert(options) || isChangelogFormat(options.getOrDefault(valuePrefix(options) + "format", ""));
+    }
+
+    static boolean isChangelogFormat(String format) {
+        return format.matches("(changelog|debezium|canal|maxwell|ogg)-.*");
+    }
+
+    /** Whether a source with no state is meant to get all of its topic, and not what follows a chosen place. */
+    public static boolean readsFromTheStart(Map<String, String> source) {
+        String mode = forReading(source).getOrDefault(STARTUP_MODE, "group-offsets");
+        return mode.equalsIgnoreCase("earliest-offset")
+                || (mode.equalsIgnoreCase("group-offsets")
+                        && !"latest".equalsIgnoreCase(source.get(PROPERTIES + "auto.offset.reset")));
+    }
+
     /** What the options of the value's format start with. */
     static String valuePrefix(Map<String, String> options) {
         return options.containsKey("format") ? "" : "value.";
@@ -86,6 +119,7 @@ public final class KafkaOptions {
                 "allow.auto.create.topics", "false",
                 "key.deserializer", ByteArrayDeserializer.class.getName(),
                 "value.deserializer", ByteArrayDeserializer.class.getName()));
+        BrokerProbe.skipSilentBrokers(properties);
         properties.putIfAbsent("client.id.prefix", "tailrace");
         properties.putIfAbsent("commit.offsets.on.checkpoint", String.valueOf(properties.containsKey("group.id")));
         return properties;

@@ -45,6 +45,7 @@ public final class KafkaSourceFactory extends KafkaDynamicTableFactory {
         KafkaTableSource.Reading reading = new KafkaTableSource.Reading(
                 IntStream.of(context.getPrimaryKeyIndexes()).boxed().toList(),
                 KafkaOptions.isUpsert(options),
+                KafkaOptions.readsFromTheStart(options),
                 format,
                 prefix + format,
                 rejects);
@@ -81,7 +82,7 @@ public final class KafkaSourceFactory extends KafkaDynamicTableFactory {
                         valueFields,
                         keyPrefix,
                         topics,
-                        topicPattern,
+                        topicPattern == null ? null : withoutRegisters(topicPattern),
                         properties,
                         startupMode,
                         startOffsets,
@@ -92,6 +93,10 @@ public final class KafkaSourceFactory extends KafkaDynamicTableFactory {
                         name,
                         parallelism),
                 reading);
+    }
+
+    private static Pattern withoutRegisters(Pattern topics) {
+        return Pattern.compile("(?!%s$)(?:%s)".formatted(TopicRegister.NAMES, topics.pattern()));
     }
 
     private DecodingFormat<DeserializationSchema<RowData>> ours(

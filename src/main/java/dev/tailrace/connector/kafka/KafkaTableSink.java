@@ -5,6 +5,7 @@ import dev.tailrace.connector.json.JsonEncodingFormat;
 import dev.tailrace.connector.json.JsonOptions;
 import dev.tailrace.connector.json.MessageFormat;
 import dev.tailrace.connector.table.PlanContext;
+import jakarta.ws.rs.core.Context;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -106,7 +107,9 @@ public final class KafkaTableSink extends KafkaDynamicSink implements PlanContex
     @Override
     public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
         SinkSpec.Part key = new SinkSpec.Part(spec.key().format(), keyColumns(plan.input()));
-        return new SinkAssembly(spec, key, consumedDataType, metadataKeys, plan).build(context);
+        boolean removesKeys =
+                spec.updates() != SinkSpec.Updates.UPSERT && (plan.repairable() || isKeyedChangelog(plan.input()));
+        return new SinkAssembly(spec, key, consumedDataType, metadataKeys, plan, removesKeys).build(context);
     }
 
     @Override

@@ -62,6 +62,7 @@ final class KafkaTableSource extends KafkaDynamicSource {
     record Reading(
             List<Integer> declaredKey,
             boolean upsert,
+            boolean fromTheStart,
             String format,
             String formatOptions,
             boolean rejectsUnreadable) {}
@@ -139,6 +140,7 @@ final class KafkaTableSource extends KafkaDynamicSource {
                                 valueCount, keySide, value, List.copyOf(metadataKeys), reading.upsert(), tombstoneKey),
                         new RowKey(physical, key),
                         isChangelog(),
+                        reading.fromTheStart(),
                         reading.format(),
                         reading.formatOptions(),
                         reading.rejectsUnreadable()));

@@ -11,7 +11,7 @@ record Marked<T>(T stock, ProgressMarkers.Marker marker) {
     record Serializer<T>(SimpleVersionedSerializer<T> stock) implements SimpleVersionedSerializer<Marked<T>> {
         @Override
         public int getVersion() {
-            return 1;
+            return 2;
         }
 
         @Override
@@ -20,6 +20,7 @@ record Marked<T>(T stock, ProgressMarkers.Marker marker) {
             out.writeUTF(marked.marker().group());
             out.writeLong(marked.marker().number());
             out.writeUTF(marked.marker().topicId());
+            marked.marker().ends().writeTo(out);
             SimpleVersionedSerialization.writeVersionAndSerialize(stock, marked.stock(), out);
             return out.getCopyOfBuffer();
         }
@@ -27,7 +28,11 @@ record Marked<T>(T stock, ProgressMarkers.Marker marker) {
         @Override
         public Marked<T> deserialize(int version, byte[] bytes) throws IOException {
             DataInputDeserializer in = new DataInputDeserializer(bytes);
-            ProgressMarkers.Marker marker = new ProgressMarkers.Marker(in.readUTF(), in.readLong(), in.readUTF());
+            ProgressMarkers.Marker marker = new ProgressMarkers.Marker(
+                    in.readUTF(),
+                    in.readLong(),
+                    in.readUTF(),
+                    version < 2 ? TopicEnds.UNKNOWN : TopicEnds.readFrom(in));
             return new Marked<>(SimpleVersionedSerialization.readVersionAndDeSerialize(stock, in), marker);
         }
     }

@@ -1,16 +1,15 @@
 package dev.tailrace.connector.kafka;
 
+import jakarta.ws.rs.core.Context;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import org.apache.commons.lang3.reflect.FieldUtils;
+import java.util.Optional;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.CommitterInitContext;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.connector.kafka.sink.KafkaCommittable;
-import org.apache.flink.connector.kafka.sink.KafkaSink;
 import org.apache.flink.connector.kafka.sink.KafkaWriterState;
 import org.apache.flink.connector.kafka.sink.TwoPhaseCommittingStatefulSink;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
@@ -19,10 +18,9 @@ import org.apache.flink.streaming.api.connector.sink2.SupportsPostCommitTopology
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.IOUtils;
-import org.apache.kafka.clients.admin.Admin;
 
 /** The stock exactly-once sink, which also knows whether the topic is where its state says. */
-record MarkedSink(KafkaSink<RowData> kafka, String prefix, ProgressMarkers markers)
+record MarkedSink(OwnedSink kafka, String prefix, ProgressMarkers markers)
         implements TwoPhaseCommittingStatefulSink<RowData, Marked<KafkaWriterState>, Marked<KafkaCommittable>>,
                 SupportsPostCommitTopology<Marked<KafkaCommittable>> {
     @Override
@@ -34,21 +32,21 @@ record MarkedSink(KafkaSink<RowData> kafka, String prefix, ProgressMarkers marke
     @Override
     public PrecommittingStatefulSinkWriter<RowData, Marked<KafkaWriterState>, Marked<KafkaCommittable>> restoreWriter(
             WriterInitContext context, Collection<Marked<KafkaWriterState>> state) throws IOException {
-        TwoPhaseCommittingStatefulSink<RowData, KafkaWriterState, KafkaCommittable> stock = kafka;
-
-        PrecommittingStatefulSinkWriter<RowData, KafkaWriterState, KafkaCommittable> writer =
-                stock.restoreWriter(context, state.stream().map(Marked::stock).toList());
+        OwnedSink.Writer writer =
+                kafka.restoreWriter(context, state.stream().map(Marked::stock).toList());
         try {
-            closeAdminOf(writer);
+            writer.closeStockAdmin();
             return new Writer(
                     writer,
-                    markers.current(
+                    new WriterProgress(
+                            markers,
+                            writer.firstTopic(),
                             prefix,
                             context.getTaskInfo().getIndexOfThisSubtask(),
-                            state.stream().map(Marked::marker).toList(),
-                            context.getRestoredCheckpointId().isPresent()),
-                    markers);
-        } catch (IOException | RuntimeException e) {
+                            Optional.of(state.stream().map(Marked::marker).toList())
+                                    .filter(saved ->
+                                            context.getRestoredCheckpointId().isPresent())));
+        } catch (RuntimeException e) {
             IOUtils.closeQuietly(writer);
             throw e;
         }
@@ -75,30 +73,15 @@ record MarkedSink(KafkaSink<RowData> kafka, String prefix, ProgressMarkers marke
         kafka.addPostCommitTopology((DataStream) committed);
     }
 
-    /** The stock writer opens one at its start and never closes it, which costs a thread and connections with every job. */
-    private static void closeAdminOf(Object writer) throws IOException {
-        try {
-            if (FieldUtils.readField(writer, "adminClient", true) instanceof Admin admin) {
-                admin.close(Duration.ZERO);
-            }
-        } catch (IllegalAccessException e) {
-            throw new IOException(e);
-        }
-    }
-
     private static final class Writer
             implements PrecommittingStatefulSinkWriter<RowData, Marked<KafkaWriterState>, Marked<KafkaCommittable>> {
-        private final PrecommittingStatefulSinkWriter<RowData, KafkaWriterState, KafkaCommittable> stock;
-        private final ProgressMarkers markers;
-        private ProgressMarkers.Marker last;
+        private final OwnedSink.Writer stock;
+        private final WriterProgress progress;
+        private long rowsMarked;
 
-        Writer(
-                PrecommittingStatefulSinkWriter<RowData, KafkaWriterState, KafkaCommittable> stock,
-                ProgressMarkers.Marker last,
-                ProgressMarkers markers) {
+        Writer(OwnedSink.Writer stock, WriterProgress progress) {
             this.stock = stock;
-            this.last = last;
-            this.markers = markers;
+            this.progress = progress;
         }
 
         @Override
@@ -113,11 +96,16 @@ record MarkedSink(KafkaSink<RowData> kafka, String prefix, ProgressMarkers marke
 
         @Override
         public Collection<Marked<KafkaCommittable>> prepareCommit() throws IOException, InterruptedException {
+            if (stock.rows() == rowsMarked) {
+                progress.checkWhileIdle();
+            } else {
+                progress.advance(stock.rows() - rowsMarked);
+                rowsMarked = stock.rows();
+            }
             List<Marked<KafkaCommittable>> transactions = new ArrayList<>();
             for (KafkaCommittable transaction : stock.prepareCommit()) {
-                last = new ProgressMarkers.Marker(last.group(), last.number() + 1, last.topicId());
-                markers.addTo(transaction, last);
-                transactions.add(new Marked<>(transaction, last));
+                progress.mark(transaction);
+                transactions.add(new Marked<>(transaction, progress.last()));
             }
             return transactions;
         }
@@ -125,7 +113,7 @@ record MarkedSink(KafkaSink<RowData> kafka, String prefix, ProgressMarkers marke
         @Override
         public List<Marked<KafkaWriterState>> snapshotState(long checkpointId) throws IOException {
             return stock.snapshotState(checkpointId).stream()
-                    .map(state -> new Marked<>(state, last))
+                    .map(state -> new Marked<>(state, progress.last()))
                     .toList();
         }
 

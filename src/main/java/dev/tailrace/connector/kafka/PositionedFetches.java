@@ -37,18 +37,22 @@ final class PositionedFetches extends KafkaPartitionSplitReader {
     private final KafkaConsumer<?, ?> consumer;
     private final long newGroupStart;
     private final Map<TopicPartition, Reached> reached;
+    private final TopicGaps gaps;
+    private long lastProof;
 
-    /** The map is written on the task's thread. */
+    /** The map and the gaps are written on the task's thread. */
     PositionedFetches(
             Map<String, String> clientProperties,
             SourceReaderContext context,
             KafkaSourceReaderMetrics metrics,
-            Map<TopicPartition, Reached> reached) {
+            Map<TopicPartition, Reached> reached,
+            TopicGaps gaps) {
         super(Utils.mkProperties(KafkaOptions.forConsumer(clientProperties)), context, metrics);
         this.newGroupStart = "latest".equalsIgnoreCase(clientProperties.get(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG))
                 ? LATEST_OFFSET
                 : KafkaPartitionSplit.EARLIEST_OFFSET;
         this.reached = reached;
+        this.gaps = gaps;
         try {
             this.consumer =
                     (KafkaConsumer<?, ?>) FieldUtils.getDeclaredField(KafkaPartitionSplitReader.class, "consumer", true)
@@ -84,7 +88,10 @@ final class PositionedFetches extends KafkaPartitionSplitReader {
 
     @Override
     public RecordsWithSplitIds<ConsumerRecord<byte[], byte[]>> fetch() throws IOException {
+        long began = System.currentTimeMillis();
         RecordsWithSplitIds<ConsumerRecord<byte[], byte[]>> records = super.fetch();
+        long asked = System.currentTimeMillis();
+        Map<TopicPartition, Long> ends = endsIfDue(asked);
         Map<TopicPartition, Reached> positions = new HashMap<>();
         for (TopicPartition partition : consumer.assignment()) {
             try {
@@ -100,6 +107,7 @@ final class PositionedFetches extends KafkaPartitionSplitReader {
         return new RecordsWithSplitIds<>() {
             @Override
             public @Nullable String nextSplit() {
+                gaps.fetchBegan(began);
                 return records.nextSplit();
             }
 
@@ -116,7 +124,28 @@ final class PositionedFetches extends KafkaPartitionSplitReader {
             @Override
             public void recycle() {
                 reached.putAll(positions);
+                positions.forEach((partition, position) -> gaps.reached(
+                        partition,
+                        position.offset(),
+                        position.offset() >= ends.getOrDefault(partition, Long.MAX_VALUE) ? asked : 0));
             }
         };
+    }
+
+    /** The consumer's own figure for its lag stays at zero while the brokers are out of reach. */
+    private Map<TopicPartition, Long> endsIfDue(long now) {
+        if (now - lastProof < gaps.millisBetweenProofs()) {
+            return Map.of();
+        }
+        try {
+            Map<TopicPartition, Long> ends = consumer.endOffsets(consumer.assignment(), Duration.ofSeconds(2));
+            lastProof = now;
+            return ends;
+        } catch (TimeoutException e) {
+            lastProof = now;
+            return Map.of();
+        } catch (WakeupException meantForAPoll) {
+            return Map.of();
+        }
     }
 }

@@ -43,6 +43,10 @@ public final class RejectedRecords implements AutoCloseable {
         return name.replaceAll("[^a-zA-Z0-9._-]", "_") + ".rejected";
     }
 
+    static String metricOfTopic(String topic) {
+        return topic.replace('.', DOT);
+    }
+
     public static String topicOfMetric(String name) {
         return name.replace(DOT, '.');
     }
@@ -57,6 +61,7 @@ public final class RejectedRecords implements AutoCloseable {
         ProducerRecord<byte[], byte[]> record = new ProducerRecord<>(topic, null, key, value, headers);
         notes.forEach((name, text) -> record.headers().add("tailrace." + name, text.getBytes(UTF_8)));
         if (producer == null) {
+            BrokerProbe.skipSilentBrokers(properties);
             producer = new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer());
         }
         Future<?> unused = producer.send(record, (written, cause) -> failure.compareAndSet(null, cause));
@@ -83,9 +88,11 @@ public final class RejectedRecords implements AutoCloseable {
 
     private Counter create(String topic) {
         try (KafkaAdmin admin = new KafkaAdmin(properties)) {
-            admin.createIfMissing(
-                    topic, Map.of(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, String.valueOf(KafkaOptions.LARGEST_MESSAGE)));
+            WantedTopic.plain(
+                            topic,
+                            Map.of(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, String.valueOf(KafkaOptions.LARGEST_MESSAGE)))
+                    .createIfMissing(admin);
         }
-        return metrics.counter(topic.replace('.', DOT));
+        return metrics.counter(metricOfTopic(topic));
     }
 }

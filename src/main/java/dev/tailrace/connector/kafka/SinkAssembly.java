@@ -24,6 +24,7 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.kafka.clients.producer.ProducerConfig;
 
 /**
  * Puts together what runs for a Kafka sink: the stock sink, with the pairing of updates before it, a guard around its
@@ -31,9 +32,15 @@ import org.apache.flink.table.types.logical.RowType;
  *
  * @param key the message key, which the plan may have derived
  * @param consumedType the table's columns, and behind them its metadata columns
+ * @param removesKeys whether a row that is taken back leaves no other under its message key
  */
 record SinkAssembly(
-        SinkSpec spec, SinkSpec.Part key, DataType consumedType, List<String> metadataKeys, PlanContext plan) {
+        SinkSpec spec,
+        SinkSpec.Part key,
+        DataType consumedType,
+        List<String> metadataKeys,
+        PlanContext plan,
+        boolean removesKeys) {
     SinkRuntimeProvider build(DynamicTableSink.Context context) {
         return switch (spec.updates()) {
             case AS_ROWS -> sink(context, spec.physicalType(), key, spec.value());
@@ -69,7 +76,17 @@ record SinkAssembly(
             DynamicTableSink.Context context, DataType physicalType, SinkSpec.Part messageKey, SinkSpec.Part value) {
         SinkV2Provider stock =
                 (SinkV2Provider) stock(physicalType, messageKey, value).getSinkRuntimeProvider(context);
-        return spec.delivery().guarantee() == DeliveryGuarantee.EXACTLY_ONCE ? marked(stock) : stock;
+        SinkSpec.Delivery delivery = spec.delivery();
+        OwnedSink owned = new OwnedSink(
+                (KafkaSink<RowData>) stock.createSink(),
+                List.copyOf(requireNonNullElse(delivery.topics(), List.of())),
+                !messageKey.columns().isEmpty()
+                        && spec.partitioner() == null
+                        && !delivery.properties().containsKey(ProducerConfig.PARTITIONER_CLASS_CONFIG),
+                removesKeys,
+                plan.job().run());
+        return SinkV2Provider.of(
+                delivery.guarantee() == DeliveryGuarantee.EXACTLY_ONCE ? marked(owned) : owned, delivery.parallelism());
     }
 
     private KafkaDynamicSink stock(DataType physicalType, SinkSpec.Part messageKey, SinkSpec.Part value) {
@@ -103,22 +120,22 @@ record SinkAssembly(
         return sink;
     }
 
-    private SinkV2Provider marked(SinkV2Provider stock) {
-        SinkSpec.Delivery delivery = spec.delivery();
-        if (delivery.topics() == null) {
+    private MarkedSink marked(OwnedSink owned) {
+        if (owned.topics().isEmpty()) {
             throw new ValidationException(
                     "an exactly-once sink needs its topics by name; list them in 'topic', separated by semicolons");
         }
-        ProgressMarkers markers = new ProgressMarkers(
-                delivery.properties(), delivery.topics().get(0), plan.job().run(), plan.repairable());
-        return SinkV2Provider.of(
-                new MarkedSink((KafkaSink<RowData>) stock.createSink(), transactionalIdPrefix(), markers),
-                delivery.parallelism());
+        return new MarkedSink(
+                owned,
+                transactionalIdPrefix(),
+                new ProgressMarkers(
+                        spec.delivery().properties(), owned.topics(), plan.job().run(), plan.repairable()));
     }
 
     /** Without the closing dash, the connector would take a longer prefix for its own. */
     private String transactionalIdPrefix() {
-        return requireNonNullElse(spec.delivery().transactionalIdPrefix(), "tailrace") + "-" + plan.label() + "-";
+        return requireNonNullElse(spec.delivery().transactionalIdPrefix(), KafkaOptions.DEFAULT_PREFIX) + "-"
+                + plan.label() + "-";
     }
 
     private static SinkRuntimeProvider behind(UpdateMerger pairing, RowType pairedType, SinkV2Provider sink) {

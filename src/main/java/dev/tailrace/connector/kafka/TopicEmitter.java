@@ -3,7 +3,6 @@ package dev.tailrace.connector.kafka;
 import com.google.common.collect.ImmutableMap;
 import dev.tailrace.connector.json.UnreadableMessage;
 import dev.tailrace.problem.ErrorCode;
-import dev.tailrace.problem.Fixes;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -16,7 +15,6 @@ import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.table.data.RowData;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.config.TopicConfig;
 
 /** Decides what becomes of each record: rows, a rejection, or a stop. */
 final class TopicEmitter
@@ -25,9 +23,10 @@ final class TopicEmitter
     private final RejectedRecords rejected;
     private final RetractionBuffer pairs;
     private final Map<TopicPartition, PositionedFetches.Reached> reached = new HashMap<>();
-    private final Map<String, Long> compactionLags = new HashMap<>();
+    private final TopicGaps gaps;
 
-    TopicEmitter(TopicSource.Spec spec, MetricGroup metrics) {
+    TopicEmitter(TopicSource.Spec spec, MetricGroup metrics, TopicGaps gaps) {
+        this.gaps = gaps;
         this.spec = spec;
         this.rejected = new RejectedRecords(spec.clientProperties(), metrics);
         this.pairs = new RetractionBuffer(spec.key());
@@ -40,9 +39,7 @@ final class TopicEmitter
     @Override
     public void emitRecord(
             ConsumerRecord<byte[], byte[]> record, SourceOutput<RowData> output, KafkaPartitionSplitState split) {
-        if (spec.changelog() && spec.key().isEmpty()) {
-            refuseIfCompacted(record);
-        }
+        gaps.read(split.getTopicPartition(), record);
         pairs.emit(split.getTopicPartition(), record, read(record), output);
         split.setCurrentOffset(record.offset() + 1);
     }
@@ -110,25 +107,6 @@ final class TopicEmitter
                             "offset",
                             String.valueOf(record.offset())));
             return List.of();
-        }
-    }
-
-    /** With no key to go by, every message counts, and compaction may have removed some. */
-    private void refuseIfCompacted(ConsumerRecord<?, ?> record) {
-        long lag = compactionLags.computeIfAbsent(record.topic(), topic -> {
-            try (KafkaAdmin admin = new KafkaAdmin(spec.clientProperties())) {
-                Map<String, String> settings = admin.topicSettings(topic);
-                return settings.getOrDefault(TopicConfig.CLEANUP_POLICY_CONFIG, "")
-                                .contains(TopicConfig.CLEANUP_POLICY_COMPACT)
-                        ? Long.parseLong(settings.get(TopicConfig.MIN_COMPACTION_LAG_MS_CONFIG))
-                        : Long.MAX_VALUE;
-            }
-        });
-        if (System.currentTimeMillis() - record.timestamp() > lag) {
-            throw ErrorCode.TOPIC_GAP.failure(
-                    "the topic %s is compacted, so changes may be missing from it, and its table declares no key to rebuild them by"
-                            .formatted(record.topic()),
-                    "add PRIMARY KEY (...) NOT ENFORCED to the table, and " + Fixes.START_AGAIN);
         }
     }
 }

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.ReaderOutput;
@@ -35,6 +36,7 @@ public record TopicSource(KafkaSource<RowData> stock, Spec spec)
     /**
      * How records become rows.
      *
+     * @param fromTheStart whether a first start is meant to get all of the topic
      * @param formatOptions what the format's options start with
      */
     record Spec(
@@ -42,6 +44,7 @@ public record TopicSource(KafkaSource<RowData> stock, Spec spec)
             RecordRows rows,
             RowKey key,
             boolean changelog,
+            boolean fromTheStart,
             String format,
             String formatOptions,
             boolean rejectsUnreadable)
@@ -62,12 +65,13 @@ public record TopicSource(KafkaSource<RowData> stock, Spec spec)
         });
 
         KafkaSourceReaderMetrics metrics = new KafkaSourceReaderMetrics(context.metricGroup());
-        TopicEmitter emitter = new TopicEmitter(spec, context.metricGroup());
+        TopicGaps gaps = new TopicGaps(spec, context.metricGroup());
+        TopicEmitter emitter = new TopicEmitter(spec, context.metricGroup(), gaps);
         FutureCompletingBlockingQueue<RecordsWithSplitIds<ConsumerRecord<byte[], byte[]>>> queue =
                 new FutureCompletingBlockingQueue<>();
         KafkaSourceFetcherManager fetcher = new KafkaSourceFetcherManager(
                 queue,
-                () -> new PositionedFetches(spec.clientProperties(), context, metrics, emitter.reached()),
+                () -> new PositionedFetches(spec.clientProperties(), context, metrics, emitter.reached(), gaps),
                 finished -> {});
         return new KafkaSourceReader<>(
                 queue,
@@ -76,6 +80,12 @@ public record TopicSource(KafkaSource<RowData> stock, Spec spec)
                 Configuration.fromMap(KafkaOptions.forConsumer(spec.clientProperties())),
                 context,
                 metrics) {
+            @Override
+            public void addSplits(List<KafkaPartitionSplit> splits) {
+                gaps.begin(splits);
+                super.addSplits(splits);
+            }
+
             @Override
             public InputStatus pollNext(ReaderOutput<RowData> output) throws Exception {
                 InputStatus status = super.pollNext(output);
@@ -93,6 +103,7 @@ public record TopicSource(KafkaSource<RowData> stock, Spec spec)
             public List<KafkaPartitionSplit> snapshotState(long checkpointId) {
                 return super.snapshotState(checkpointId).stream()
                         .map(emitter::settle)
+                        .<KafkaPartitionSplit>map(gaps::withTrail)
                         .toList();
             }
 
@@ -113,23 +124,31 @@ public record TopicSource(KafkaSource<RowData> stock, Spec spec)
     @Override
     public SplitEnumerator<KafkaPartitionSplit, TopicIdEnumerator.Seen> createEnumerator(
             SplitEnumeratorContext<KafkaPartitionSplit> context) {
-        return new TopicIdEnumerator(stock.createEnumerator(context), spec.clientProperties(), Map.of());
+        return new TopicIdEnumerator(
+                withoutSilentBrokers().createEnumerator(context), spec.clientProperties(), Map.of());
     }
 
     @Override
     public SplitEnumerator<KafkaPartitionSplit, TopicIdEnumerator.Seen> restoreEnumerator(
             SplitEnumeratorContext<KafkaPartitionSplit> context, TopicIdEnumerator.Seen state) throws IOException {
         return new TopicIdEnumerator(
-                stock.restoreEnumerator(context, state.stock()), spec.clientProperties(), state.ids());
+                withoutSilentBrokers().restoreEnumerator(context, state.stock()), spec.clientProperties(), state.ids());
     }
 
     @Override
     public SimpleVersionedSerializer<KafkaPartitionSplit> getSplitSerializer() {
-        return stock.getSplitSerializer();
+        return new ReadSplit.Serializer(stock.getSplitSerializer());
     }
 
     @Override
     public SimpleVersionedSerializer<TopicIdEnumerator.Seen> getEnumeratorCheckpointSerializer() {
         return new TopicIdEnumerator.Serializer(stock.getEnumeratorCheckpointSerializer());
+    }
+
+    /** The enumerator has a copy of the stock source to itself. */
+    private KafkaSource<RowData> withoutSilentBrokers() {
+        Properties properties = StockFields.read(stock, "props");
+        BrokerProbe.skipSilentBrokers(properties);
+        return stock;
     }
 }

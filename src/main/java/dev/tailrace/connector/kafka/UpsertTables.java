@@ -24,7 +24,7 @@ final class UpsertTables {
         if (!options.containsKey("key.format") || !options.containsKey("value.format")) {
             throw new ValidationException("an 'upsert-kafka' table needs 'key.format' and 'value.format'");
         }
-        if (options.get("value.format").matches("(changelog|debezium|canal|maxwell|ogg)-.*")) {
+        if (KafkaOptions.isChangelogFormat(options.get("value.format"))) {
             throw new ValidationException("'value.format' must be a format of plain rows, such as json");
         }
         // Messages become visible once a checkpoint, so there is no flush to configure.

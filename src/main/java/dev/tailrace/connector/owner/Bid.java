@@ -53,7 +53,8 @@ final class Bid {
         if (claimant.takeOver().contains(other.id())) {
             evicted.add(other);
         } else if (claim.conflictsWith(other)) {
-            if (earlier.filter(old -> old.conflictsWith(other) && !old.yieldsTo(other)).isPresent()) {
+            if (earlier.filter(old -> old.conflictsWith(other) && !old.yieldsTo(other))
+                    .isPresent()) {
                 // It lost a race for the output, and never wrote.
                 evicted.add(other);
             } else if (register.isVacated()) {

@@ -57,7 +57,10 @@ public final class Claims implements AutoCloseable {
 
     /** One for each output that cannot be written without the state that is gone. */
     public List<Problem> refusalsWithoutState() {
-        return bids.stream().flatMap(bid -> bid.stateMissed().stream()).distinct().toList();
+        return bids.stream()
+                .flatMap(bid -> bid.stateMissed().stream())
+                .distinct()
+                .toList();
     }
 
     /** Whether another instance is running shows only when it is asked, and asking is a write. */
@@ -66,7 +69,10 @@ public final class Claims implements AutoCloseable {
                 .flatMap(bid -> bid.toAsk().stream()
                         .map(other -> Problem.warning(
                                 "%s was last written by %s, with its state in %s"
-                                        .formatted(bid.output(), other.holder().owner(), other.holder().place()),
+                                        .formatted(
+                                                bid.output(),
+                                                other.holder().owner(),
+                                                other.holder().place()),
                                 "if that one is still running, stop it first, or this one is refused")))
                 .distinct()
                 .toList();
@@ -74,7 +80,8 @@ public final class Claims implements AutoCloseable {
 
     public Standing standing(String kind, String name) {
         return bids.stream()
-                .filter(bid -> bid.output().kind().equals(kind) && bid.output().name().equals(name))
+                .filter(bid ->
+                        bid.output().kind().equals(kind) && bid.output().name().equals(name))
                 .map(Bid::standing)
                 .max(Comparator.naturalOrder())
                 .orElse(Standing.UNCLAIMED);
@@ -100,7 +107,8 @@ public final class Claims implements AutoCloseable {
         if (asking.isEmpty()) {
             return;
         }
-        Map<Bid, Map<String, String>> before = Maps.toMap(asking, bid -> bid.register().read());
+        Map<Bid, Map<String, String>> before =
+                Maps.toMap(asking, bid -> bid.register().read());
         String question = UUID.randomUUID().toString();
         asking.forEach(bid -> bid.toAsk().forEach(other -> bid.register().put(other.question(), question)));
         for (Stopwatch waited = Stopwatch.createStarted(); waited.elapsed().compareTo(PATIENCE) < 0; ) {

@@ -64,10 +64,11 @@ public final class Fence implements AutoCloseable {
         check(lastSeen);
     }
 
-    /** Does not wait for a store that is away. */
+    /** Does not wait long for a store that is away. */
     @Override
     public void close() {
         closed.countDown();
+        Uninterruptibles.joinUninterruptibly(watcher, INTERVAL);
     }
 
     private static Claim claimIn(Map<String, String> entries, Holder holder, Output output) {

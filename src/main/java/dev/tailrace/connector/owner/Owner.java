@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  * @param sources the captured table, or else the other inputs
  * @param server the captured table's; null if there is none
  */
-public record Owner(String name, List<String> sources, @Nullable Server server) implements Serializable {
+public record Owner(
+        String name, List<String> sources, @Nullable Server server) implements Serializable {
     /**
      * A MySQL server.
      *

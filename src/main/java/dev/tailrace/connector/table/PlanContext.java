@@ -44,6 +44,11 @@ public record PlanContext(Job job, int ordinal, Input input, boolean repairable)
 
     /** A name for this one end of this one pipeline, on servers that pipelines share. */
     public String label() {
-        return "%016x-%d".formatted(job.id(), ordinal);
+        return labelOf(job.id()) + "-" + ordinal;
+    }
+
+    /** What the labels of a job's ends start with. */
+    public static String labelOf(long job) {
+        return "%016x".formatted(job);
     }
 }

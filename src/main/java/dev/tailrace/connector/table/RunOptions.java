@@ -15,8 +15,11 @@ import org.jspecify.annotations.Nullable;
  * @param rowsPerSecond the most rows to read from MySQL; zero for no limit
  * @param holder the instance that has claimed the outputs; null in a batch job, which claims none
  */
-public record RunOptions(@Nullable String repairId, long committedCheckpoint, long rowsPerSecond, @Nullable Holder holder)
-        implements Serializable {
+public record RunOptions(
+        @Nullable String repairId,
+        long committedCheckpoint,
+        long rowsPerSecond,
+        @Nullable Holder holder) implements Serializable {
     public static final RunOptions NONE = new RunOptions(null, 0, 0, null);
 
     /** Whether the source forgets its position, and publishes what differs between the table and its topic. */

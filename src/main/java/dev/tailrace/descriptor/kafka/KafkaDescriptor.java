@@ -6,6 +6,8 @@ import dev.tailrace.connector.kafka.KafkaOptions;
 import dev.tailrace.connector.kafka.KafkaSecrets;
 import dev.tailrace.connector.kafka.KafkaSinkFactory;
 import dev.tailrace.connector.kafka.KafkaSourceFactory;
+import dev.tailrace.connector.kafka.TopicRegister;
+import dev.tailrace.connector.owner.Output;
 import dev.tailrace.descriptor.Columns;
 import dev.tailrace.descriptor.Descriptor;
 import dev.tailrace.descriptor.PlannedTable;
@@ -72,6 +74,23 @@ public final class KafkaDescriptor implements Descriptor {
     @Override
     public List<Problem> check(Tables tables) {
         return TopicChecks.check(tables.sources(), tables.sinks());
+    }
+
+    @Override
+    public List<Problem> checkFirstStart(Tables tables) {
+        return TopicChecks.checkBeginnings(tables.sources());
+    }
+
+    /** Services may append to one topic, but a changelog describes one table. */
+    @Override
+    public List<Output> outputs(PlannedTable sink) {
+        return KafkaOptions.topics(sink.options()).stream()
+                .map(topic -> new Output(
+                        TopicRegister.KIND,
+                        topic,
+                        !sink.updating() && !sink.keyedChangelog(),
+                        () -> TopicChecks.registerOf(topic, sink)))
+                .toList();
     }
 
     @Override
