@@ -13,7 +13,11 @@ import java.util.function.BiConsumer;
 import org.apache.flink.util.FileUtils;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
+import org.rocksdb.BlockBasedTableConfig;
+import org.rocksdb.Cache;
 import org.rocksdb.CompressionType;
+import org.rocksdb.IndexType;
+import org.rocksdb.LRUCache;
 import org.rocksdb.NativeLibraryLoader;
 import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
@@ -23,7 +27,8 @@ import org.rocksdb.WriteOptions;
 
 /** Bytes by key, in a directory that is gone when this is closed. Its memory does not grow with its size. */
 public final class DiskMap implements AutoCloseable {
-    private static final long WRITE_BUFFER_BYTES = 16 << 20;
+    private static final long WRITE_BUFFER_BYTES = 8 << 20;
+    private static final long CACHE_BYTES = 8 << 20;
 
     /** RocksDB holds several copies of a value outside the heap, so a larger one gets a file, and an empty value there. */
     private static final int LARGEST_STORED = 256 << 10;
@@ -31,6 +36,7 @@ public final class DiskMap implements AutoCloseable {
     private static final byte[] IN_A_FILE = new byte[0];
 
     private final Path directory;
+    private final Cache cache;
     private final Options options;
     private final WriteOptions unlogged;
     private final RocksDB store;
@@ -40,7 +46,12 @@ public final class DiskMap implements AutoCloseable {
             directory = Files.createTempDirectory(parent, "fold-");
             NativeLibraryLoader.getInstance().loadLibrary(directory.toString());
             RocksDB.loadLibrary();
+            cache = new LRUCache(CACHE_BYTES, 0);
             options = new Options()
+                    // Or every file's whole index would stay in memory.
+                    .setTableFormatConfig(new BlockBasedTableConfig()
+                            .setBlockCache(cache)
+                            .setIndexType(IndexType.kTwoLevelIndexSearch))
                     .setCreateIfMissing(true)
                     .setWriteBufferSize(WRITE_BUFFER_BYTES)
                     .setCompressionType(CompressionType.LZ4_COMPRESSION);
@@ -92,7 +103,7 @@ public final class DiskMap implements AutoCloseable {
 
     @Override
     public void close() {
-        IOUtils.closeAllQuietly(store, unlogged, options);
+        IOUtils.closeAllQuietly(store, unlogged, options, cache);
         FileUtils.deleteDirectoryQuietly(directory.toFile());
     }
 

@@ -9,6 +9,7 @@ import dev.tailrace.connector.kafka.KafkaAdmin;
 import dev.tailrace.connector.kafka.KafkaErrors;
 import dev.tailrace.connector.kafka.TopicCopy;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Map;
@@ -37,13 +38,20 @@ public final class TopicRows implements AutoCloseable {
     }
 
     private final TopicCopy topic;
-    private final KafkaConsumer<byte[], byte[]> consumer;
+    private final PolledValues values;
+    private final KafkaConsumer<byte[], PolledValues.Value> consumer;
     private Map<TopicPartition, Long> ends = Map.of();
     private int emptyPolls;
 
+    /** For a look at some messages, of which large ones pass through the system's temporary directory. */
     public TopicRows(TopicCopy topic) {
+        this(topic, Path.of(System.getProperty("java.io.tmpdir")));
+    }
+
+    public TopicRows(TopicCopy topic, Path directory) {
         this.topic = topic;
-        this.consumer = topic.openReader();
+        this.values = new PolledValues(directory);
+        this.consumer = topic.openReader(values);
     }
 
     public static boolean hasMessages(TopicCopy topic) {
@@ -83,21 +91,18 @@ public final class TopicRows implements AutoCloseable {
         if (ends.entrySet().stream().allMatch(end -> consumer.position(end.getKey()) >= end.getValue())) {
             return false;
         }
-        ConsumerRecords<byte[], byte[]> messages = consumer.poll(Duration.ofMillis(50));
+        values.close();
+        ConsumerRecords<byte[], PolledValues.Value> messages = consumer.poll(Duration.ofMillis(50));
         emptyPolls = messages.isEmpty() ? emptyPolls + 1 : 0;
         if (emptyPolls == EMPTY_POLLS_PER_CHECK) {
             // A consumer waits for ever for brokers that are gone. This throws.
             emptyPolls = 0;
             endsNow(IsolationLevel.READ_UNCOMMITTED);
         }
-        for (ConsumerRecord<byte[], byte[]> message : messages) {
+        for (ConsumerRecord<byte[], PolledValues.Value> message : messages) {
             try {
                 if (message.key() != null) {
-                    listener.accept(
-                            message.key(),
-                            message.value() == null || topic.format() == MessageFormat.UPSERT
-                                    ? message.value()
-                                    : rowIn(message.value()));
+                    listener.accept(message.key(), message.value() == null ? null : rowIn(message.value().read()));
                 }
             } catch (IOException notOurs) {
                 // Readers reject it, so it is no part of what they hold.
@@ -118,6 +123,9 @@ public final class TopicRows implements AutoCloseable {
     }
 
     private byte @Nullable [] rowIn(byte[] message) throws IOException {
+        if (topic.format() == MessageFormat.UPSERT) {
+            return message;
+        }
         String field = topic.format() == MessageFormat.DEBEZIUM_JSON ? "after" : "data";
         byte[] row = null;
         try (JsonParser json = JSON.createParser(message)) {

@@ -189,6 +189,9 @@ final class BinlogRun implements SplitRun {
                 left -= rows;
                 continue;
             }
+            // The last event may be large, and so may the next.
+            event = null;
+            changes = Collections.emptyIterator();
             BinlogStream.Step step = from.poll();
             if (step instanceof BinlogStream.Rows next) {
                 if (mayNeedFold && next.rows().drift().outdatesMessages()) {

@@ -31,7 +31,7 @@ final class PublishedRows implements AutoCloseable {
         this.format = format;
         this.topic = topic;
         this.hasEveryRow = hasEveryRow;
-        this.messages = new TopicRows(topic);
+        this.messages = new TopicRows(topic, directory);
         this.rows = new DiskMap(directory);
         messages.aimAtEnd(true);
     }

@@ -34,7 +34,7 @@ final class Reconciliation implements AutoCloseable {
         this.format = format;
         this.topic = topic;
         this.listener = listener;
-        this.messages = new TopicRows(topic);
+        this.messages = new TopicRows(topic, directory);
         this.diff = new KeyedDiff(directory, JsonRows::agree);
         messages.aimAtEnd(awaitsOpenTransactions);
     }

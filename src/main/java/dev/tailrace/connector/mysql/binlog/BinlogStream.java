@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class BinlogStream implements AutoCloseable {
     private static final int MOST_BYTES_AHEAD = 2 << 20;
     private static final int BYTES_AROUND_A_STEP = 400;
+    private static final int LARGE_BYTES = 8 << 20;
     private static final long LONGEST_QUIET_NANOS = Duration.ofMillis(200).toNanos();
     private static final int HEARTBEATS_PER_RESET_CHECK = 10;
     private static final long BETWEEN_RETENTION_CHECKS_NANOS = Duration.ofSeconds(10).toNanos();
@@ -73,7 +74,8 @@ public final class BinlogStream implements AutoCloseable {
                 Deque<Step> empty = taken;
                 taken = offered;
                 offered = empty;
-                offeredBytes = 0;
+                // Behind large events nothing is read until they have been used.
+                offeredBytes = offeredBytes > LARGE_BYTES && !taken.isEmpty() ? offeredBytes : 0;
                 available = taken.isEmpty() && available.isDone() ? new CompletableFuture<>() : available;
                 notifyAll();
             }

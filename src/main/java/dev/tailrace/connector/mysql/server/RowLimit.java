@@ -18,7 +18,7 @@ import java.util.Optional;
 /** Keeps a row that would fill the heap from being read. The driver would put its packets together, however many. */
 public final class RowLimit implements MessageReader<NativePacketHeader, NativePacketPayload> {
     /** On its way through the job a row is held several times. */
-    private static final int SHARES_OF_THE_HEAP = 8;
+    private static final int SHARES_OF_THE_HEAP = 10;
 
     /** For the values that are read of a row, or of both sides of an update. */
     public static final long BYTES = Math.min(Runtime.getRuntime().maxMemory() / SHARES_OF_THE_HEAP, 1 << 30);
@@ -49,9 +49,9 @@ public final class RowLimit implements MessageReader<NativePacketHeader, NativeP
     /** @param what the row or the change, with its key */
     public static ProblemException refusal(String what) {
         return ErrorCode.MESSAGE_TOO_LARGE.needingRepair(
-                "%s has more than %d MiB, an eighth of this process's heap".formatted(what, BYTES >> 20),
+                "%s has more than %d MiB, a tenth of this process's heap".formatted(what, BYTES >> 20),
                 repair -> "shorten the row and " + repair
-                        + "; or leave its large columns out of a script; or, if no topic must take it, give the service more memory");
+                        + "; or leave its large columns out of a script; or give the service more memory, which helps a topic only up to 30 MiB a message");
     }
 
     @Override
