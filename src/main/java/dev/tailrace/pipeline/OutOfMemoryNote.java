@@ -38,9 +38,11 @@ final class OutOfMemoryNote implements AutoCloseable {
     OutOfMemoryNote(Path stateDirectory, Instant now) {
         Path file = stateDirectory.resolve(FILE);
         try {
-            Matcher last = OF_A_FULL_HEAP.matcher(Files.exists(file) ? new String(Files.readAllBytes(file), UTF_8) : "");
+            Matcher last =
+                    OF_A_FULL_HEAP.matcher(Files.exists(file) ? new String(Files.readAllBytes(file), UTF_8) : "");
             if (last.matches()) {
-                Duration ran = Duration.ofMillis(Files.getLastModifiedTime(file).toMillis() - Long.parseLong(last.group(1)));
+                Duration ran =
+                        Duration.ofMillis(Files.getLastModifiedTime(file).toMillis() - Long.parseLong(last.group(1)));
                 inARow = 1 + (ran.compareTo(LONG_RUN) < 0 ? Integer.parseInt(last.group(2)) : 0);
             }
             Files.writeString(file, now.toEpochMilli() + " " + inARow + "\n");
@@ -57,7 +59,8 @@ final class OutOfMemoryNote implements AutoCloseable {
         String ended = inARow == 1 ? "the last process" : "each of the last %d processes".formatted(inARow);
         return Optional.of(new Problem(
                 ErrorCode.OUT_OF_MEMORY,
-                "%s ended on a full heap; this one has %d MiB".formatted(ended, Runtime.getRuntime().maxMemory() >> 20),
+                "%s ended on a full heap; this one has %d MiB"
+                        .formatted(ended, Runtime.getRuntime().maxMemory() >> 20),
                 "raise the memory limit, of which the heap gets 45%, or set -Xmx in TAILRACE_JAVA_OPTIONS"));
     }
 

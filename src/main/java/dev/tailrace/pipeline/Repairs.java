@@ -22,7 +22,6 @@ final class Repairs {
     /** Repairs that nobody asked for take at most a tenth of the time. */
     private static final int REST_PER_REPAIR = 9;
 
-    
     /** A migration is often several statements, and one repair does for them all. */
     private static final Duration SETTLING = Duration.ofSeconds(5);
 
@@ -41,7 +40,7 @@ final class Repairs {
     private CompletableFuture<Comparison> result = new CompletableFuture<>();
     private Instant launched = Instant.EPOCH;
     private Instant rested = Instant.MIN;
-    
+
     /** When a drift that can wait is next looked into; null until one is seen. */
     private @Nullable Instant settled;
 
@@ -135,7 +134,8 @@ final class Repairs {
             return;
         }
         if (drift == Drift.RESHAPED) {
-            LOG.warn("Old messages have other columns than the table, and the topic does not hold every row, so it is not repaired unasked");
+            LOG.warn(
+                    "Old messages have other columns than the table, and the topic does not hold every row, so it is not repaired unasked");
         }
         drift.asFault().ifPresentOrElse(jobs::fail, () -> settled = now.plus(BETWEEN_QUESTIONS));
     }

@@ -42,7 +42,8 @@ public final class StartingPoint {
     /** Whether the script gives the topic that copies the table other columns than in that state, which takes a repair. */
     static boolean changesColumns(Plan plan, SavedState start) {
         List<String> changed = plan.identity().withOtherColumns(start);
-        if (!changed.isEmpty() && plan.copiedTable().orElseThrow().topic().whyIncomplete().isPresent()) {
+        if (!changed.isEmpty()
+                && plan.copiedTable().orElseThrow().topic().whyIncomplete().isPresent()) {
             throw mismatch(start.location(), changed);
         }
         return !changed.isEmpty();
@@ -51,13 +52,18 @@ public final class StartingPoint {
     /** A repair brings other columns to the old rows of one output only. */
     private static boolean fits(Plan plan, SavedState state) {
         List<String> changed = plan.identity().withOtherColumns(state);
-        return plan.identity().fits(state) && (changed.isEmpty() || (changed.size() == 1 && changed.equals(writersOfCopy(plan))));
+        return plan.identity().fits(state)
+                && (changed.isEmpty() || (changed.size() == 1 && changed.equals(writersOfCopy(plan))));
     }
 
     private static List<String> writersOfCopy(Plan plan) {
-        Optional<String> copy = plan.copiedTable().filter(CopiedTable::fromSnapshot).map(copied -> copied.topic().topic());
+        Optional<String> copy = plan.copiedTable()
+                .filter(CopiedTable::fromSnapshot)
+                .map(copied -> copied.topic().topic());
         return plan.tables().sinks().stream()
-                .filter(sink -> sink.topics().filter(topics -> copy.filter(topics.names()::contains).isPresent()).isPresent())
+                .filter(sink -> sink.topics()
+                        .filter(topics -> copy.filter(topics.names()::contains).isPresent())
+                        .isPresent())
                 .map(PlannedTable::name)
                 .toList();
     }

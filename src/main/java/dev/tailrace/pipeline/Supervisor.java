@@ -231,7 +231,8 @@ final class Supervisor implements Repairs.Jobs {
         if (observed.state() != State.STARTING) {
             observed = observed.in(observed.state(), problem);
         } else if (memory.repeats()) {
-            observed = observed.in(State.FAILED, problem.withFix(problem.fix() + ", and restart; or resume to try again"));
+            observed =
+                    observed.in(State.FAILED, problem.withFix(problem.fix() + ", and restart; or resume to try again"));
         } else {
             observed = observed.in(State.RECOVERING, problem.withFix(problem.fix() + "; this is retried"));
         }

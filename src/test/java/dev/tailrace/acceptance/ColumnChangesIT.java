@@ -50,7 +50,8 @@ final class ColumnChangesIT {
         alterUnderWrites("ALTER TABLE t RENAME COLUMN way TO channel, DROP email", "channel");
 
         assertThat(newestMessages("t")).noneMatch(message -> message.contains("@"));
-        assertThat(service.await("STREAMING").verify().path("match").asBoolean()).isTrue();
+        assertThat(service.await("STREAMING").verify().path("match").asBoolean())
+                .isTrue();
     }
 
     @Test
@@ -72,20 +73,28 @@ final class ColumnChangesIT {
 
         awaitTotalsBy("channel");
         servers.awaitEqual("t");
-        assertThat(System.nanoTime() - started).isGreaterThan(Duration.ofSeconds(ROWS / 150).toNanos());
-        assertThat(servers.changes("t", 1)).as("each change is delivered, and each other row once").hasSize(ROWS + 210 + 400);
+        assertThat(System.nanoTime() - started)
+                .isGreaterThan(Duration.ofSeconds(ROWS / 150).toNanos());
+        assertThat(servers.changes("t", 1))
+                .as("each change is delivered, and each other row once")
+                .hasSize(ROWS + 210 + 400);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"debezium-json", "changelog-json"})
     void aScriptMayGiveItsCopyOtherColumns(String format) throws Exception {
-        String totals = TOTALS.replace("debezium-json", format).replace("${DB}.t'", "${DB}.copy'").replace("`t`", "`log`").replace("FROM t ", "FROM `log` ");
+        String totals = TOTALS.replace("debezium-json", format)
+                .replace("${DB}.t'", "${DB}.copy'")
+                .replace("`t`", "`log`")
+                .replace("FROM t ", "FROM `log` ");
         Service service = servers.run(copying("n INT, email STRING", format) + totals);
         awaitTotalsBy("'none'");
 
         service.stop();
         servers.sql("UPDATE t SET n = 2 WHERE id = 1", ADD_CHANNEL, "UPDATE t SET n = 3 WHERE id = 2");
-        assertThat(service.script("job.sql", copying("n BIGINT, email STRING", format) + totals).check().output())
+        assertThat(service.script("job.sql", copying("n BIGINT, email STRING", format) + totals)
+                        .check()
+                        .output())
                 .contains("STATE_MISMATCH");
         service.script("job.sql", copying("channel STRING, n INT, email STRING", format) + totals);
         assertThat(service.check().exitCode()).isZero();
@@ -93,10 +102,12 @@ final class ColumnChangesIT {
         awaitTotalsBy("channel");
 
         service.await("STREAMING").stop();
-        service.script("job.sql", copying("channel STRING, n INT", format) + totals).start();
+        service.script("job.sql", copying("channel STRING, n INT", format) + totals)
+                .start();
         awaitNoAddress();
         awaitTotalsBy("channel");
-        assertThat(service.await("STREAMING").verify().path("match").asBoolean()).isTrue();
+        assertThat(service.await("STREAMING").verify().path("match").asBoolean())
+                .isTrue();
     }
 
     @Test
@@ -109,7 +120,8 @@ final class ColumnChangesIT {
 
     private static String copying(String others, String format) {
         String columns = "id INT, " + others + ", PRIMARY KEY (id) NOT ENFORCED";
-        return Scripts.captured("t", columns) + Scripts.topic("copy", columns, format) + "INSERT INTO copy SELECT * FROM t;";
+        return Scripts.captured("t", columns) + Scripts.topic("copy", columns, format)
+                + "INSERT INTO copy SELECT * FROM t;";
     }
 
     private void alterUnderWrites(String statement, String group) throws SQLException {
@@ -124,18 +136,22 @@ final class ColumnChangesIT {
     private void awaitTotalsBy(String group) throws SQLException {
         servers.awaitRows(
                 "SELECT * FROM ${DB}.totals",
-                servers.mysql.rows("SELECT %s AS k, COUNT(*), SUM(n) FROM %s GROUP BY k".formatted(group, servers.topic("t"))));
+                servers.mysql.rows(
+                        "SELECT %s AS k, COUNT(*), SUM(n) FROM %s GROUP BY k".formatted(group, servers.topic("t"))));
     }
 
     private void awaitNoAddress() {
         Awaitility.await()
-                .untilAsserted(() -> assertThat(newestMessages("copy")).hasSize(ROWS).noneMatch(message -> message.contains("@")));
+                .untilAsserted(() ->
+                        assertThat(newestMessages("copy")).hasSize(ROWS).noneMatch(message -> message.contains("@")));
     }
 
     /** What compaction keeps. */
     private Collection<String> newestMessages(String topic) {
         Map<String, String> newest = new HashMap<>();
         servers.messages(topic, 1).forEach(message -> newest.compute(message.key(), (key, old) -> message.value()));
-        return newest.values().stream().filter(message -> !message.contains("\"after\":null")).toList();
+        return newest.values().stream()
+                .filter(message -> !message.contains("\"after\":null"))
+                .toList();
     }
 }

@@ -33,9 +33,11 @@ final class MemoryIT {
                 "CREATE TABLE other (id INT PRIMARY KEY, n INT, body LONGBLOB)",
                 "CREATE TABLE t (id INT PRIMARY KEY, n INT, body LONGTEXT, FOREIGN KEY (n) REFERENCES parents (id) ON UPDATE CASCADE)",
                 "INSERT INTO parents VALUES (1, 1, " + LARGE + ")");
-        ServiceProcess service = limited(servers.processes().inOrder("t")).start().await("STREAMING");
+        ServiceProcess service =
+                limited(servers.processes().inOrder("t")).start().await("STREAMING");
         String columns = "id INT, n INT, PRIMARY KEY (id) NOT ENFORCED";
-        servers.run(Scripts.captured("t", columns) + Scripts.topic("slim", columns, "changelog-json") + "INSERT INTO slim SELECT * FROM t;");
+        servers.run(Scripts.captured("t", columns) + Scripts.topic("slim", columns, "changelog-json")
+                + "INSERT INTO slim SELECT * FROM t;");
 
         servers.sql(
                 "INSERT INTO other SELECT * FROM parents",
@@ -63,10 +65,12 @@ final class MemoryIT {
     @Test
     void aLargeRowIsDeliveredOrNamed() throws Exception {
         servers.sql("CREATE TABLE t (id INT PRIMARY KEY, n INT, body LONGBLOB)");
-        ServiceProcess service = limited(servers.processes().inOrder("t")).start().await("STREAMING");
+        ServiceProcess service =
+                limited(servers.processes().inOrder("t")).start().await("STREAMING");
 
         servers.sql(
-                Scripts.numbered("INSERT INTO t SELECT n, 1, REPEAT('abc', IF(n > 2, 5500000, 7500000)) FROM numbers", 4),
+                Scripts.numbered(
+                        "INSERT INTO t SELECT n, 1, REPEAT('abc', IF(n > 2, 5500000, 7500000)) FROM numbers", 4),
                 "UPDATE t SET n = 2 WHERE id > 2");
 
         RealServers.assertStops(service, "MESSAGE_TOO_LARGE", "{\"id\":3}");
@@ -81,7 +85,8 @@ final class MemoryIT {
         servers.sql(
                 "CREATE TABLE t (id INT PRIMARY KEY, body LONGTEXT)",
                 Scripts.numbered("INSERT INTO t SELECT n, REPEAT(MD5(n), 16) FROM numbers", 100_000));
-        ServiceProcess service = limited(servers.processes().tableMode("t")).start().await("STREAMING");
+        ServiceProcess service =
+                limited(servers.processes().tableMode("t")).start().await("STREAMING");
         for (int round = 0; round < 9; round++) {
             assertThat(service.repair().path("match").asBoolean()).isTrue();
         }
@@ -102,7 +107,9 @@ final class MemoryIT {
         ServiceProcess service = servers.processes()
                 .service()
                 .with("TAILRACE_JAVA_OPTIONS", RealServers.JAVA_OPTIONS + " -Xmx200m")
-                .script("job.sql", Scripts.captured("t", "id INT, n INT") + "SELECT id, CHAR_LENGTH(REPEAT('x', n)) FROM t;")
+                .script(
+                        "job.sql",
+                        Scripts.captured("t", "id INT, n INT") + "SELECT id, CHAR_LENGTH(REPEAT('x', n)) FROM t;")
                 .start()
                 .await("STREAMING");
         servers.sql("INSERT INTO t VALUES (1, 300000000)");
@@ -115,7 +122,9 @@ final class MemoryIT {
         RealServers.assertStops(service.start(), "OUT_OF_MEMORY", "each of the last 3");
         service.stop();
 
-        service.with("TAILRACE_JAVA_OPTIONS", RealServers.JAVA_OPTIONS + " -Xmx2g").start().await("STREAMING");
+        service.with("TAILRACE_JAVA_OPTIONS", RealServers.JAVA_OPTIONS + " -Xmx2g")
+                .start()
+                .await("STREAMING");
         servers.awaitView(service, "query1", "{id:1,EXPR$1:300000000}");
     }
 
@@ -124,7 +133,9 @@ final class MemoryIT {
     }
 
     private static void assertWithinTheLimit(ServiceProcess service, String when) throws IOException {
-        long peak = Files.readAllLines(Path.of("/proc/" + service.process().handle().pid(), "status")).stream()
+        long peak = Files.readAllLines(
+                        Path.of("/proc/" + service.process().handle().pid(), "status"))
+                .stream()
                 .filter(line -> line.startsWith("VmHWM"))
                 .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")) >> 10)
                 .sum();

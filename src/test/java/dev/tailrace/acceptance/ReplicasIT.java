@@ -29,17 +29,21 @@ final class ReplicasIT {
         MySql source = servers.mysql;
         MySql replica = MySql.start(
                 servers.scratch,
-                ObjectArrays.concat(RealServers.UNSYNCED_MYSQL, ObjectArrays.concat(GTIDS, "--server-id=2"), String.class));
+                ObjectArrays.concat(
+                        RealServers.UNSYNCED_MYSQL, ObjectArrays.concat(GTIDS, "--server-id=2"), String.class));
         replica.follow(source);
         servers.sql("CREATE TABLE t (id INT PRIMARY KEY)");
         replica.catchUpWith(source);
         try (Proxy address = new Proxy(source.port())) {
-            Service service = servers.inOrder("t").with("TAILRACE_MYSQL_PORT", String.valueOf(address.port())).start();
+            Service service = servers.inOrder("t")
+                    .with("TAILRACE_MYSQL_PORT", String.valueOf(address.port()))
+                    .start();
             service.await("STREAMING");
             theDelayCountsAsLag(replica);
 
             source.execute("SET GLOBAL super_read_only = ON");
-            replica.execute("STOP REPLICA", "RESET REPLICA ALL", "INSERT INTO %s VALUES (2)".formatted(servers.topic("t")));
+            replica.execute(
+                    "STOP REPLICA", "RESET REPLICA ALL", "INSERT INTO %s VALUES (2)".formatted(servers.topic("t")));
             address.leadTo(replica.port());
             Stopwatch switched = Stopwatch.createStarted();
 
@@ -55,7 +59,9 @@ final class ReplicasIT {
         servers.ownMySql(Optional.empty());
         servers.sql("CREATE TABLE t (id INT PRIMARY KEY)", "FLUSH BINARY LOGS");
         Service service = servers.tableMode("t").start().await("STREAMING");
-        service.await("the time left is known", () -> timeLeft(service) > Duration.ofDays(29).toSeconds());
+        service.await(
+                "the time left is known",
+                () -> timeLeft(service) > Duration.ofDays(29).toSeconds());
 
         servers.sql("PURGE BINARY LOGS TO '" + servers.mysql.binlogEnd().get(0) + "'");
 
@@ -81,11 +87,16 @@ final class ReplicasIT {
         replica.execute("STOP REPLICA SQL_THREAD");
         servers.sql("INSERT INTO t VALUES (1)");
         long committed = System.currentTimeMillis();
-        service.await("the lag has grown", () -> service.status().path("lagSeconds").asDouble() > 4);
+        service.await(
+                "the lag has grown", () -> service.status().path("lagSeconds").asDouble() > 4);
 
         replica.execute("START REPLICA SQL_THREAD");
-        assertThat(Fold.parse(servers.values("late", 1).get(0)).at("/source/ts_ms").asLong()).isBetween(committed - 3000, committed);
-        service.await("the lag is gone", () -> service.status().path("lagSeconds").asDouble() < 2);
+        assertThat(Fold.parse(servers.values("late", 1).get(0))
+                        .at("/source/ts_ms")
+                        .asLong())
+                .isBetween(committed - 3000, committed);
+        service.await(
+                "the lag is gone", () -> service.status().path("lagSeconds").asDouble() < 2);
         service.stop();
     }
 

@@ -71,12 +71,14 @@ public final class TopicRows implements AutoCloseable {
             AtomicBoolean found = new AtomicBoolean();
             AtomicLong left = new AtomicLong(OLDEST_ROWS);
             rows.aimAtEnd(false);
-            while (!found.get() && left.get() > 0 && rows.read((key, row) -> {
-                left.decrementAndGet();
-                if (row != null && !columns.equals(Set.copyOf(JsonRows.fieldNames(row)))) {
-                    found.set(true);
-                }
-            })) {}
+            while (!found.get()
+                    && left.get() > 0
+                    && rows.read((key, row) -> {
+                        left.decrementAndGet();
+                        if (row != null && !columns.equals(Set.copyOf(JsonRows.fieldNames(row)))) {
+                            found.set(true);
+                        }
+                    })) {}
             return found.get();
         }
     }
@@ -102,7 +104,11 @@ public final class TopicRows implements AutoCloseable {
         for (ConsumerRecord<byte[], PolledValues.Value> message : messages) {
             try {
                 if (message.key() != null) {
-                    listener.accept(message.key(), message.value() == null ? null : rowIn(message.value().read()));
+                    listener.accept(
+                            message.key(),
+                            message.value() == null
+                                    ? null
+                                    : rowIn(message.value().read()));
                 }
             } catch (IOException notOurs) {
                 // Readers reject it, so it is no part of what they hold.

@@ -15,7 +15,6 @@ import org.apache.flink.util.IOUtils;
 /** Bytes that are too many for the heap. They are appended, and can be read back any number of times until this is closed. */
 public final class ScratchFile implements AutoCloseable {
     private final FileChannel file;
-    
 
     public ScratchFile(Path directory) {
         try {
@@ -30,7 +29,7 @@ public final class ScratchFile implements AutoCloseable {
             for (int at = 0; at < length; ) {
                 at += file.write(ByteBuffer.wrap(bytes, at, Math.min(TemporaryFiles.PIECE_BYTES, length - at)));
             }
-            
+
         } catch (IOException e) {
             throw unwritable(e);
         }

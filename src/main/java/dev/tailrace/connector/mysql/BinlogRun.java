@@ -119,7 +119,9 @@ final class BinlogRun implements SplitRun {
 
     @Override
     public CompletableFuture<Void> available() {
-        return stream == null || fault != null || awaitingFold != null || throttled ? SplitRun.super.available() : stream.available();
+        return stream == null || fault != null || awaitingFold != null || throttled
+                ? SplitRun.super.available()
+                : stream.available();
     }
 
     @Override

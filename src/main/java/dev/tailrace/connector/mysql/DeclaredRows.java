@@ -106,8 +106,11 @@ record DeclaredRows(
                     SourceOutput<RowData> output)
                     throws IOException {
                 if (current == null && !JsonRows.fieldNames(key).equals(keyNames)) {
-                    throw notComparable(topic, "a message has the key (%s), and the script gives it (%s)"
-                            .formatted(String.join(", ", JsonRows.fieldNames(key)), String.join(", ", keyNames)));
+                    throw notComparable(
+                            topic,
+                            "a message has the key (%s), and the script gives it (%s)"
+                                    .formatted(
+                                            String.join(", ", JsonRows.fieldNames(key)), String.join(", ", keyNames)));
                 }
                 try {
                     changes.write(declared(published), declared(current), origin, output);

@@ -109,7 +109,8 @@ record EncodedMessages(MessageFormat format) implements RowFormat {
                 throws IOException {
             JsonRow row = JsonRow.of(current);
             send(key, JsonRow.of(published), row, origin, output);
-            // Compaction keeps a key's last message for good, and a dropped column's value must not stay in its old side.
+            // Compaction keeps a key's last message for good, and a dropped column's value must not stay in its old
+            // side.
             if (format == MessageFormat.DEBEZIUM_JSON
                     && published != null
                     && current != null
@@ -128,11 +129,15 @@ record EncodedMessages(MessageFormat format) implements RowFormat {
             // The sink follows a delete with a tombstone.
             RowKind kind = after == null ? RowKind.DELETE : RowKind.INSERT;
             switch (format) {
-                case DEBEZIUM_JSON -> output.collect(GenericRowData.ofKind(kind, key, values.envelope(before, after, origin)));
+                case DEBEZIUM_JSON ->
+                    output.collect(GenericRowData.ofKind(kind, key, values.envelope(before, after, origin)));
                 case UPSERT -> output.collect(GenericRowData.of(key, after == null ? null : values.plain(after)));
                 case CHANGELOG_JSON -> {
                     if (before != null) {
-                        output.collect(GenericRowData.ofKind(kind, key, values.changelog(before, after == null ? RowKind.DELETE : RowKind.UPDATE_BEFORE)));
+                        output.collect(GenericRowData.ofKind(
+                                kind,
+                                key,
+                                values.changelog(before, after == null ? RowKind.DELETE : RowKind.UPDATE_BEFORE)));
                     }
                     if (after != null) {
                         output.collect(GenericRowData.of(

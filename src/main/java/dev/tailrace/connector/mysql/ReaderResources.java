@@ -55,7 +55,11 @@ final class ReaderResources implements AutoCloseable {
         this.view = new Session(spec.server());
         this.binlog = Suppliers.memoize(() -> {
             Binlog log = Binlog.of(
-                    spec.server(), session, spec.table().resolve(session), spec.format().declaredColumns(), directory);
+                    spec.server(),
+                    session,
+                    spec.table().resolve(session),
+                    spec.format().declaredColumns(),
+                    directory);
             reporter.retention(new Retention(log).seconds());
             return log;
         });
@@ -104,7 +108,9 @@ final class ReaderResources implements AutoCloseable {
         if (emitter == null || !emitter.isFor(schema)) {
             RowFormat.Writer writer = reconciliation != null
                     ? reconciliation.writer(schema)
-                    : published != null ? published.writer(schema) : spec.format().writer(schema);
+                    : published != null
+                            ? published.writer(schema)
+                            : spec.format().writer(schema);
             emitter = new Emitter(
                     schema,
                     spec.format(),

@@ -35,10 +35,11 @@ final class CaptureWarnings {
             // No event is read that would need the directory.
             long retention = new Retention(Binlog.of(server, session, name, List.of(), Path.of(""))).seconds();
             if (retention != 0 && retention < SHORT_RETENTION.toSeconds()) {
-                warnings.accept(Problem.warning(
-                        "MySQL keeps its binlog for only %d seconds, and a longer pause, outage or snapshot needs a repair"
-                                .formatted(retention),
-                        "run SET PERSIST binlog_expire_logs_seconds = 604800; on a hosted MySQL raise the provider's setting, such as 'binlog retention hours' on RDS"));
+                warnings.accept(
+                        Problem.warning(
+                                "MySQL keeps its binlog for only %d seconds, and a longer pause, outage or snapshot needs a repair"
+                                        .formatted(retention),
+                                "run SET PERSIST binlog_expire_logs_seconds = 604800; on a hosted MySQL raise the provider's setting, such as 'binlog retention hours' on RDS"));
             }
             Set<TableName> parents = new Cascades(session, name).tables();
             if (!parents.isEmpty()) {

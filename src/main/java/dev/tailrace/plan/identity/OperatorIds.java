@@ -66,9 +66,7 @@ public final class OperatorIds {
         this.operators = new Meanings(builder, options, catalog::source, served::get);
         Meanings written = new Meanings(builder, options, catalog::source, RelNode::getRelTypeName);
         for (RelNode insert : inserts) {
-            queries.put(
-                    catalog.sink((Sink) insert).identity(),
-                    written.of(insert.getInput(0)));
+            queries.put(catalog.sink((Sink) insert).identity(), written.of(insert.getInput(0)));
         }
     }
 
@@ -124,9 +122,13 @@ public final class OperatorIds {
         List<Meaning> written = queries.get(table.identity());
         return "result-%s-%s-%s"
                 .formatted(
-                        Digest.of(Meanings.describe(table), written.stream().map(Meaning::rows).sorted().toList()),
+                        Digest.of(
+                                Meanings.describe(table),
+                                written.stream().map(Meaning::rows).sorted().toList()),
                         Digest.of(columns.stream().sorted().toList()),
-                        Digest.of(columns, written.stream().map(Meaning::whole).sorted().toList()));
+                        Digest.of(
+                                columns,
+                                written.stream().map(Meaning::whole).sorted().toList()));
     }
 
     private String purposeOf(RelNode node) {

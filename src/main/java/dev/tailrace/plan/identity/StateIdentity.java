@@ -82,7 +82,8 @@ public record StateIdentity(
         Map<String, String> outputs = new HashMap<>();
         for (String saved : Sets.difference(state.operators().keySet(), results.keySet())) {
             Matcher old = OUTPUT.matcher(saved);
-            for (String planned : Sets.difference(results.keySet(), state.operators().keySet())) {
+            for (String planned :
+                    Sets.difference(results.keySet(), state.operators().keySet())) {
                 Matcher next = OUTPUT.matcher(planned);
                 if (old.matches()
                         && next.matches()

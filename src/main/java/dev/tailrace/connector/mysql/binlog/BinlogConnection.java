@@ -36,12 +36,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class BinlogConnection implements AutoCloseable {
     private static final long HEARTBEAT_MILLIS = 500;
-    
+
     /** Reading stands still for a sink that is away, and while a large topic is folded. */
     private static final long BLOCKED_READER_SECONDS = Duration.ofDays(7).toSeconds();
 
     private static final int FATAL_ERROR_READING_BINLOG = 1236;
-    
 
     private final BinaryLogClient client;
     private final Socket socket = new BufferedSocket();
@@ -192,8 +191,6 @@ final class BinlogConnection implements AutoCloseable {
         return ErrorCode.MYSQL_UNREACHABLE.failure(
                 "the binlog connection broke: " + reason, "check the server and the network");
     }
-
-    
 
     /** The stock client offers to read checksums only if the server writes them now, and other files may have them. */
     private static final class ChecksumAwareClient extends BinaryLogClient {

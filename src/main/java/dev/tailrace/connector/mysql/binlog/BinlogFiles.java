@@ -57,7 +57,8 @@ public final class BinlogFiles {
     }
 
     private boolean isAtLeast(int major, int minor, int patch) {
-        return session.call(connection -> connection.unwrap(MysqlConnection.class).getSession().versionMeetsMinimum(major, minor, patch));
+        return session.call(connection ->
+                connection.unwrap(MysqlConnection.class).getSession().versionMeetsMinimum(major, minor, patch));
     }
 
     List<File> list() {

@@ -16,7 +16,8 @@ public final class BinlogStream implements AutoCloseable {
     private static final int LARGE_BYTES = 8 << 20;
     private static final long LONGEST_QUIET_NANOS = Duration.ofMillis(200).toNanos();
     private static final int HEARTBEATS_PER_RESET_CHECK = 10;
-    private static final long BETWEEN_RETENTION_CHECKS_NANOS = Duration.ofSeconds(10).toNanos();
+    private static final long BETWEEN_RETENTION_CHECKS_NANOS =
+            Duration.ofSeconds(10).toNanos();
 
     /** What the log holds next. */
     public sealed interface Step {}
@@ -30,7 +31,8 @@ public final class BinlogStream implements AutoCloseable {
      * @param delayMillis how far the server was behind its own source then
      * @param retentionSeconds how long the server keeps its log; zero for ever, and negative until it has been asked
      */
-    public record Reached(Bookmark bookmark, long localMillis, long delayMillis, long retentionSeconds) implements Step {}
+    public record Reached(Bookmark bookmark, long localMillis, long delayMillis, long retentionSeconds)
+            implements Step {}
 
     public record Ended() implements Step {}
 
@@ -60,8 +62,8 @@ public final class BinlogStream implements AutoCloseable {
         this.server = start.server();
         this.clockAhead = binlog.files().serverMillis() - System.currentTimeMillis();
         this.connection = new BinlogConnection(binlog, replicaId);
-        this.switchOver = new SwitchOverWatch(
-                binlog.server(), start, () -> offer(new Broke(BinlogConnection.switchedOver()), 0));
+        this.switchOver =
+                new SwitchOverWatch(binlog.server(), start, () -> offer(new Broke(BinlogConnection.switchedOver()), 0));
         this.thread = new Thread(() -> follow(start, from.table(), until), "binlog");
         thread.setDaemon(true);
         thread.start();

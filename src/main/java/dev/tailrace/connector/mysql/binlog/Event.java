@@ -26,7 +26,14 @@ import org.jspecify.annotations.Nullable;
  * @param onDisk null unless the body is only the beginning of one that is too large to hold. It lasts until the next event.
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
-record Event(EventType type, long millis, long start, long end, byte[] body, int length, @Nullable ByteSource onDisk) {
+record Event(
+        EventType type,
+        long millis,
+        long start,
+        long end,
+        byte[] body,
+        int length,
+        @Nullable ByteSource onDisk) {
     Event(EventType type, long millis, long start, long end, byte[] body, int length) {
         this(type, millis, start, end, body, length, null);
     }

@@ -152,7 +152,14 @@ final class EventReader implements AutoCloseable {
         }
         return file == null
                 ? head
-                : new Event(head.type(), head.millis(), head.start(), head.end(), head.body(), head.length(), file.from(0, size));
+                : new Event(
+                        head.type(),
+                        head.millis(),
+                        head.start(),
+                        head.end(),
+                        head.body(),
+                        head.length(),
+                        file.from(0, size));
     }
 
     private void verify(Event event) {

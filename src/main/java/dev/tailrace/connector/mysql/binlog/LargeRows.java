@@ -46,7 +46,9 @@ final class LargeRows {
                 ByteStreams.readFully(in, nulls);
                 at = put(nulls, body, at);
                 BitSet absent = BitSet.valueOf(nulls);
-                for (int column = absent.nextClearBit(0); column < cells.length; column = absent.nextClearBit(column + 1)) {
+                for (int column = absent.nextClearBit(0);
+                        column < cells.length;
+                        column = absent.nextClearBit(column + 1)) {
                     at = copyValue(in, column, body, at);
                 }
             }

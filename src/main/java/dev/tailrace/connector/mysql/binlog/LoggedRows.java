@@ -15,7 +15,8 @@ public final class LoggedRows {
     private final Origin origin;
     private final TableState.Drift drift;
 
-    LoggedRows(Event event, RowLayout layout, TableSchema schema, Bookmark before, Origin origin, TableState.Drift drift) {
+    LoggedRows(
+            Event event, RowLayout layout, TableSchema schema, Bookmark before, Origin origin, TableState.Drift drift) {
         this.event = event;
         this.layout = layout;
         this.schema = schema;

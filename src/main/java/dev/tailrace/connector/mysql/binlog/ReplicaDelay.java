@@ -34,8 +34,13 @@ final class ReplicaDelay {
             List<OptionalLong> channels = files.secondsBehindSources();
             // One that was promoted may keep a stopped channel, and then writes by itself.
             stalled = channels.stream().anyMatch(OptionalLong::isEmpty) && (!wroteLast || files.isReadOnly());
-            delayMillis = 1000 * channels.stream().flatMapToLong(OptionalLong::stream).max().orElse(0);
-            nextQuestion = loggedMillis + (channels.isEmpty() ? BETWEEN_QUESTIONS_TO_A_SOURCE_MILLIS : BETWEEN_QUESTIONS_MILLIS);
+            delayMillis = 1000
+                    * channels.stream()
+                            .flatMapToLong(OptionalLong::stream)
+                            .max()
+                            .orElse(0);
+            nextQuestion = loggedMillis
+                    + (channels.isEmpty() ? BETWEEN_QUESTIONS_TO_A_SOURCE_MILLIS : BETWEEN_QUESTIONS_MILLIS);
         }
         if (!stalled || knownUpTo == 0) {
             knownUpTo = Math.max(0, loggedMillis - delayMillis);

@@ -101,7 +101,8 @@ final class Spool implements AutoCloseable {
                 byte[] body = new byte[in.readInt()];
                 in.readFully(body);
                 long largeSize = in.readLong();
-                ByteSource onDisk = largeSize == 0 ? null : requireNonNull(largeBodies).from(largeAt, largeSize);
+                ByteSource onDisk =
+                        largeSize == 0 ? null : requireNonNull(largeBodies).from(largeAt, largeSize);
                 largeAt += largeSize;
                 pass(index++, new Event(type, 0, start, start, body, body.length, onDisk), each);
             }

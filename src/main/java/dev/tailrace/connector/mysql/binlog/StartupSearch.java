@@ -115,7 +115,8 @@ public final class StartupSearch {
             } else if (event.holdsRows() && event.start() < beforeOffset) {
                 RowLayout layout = maps.of(event).layout();
                 BitSet none = new BitSet();
-                count.addAndGet(layout.decode(layout.held(event, none).orElseThrow(), none).size());
+                count.addAndGet(layout.decode(layout.held(event, none).orElseThrow(), none)
+                        .size());
             }
         });
         return count.get();

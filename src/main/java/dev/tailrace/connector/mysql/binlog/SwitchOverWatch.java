@@ -71,7 +71,8 @@ final class SwitchOverWatch implements AutoCloseable {
             String server = files.serverUuid();
             return server.equals(read.server())
                     ? Optional.empty()
-                    : Optional.of(Position.startOf(server, "").knowing(files.executed().orElse(null)));
+                    : Optional.of(Position.startOf(server, "")
+                            .knowing(files.executed().orElse(null)));
         } catch (ProblemException unreachable) {
             // The connection that there is may well outlast that.
             return Optional.empty();

@@ -3,7 +3,6 @@ package dev.tailrace.connector.mysql.binlog;
 import static java.util.Objects.requireNonNullElse;
 
 import com.github.shyiko.mysql.binlog.event.EventType;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Ints;
 import dev.tailrace.connector.change.Origin;
@@ -118,9 +117,12 @@ abstract class TableChanges implements Transaction.Listener, AutoCloseable {
                 new Origin(
                         table.database(),
                         table.table(),
-                        false, transaction.originalMillis(),
+                        false,
+                        transaction.originalMillis(),
                         start.file(),
-                        event.start(), gtid), state().drift()));
+                        event.start(),
+                        gtid),
+                state().drift()));
     }
 
     private Event held(Event large, RowLayout layout, TableSchema schema, Position start) {
@@ -131,14 +133,17 @@ abstract class TableChanges implements Transaction.Listener, AutoCloseable {
                 .filter(column -> rules.reads(schema.columns().get(column).name()))
                 .forEach(read::set);
         return layout.held(large, read).orElseThrow(() -> {
-            RowChange change = Iterables.getLast(layout.decode(layout.held(large, key).orElseThrow(), key));
+            List<RowChange> changes = layout.decode(layout.held(large, key).orElseThrow(), key);
+            RowChange change = changes.get(changes.size() - 1);
             Object[] row = requireNonNullElse(change.after(), change.before());
             List<Integer> positions = Ints.asList(schema.keyPositions());
             return RowLimit.refusal("the change at %s to the row of %s with the key %s"
                     .formatted(
                             start,
                             binlog.table(),
-                            Literals.shown(Lists.transform(positions, schema.columns()::get), Lists.transform(positions, column -> row[column]))));
+                            Literals.shown(
+                                    Lists.transform(positions, schema.columns()::get),
+                                    Lists.transform(positions, column -> row[column]))));
         });
     }
 

@@ -11,7 +11,14 @@ import org.jspecify.annotations.Nullable;
  * @param xid names an XA transaction, which is logged as two groups; else empty
  * @param events the statements, and the rows of the watched tables
  */
-record Transaction(Position start, Position end, long originalMillis, @Nullable MySqlGtid gtid, Outcome outcome, String xid, Spool events) {
+record Transaction(
+        Position start,
+        Position end,
+        long originalMillis,
+        @Nullable MySqlGtid gtid,
+        Outcome outcome,
+        String xid,
+        Spool events) {
     enum Outcome {
         COMMITTED,
         ROLLED_BACK,

@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Groups events into transactions and keeps the position. The rows of tables that nobody watches are dropped here. */
 final class Transactions implements Predicate<Event>, AutoCloseable {
-    private static final Pattern DEFINITION = Pattern.compile("(?is)\\A(\\s|/\\*.*?\\*/){0,100}+(ALTER|CREATE|DROP|RENAME)\\b");
+    private static final Pattern DEFINITION =
+            Pattern.compile("(?is)\\A(\\s|/\\*.*?\\*/){0,100}+(ALTER|CREATE|DROP|RENAME)\\b");
 
     private final Transaction.Listener listener;
     private final Path spoolDirectory;
@@ -65,7 +66,10 @@ final class Transactions implements Predicate<Event>, AutoCloseable {
         return head.holdsRows()
                 ? watchedIds.contains(head.tableId())
                 : head.type() == EventType.TRANSACTION_PAYLOAD
-                        || (head.type() == EventType.QUERY && DEFINITION.matcher(Query.of(head).controlText()).find());
+                        || (head.type() == EventType.QUERY
+                                && DEFINITION
+                                        .matcher(Query.of(head).controlText())
+                                        .find());
     }
 
     private void handle(Event event) {
@@ -83,11 +87,16 @@ final class Transactions implements Predicate<Event>, AutoCloseable {
                 begin(
                         event,
                         event.type() == EventType.GTID ? data.getMySqlGtid() : null,
-                        data.getImmediateCommitTimestamp(), data.getOriginalCommitTimestamp());
+                        data.getImmediateCommitTimestamp(),
+                        data.getOriginalCommitTimestamp());
             }
             case GTID_TAGGED -> {
                 GtidTaggedEventData data = event.decode(new GtidTaggedEventDataDeserializer());
-                begin(event, data.getMySqlGtid(), data.getImmediateCommitTimestamp(), data.getOriginalCommitTimestamp());
+                begin(
+                        event,
+                        data.getMySqlGtid(),
+                        data.getImmediateCommitTimestamp(),
+                        data.getOriginalCommitTimestamp());
             }
             case TRANSACTION_PAYLOAD -> {
                 try (EventReader inner = reader()) {

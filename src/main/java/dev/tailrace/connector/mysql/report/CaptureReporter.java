@@ -88,7 +88,8 @@ public final class CaptureReporter {
 
     private CaptureReport report() {
         Bookmark last = saved;
-        TableState.Drift drift = last == null ? TableState.Drift.NONE : last.table().drift();
+        TableState.Drift drift =
+                last == null ? TableState.Drift.NONE : last.table().drift();
         return new CaptureReport(
                 streaming,
                 streaming ? 1 : 0,

@@ -123,7 +123,8 @@ public final class SchemaHistory {
         drifted(alteration.mayReplaceValues(rules::reads) ? TableState.Drift.REPLACED : TableState.Drift.NONE);
         // The names alone do not show a column that took the name of another.
         noteColumns(old.columnNames().equals(next.columnNames())
-                && old.columnNames().stream().allMatch(name -> alteration.nameAfter(name).equals(Optional.of(name))));
+                && old.columnNames().stream()
+                        .allMatch(name -> alteration.nameAfter(name).equals(Optional.of(name))));
     }
 
     /** A script's messages have its declared columns, whichever others the table has. */

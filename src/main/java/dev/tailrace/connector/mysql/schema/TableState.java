@@ -18,7 +18,11 @@ import org.jspecify.annotations.Nullable;
  *     some of the names that the table had lost.
  */
 public record TableState(
-        @Nullable TableSchema schema, boolean current, boolean published, Drift drift, @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Set<String> retired) {
+        @Nullable TableSchema schema,
+        boolean current,
+        boolean published,
+        Drift drift,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Set<String> retired) {
     public static final TableState UNKNOWN = new TableState(null, false, false, Drift.NONE, null);
 
     /** Why the table may hold other rows than the log has shown. The graver reason comes later. */

@@ -47,7 +47,11 @@ final class TypeNames {
                     0,
                     false,
                     false,
-                    arguments.stream().map(member).map(Column::asDictionaryShows).map(CharMatcher.is(' ')::trimTrailingFrom).toList());
+                    arguments.stream()
+                            .map(member)
+                            .map(Column::asDictionaryShows)
+                            .map(CharMatcher.is(' ')::trimTrailingFrom)
+                            .toList());
         }
         List<Integer> numbers = arguments.stream().map(TypeNames::number).toList();
         return switch (name) {
@@ -96,7 +100,8 @@ final class TypeNames {
         if (literal.atQuoted()) {
             return literal.text();
         }
-        String written = literal.text().toLowerCase(Locale.ROOT).replaceFirst("^0", "") + (literal.hasMore() ? literal.text() : "");
+        String written = literal.text().toLowerCase(Locale.ROOT).replaceFirst("^0", "")
+                + (literal.hasMore() ? literal.text() : "");
         if (!written.matches("x\\p{XDigit}*|b[01]*")) {
             throw new Tokens.Unreadable();
         }

@@ -36,7 +36,8 @@ public final class RowLimit implements MessageReader<NativePacketHeader, NativeP
     }
 
     static void putOn(Connection connection) throws SQLException {
-        NativeProtocol protocol = ((NativeSession) connection.unwrap(MysqlConnection.class).getSession()).getProtocol();
+        NativeProtocol protocol =
+                ((NativeSession) connection.unwrap(MysqlConnection.class).getSession()).getProtocol();
         protocol.applyPacketDecorators(
                 protocol.getPacketSender().undecorateAll(),
                 new RowLimit(protocol.getPacketReader().undecorateAll()));

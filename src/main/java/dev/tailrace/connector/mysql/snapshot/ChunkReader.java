@@ -212,7 +212,8 @@ public final class ChunkReader {
                 .formatted(
                         binlog.table(),
                         order.rowAfter(binlog.session(), binlog.table(), keyBefore, 1)
-                                .map(key -> Literals.shown(Lists.transform(order.parts(), KeyOrder.Part::column), Arrays.asList(key)))
+                                .map(key -> Literals.shown(
+                                        Lists.transform(order.parts(), KeyOrder.Part::column), Arrays.asList(key)))
                                 .orElse("that was last")));
     }
 

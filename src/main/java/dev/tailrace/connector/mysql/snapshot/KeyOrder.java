@@ -71,7 +71,8 @@ public record KeyOrder(List<Part> parts) {
 
     /** The key of the row that ends a range of this many rows behind the start, if there are so many. */
     public Optional<List<String>> keyAfter(Session session, TableName table, List<String> start, long rows) {
-        return rowAfter(session, table, start, rows).map(key -> keyOf(key, IntStream.range(0, key.length).toArray()));
+        return rowAfter(session, table, start, rows)
+                .map(key -> keyOf(key, IntStream.range(0, key.length).toArray()));
     }
 
     /** The same, as the values of the key's columns. */

@@ -40,10 +40,13 @@ public final class Literals {
 
     /** A key for people to read, such as {@code id = 7}. */
     public static String shown(List<Column> columns, List<Object> values) {
-        return Streams.zip(columns.stream(), values.stream(), (column, value) -> column.name() + " = "
-                        + (column.type().kind() == ColumnType.Kind.TEXT
-                                ? "'" + new String((byte[]) value, UTF_8) + "'"
-                                : of(column.type(), "", value)))
+        return Streams.zip(
+                        columns.stream(),
+                        values.stream(),
+                        (column, value) -> column.name() + " = "
+                                + (column.type().kind() == ColumnType.Kind.TEXT
+                                        ? "'" + new String((byte[]) value, UTF_8) + "'"
+                                        : of(column.type(), "", value)))
                 .collect(joining(", "));
     }
 

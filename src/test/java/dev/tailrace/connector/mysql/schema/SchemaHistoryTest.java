@@ -92,7 +92,9 @@ final class SchemaHistoryTest {
                 .containsExactly("0x4C", "L", "XL", "M", "S", "X");
 
         apply("ALTER TABLE t ADD d ENUM(0xE5)", STRICT);
-        assertThat(history.state().current()).as("the server is asked what is not ASCII").isFalse();
+        assertThat(history.state().current())
+                .as("the server is asked what is not ASCII")
+                .isFalse();
     }
 
     @Test
