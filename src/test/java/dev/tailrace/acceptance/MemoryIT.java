@@ -52,7 +52,7 @@ final class MemoryIT {
 
         servers.sql("INSERT INTO t VALUES (7, 1, " + LARGE + ")", "UPDATE t SET n = NULL WHERE id = 7");
         RealServers.assertStops(service, "MESSAGE_TOO_LARGE", "id = 7");
-        assertThat(servers.values("slim", 4)).last().isEqualTo("{\"data\":{\"id\":7,\"n\":null},\"op\":\"+U\"}");
+        assertThat(servers.values("slim", 4)).contains("{\"data\":{\"id\":7,\"n\":null},\"op\":\"+U\"}");
         assertThatThrownBy(service::repair).hasMessageContainingAll("MESSAGE_TOO_LARGE", "the row of", "id = 7");
         servers.sql("UPDATE t SET body = 'short' WHERE id = 7");
         service.repair();

@@ -1,5 +1,6 @@
 package dev.tailrace.connector.mysql;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tailrace.connector.change.Origin;
@@ -8,9 +9,11 @@ import dev.tailrace.connector.json.JsonOptions;
 import dev.tailrace.connector.json.JsonRow;
 import dev.tailrace.connector.json.MessageFormat;
 import dev.tailrace.connector.json.MessageWriter;
+import dev.tailrace.connector.kafka.KafkaOptions;
 import dev.tailrace.connector.kafka.TopicCopy;
 import dev.tailrace.connector.mysql.schema.TableSchema;
 import dev.tailrace.connector.mysql.value.Conversions;
+import dev.tailrace.problem.ErrorCode;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.List;
@@ -107,6 +110,10 @@ record EncodedMessages(MessageFormat format) implements RowFormat {
                 Origin origin,
                 SourceOutput<RowData> output)
                 throws IOException {
+            checkSize(
+                    key,
+                    published == null || format == MessageFormat.UPSERT ? 0 : published.length,
+                    current == null ? 0 : current.length);
             JsonRow row = JsonRow.of(current);
             send(key, JsonRow.of(published), row, origin, output);
             // Compaction keeps a key's last message for good, and a dropped column's value must not stay in its old
@@ -116,6 +123,17 @@ record EncodedMessages(MessageFormat format) implements RowFormat {
                     && current != null
                     && JsonRows.losesAValue(published, current)) {
                 send(key, row, row, origin, output);
+            }
+        }
+
+        /** The sink would refuse it too, but only after several more copies than a small heap holds. */
+        private void checkSize(byte[] key, long before, long after) {
+            long bytes = format == MessageFormat.DEBEZIUM_JSON ? before + after : Math.max(before, after);
+            if (bytes > KafkaOptions.LARGEST_MESSAGE) {
+                throw ErrorCode.MESSAGE_TOO_LARGE.needingRepair(
+                        "the message with the key %s would have more than %d bytes; Tailrace sends at most %d"
+                                .formatted(new String(key, UTF_8), bytes, KafkaOptions.LARGEST_MESSAGE),
+                        repair -> "shorten the row and " + repair);
             }
         }
 

@@ -47,7 +47,7 @@ public final class RowLimit implements MessageReader<NativePacketHeader, NativeP
         return Causes.find(failure, Exceeded.class).isPresent();
     }
 
-    /** @param what the row or the change, with its key */
+    /** The stop at a row or a change, which the text names with its key. */
     public static ProblemException refusal(String what) {
         return ErrorCode.MESSAGE_TOO_LARGE.needingRepair(
                 "%s has more than %d MiB, a tenth of this process's heap".formatted(what, BYTES >> 20),
