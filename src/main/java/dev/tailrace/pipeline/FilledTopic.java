@@ -3,6 +3,7 @@ package dev.tailrace.pipeline;
 import com.google.common.hash.Hashing;
 import dev.tailrace.connector.compare.Comparison;
 import dev.tailrace.connector.compare.TopicRows;
+import dev.tailrace.connector.kafka.KafkaAdmin;
 import dev.tailrace.connector.kafka.KafkaErrors;
 import dev.tailrace.connector.kafka.TopicCopy;
 import dev.tailrace.connector.kafka.TopicRegister;
@@ -13,15 +14,16 @@ import dev.tailrace.plan.Plan;
 import dev.tailrace.plan.identity.Version1Ids;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Problem;
-import dev.tailrace.settings.Settings;
 import java.nio.file.Path;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.common.KafkaException;
 
-/** The topic that copies the table, for a pipeline that has no state. Its messages may call for a repair. */
+/** What a pipeline with no state makes of the messages that its topics have already. */
 final class FilledTopic {
     private static final int MOST_KEYS_COUNTED = 100_000;
 
@@ -29,45 +31,60 @@ final class FilledTopic {
 
     /** A repair would delete the other writers' rows, so a shared topic is sent a plain snapshot. */
     static boolean needsRepair(Plan plan, Claims claims) {
-        return !has(Claims.Standing.SHARED, plan, claims) && StartingPoint.needsRepair(plan);
+        return plan.copiedTable()
+                        .filter(copied -> claims.standing(TopicRegister.KIND, copied.topic().topic()) != Claims.Standing.SHARED)
+                        .isPresent()
+                && StartingPoint.needsRepair(plan);
     }
 
-    /**
-     * A topic that names no owner may still have one, from before there were registers. It is taken for ours only if
-     * the brokers remember that we wrote it, or if most of its rows are the table's.
-     */
-    static Optional<Problem> refusal(Definition definition, Claims claims, Path scratch) {
+    /** A changelog that names no owner may still have one, from before there were registers. */
+    static List<Problem> refusals(Definition definition, Claims claims, Path scratch) {
+        return definition.plan().tables().askEachSink(sink -> sink.topics().stream()
+                .filter(topics -> sink.updating() || sink.keyedChangelog())
+                .flatMap(topics -> topics.names().stream()
+                        .filter(topic -> claims.standing(TopicRegister.KIND, topic) == Claims.Standing.UNCLAIMED
+                                && !definition.settings().outputs().takeOver().contains(topic))
+                        .flatMap(topic -> whyForeign(topic, topics.clientProperties(), definition, scratch).stream()
+                                .map(reason -> new Problem(
+                                        ErrorCode.OUTPUT_OWNED,
+                                        "the topic %s names no owner, and %s".formatted(topic, reason),
+                                        "give this pipeline a topic of its own. To take this one over, set TAILRACE_TAKE_OVER=%1$s. If its writer has other keys, set TAILRACE_SHARED_OUTPUTS=%1$s for both"
+                                                .formatted(topic)))))
+                .toList());
+    }
+
+    private static Optional<String> whyForeign(
+            String topic, Map<String, String> clientProperties, Definition definition, Path scratch) {
         Plan plan = definition.plan();
-        if (!has(Claims.Standing.UNCLAIMED, plan, claims) || !StartingPoint.needsRepair(plan)) {
+        String label = PlanContext.labelOf(Version1Ids.pipelineId(definition.settings().name(), plan.tables()));
+        List<String> writers;
+        try (KafkaAdmin admin = new KafkaAdmin(clientProperties)) {
+            writers = admin.pastWriters(topic);
+        }
+        if (writers.stream().anyMatch(group -> group.contains(label))) {
             return Optional.empty();
         }
-        CopiedTable copied = plan.copiedTable().orElseThrow();
-        TopicCopy topic = copied.topic();
-        Settings settings = definition.settings();
-        if (settings.outputs().takeOver().contains(topic.topic())
-                || topic.wasWrittenBy(PlanContext.labelOf(Version1Ids.pipelineId(settings.name(), plan.tables())))) {
+        Optional<CopiedTable> copied =
+                plan.copiedTable().filter(copy -> copy.fromSnapshot() && copy.topic().topic().equals(topic));
+        return copied.isPresent()
+                ? whyNotTheTable(copied.get(), scratch)
+                : writers.stream().findFirst().map(group -> "another pipeline has written it, under the group " + group);
+    }
+
+    /** A repair would replace the rows, whoever wrote them. */
+    private static Optional<String> whyNotTheTable(CopiedTable copied, Path scratch) {
+        if (!TopicRows.hasMessages(copied.topic())) {
             return Optional.empty();
         }
         try {
             Comparison found = copied.verification().run(scratch, 0, position -> {});
             long foreign = found.extra() + found.different();
-            return Optional.of(new Problem(
-                            ErrorCode.OUTPUT_OWNED,
-                            "the topic %s names no owner, and %d of its rows, which is most of them, are not the table's"
-                                    .formatted(topic.topic(), foreign),
-                            "give this pipeline a topic of its own. To replace those rows with the table's, set TAILRACE_TAKE_OVER=%1$s. If its writer has other keys, set TAILRACE_SHARED_OUTPUTS=%1$s for both"
-                                    .formatted(topic.topic())))
-                    .filter(refusal -> foreign > 0 && 2 * foreign > rowsIn(topic));
+            return Optional.of("%d of its rows, which is most of them, are not the table's, and would be replaced"
+                            .formatted(foreign))
+                    .filter(reason -> foreign > 0 && 2 * foreign > rowsIn(copied.topic()));
         } catch (KafkaException e) {
             throw KafkaErrors.explain(e).orElseThrow().toException();
         }
-    }
-
-    private static boolean has(Claims.Standing standing, Plan plan, Claims claims) {
-        return plan.copiedTable()
-                .filter(copied ->
-                        claims.standing(TopicRegister.KIND, copied.topic().topic()) == standing)
-                .isPresent();
     }
 
     /** In a large topic, from the keys whose hashes end in enough zeros. */

@@ -72,8 +72,7 @@ public record Findings(List<Problem> problems, List<Problem> warnings, Optional<
                 return repairs;
             }
             problems.addAll(Preflight.checkFirstStart(plan.tables()));
-            FilledTopic.refusal(definition, claims, Path.of(System.getProperty("java.io.tmpdir")))
-                    .ifPresent(problems::add);
+            problems.addAll(FilledTopic.refusals(definition, claims, Path.of(System.getProperty("java.io.tmpdir"))));
             return problems.isEmpty() && FilledTopic.needsRepair(plan, claims);
         }
     }

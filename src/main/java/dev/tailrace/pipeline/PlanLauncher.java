@@ -96,8 +96,7 @@ final class PlanLauncher implements Launcher {
                 // Inputs are left to their readers, which also know the topics that a pattern stands for.
                 problems.addAll(
                         Preflight.checkFirstStart(Tables.written(plan.tables().sinks())));
-                FilledTopic.refusal(definition, claims, definition.workDirectory())
-                        .ifPresent(problems::add);
+                problems.addAll(FilledTopic.refusals(definition, claims, definition.workDirectory()));
                 ProblemException.throwIfAny(problems);
             }
             claims.take();

@@ -9,7 +9,6 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
-import com.google.common.collect.Streams;
 import dev.tailrace.connector.mysql.server.Queries;
 import dev.tailrace.testbed.MySql;
 import java.io.IOException;
@@ -20,8 +19,6 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -33,11 +30,7 @@ final class Fold {
             new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
 
     private final Map<String, JsonNode> rows = new HashMap<>();
-    private final Set<String> excused;
-
-    private Fold(Set<String> excused) {
-        this.excused = excused;
-    }
+    private Fold() {}
 
     static JsonNode parse(String json) {
         try {
@@ -47,9 +40,8 @@ final class Fold {
         }
     }
 
-    /** @param excusedColumns those that a row may lack, such as one that was added after the row last changed */
-    static Fold of(List<ConsumerRecord<String, String>> messages, String... excusedColumns) {
-        Fold fold = new Fold(Set.of(excusedColumns));
+    static Fold of(List<ConsumerRecord<String, String>> messages) {
+        Fold fold = new Fold();
         for (ConsumerRecord<String, String> message : messages) {
             JsonNode change = parse(message.value());
             JsonNode before = change.path("before");
@@ -57,7 +49,7 @@ final class Fold {
                     ? fold.rows.remove(message.key())
                     : fold.rows.put(message.key(), change.path("after"));
             checkState(
-                    known == null ? before.isNull() : !before.isNull() && fold.agree(known, before),
+                    known == null ? before.isNull() : known.equals(before),
                     "%s follows %s",
                     message.value(),
                     known);
@@ -71,10 +63,8 @@ final class Fold {
         List<List<String>> columns = mysql
                 .rows(
                         "SELECT COLUMN_NAME, DATA_TYPE FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = '%s' AND TABLE_NAME = '%s' ORDER BY ORDINAL_POSITION"
-                                .formatted(database, table))
-                .stream()
-                .filter(column -> isCompared(column.get(0)))
-                .toList();
+                                .formatted(database, table));
+        columns.forEach(column -> checkHas(column.get(0)));
         String select = columns.stream()
                 .map(column -> printed("`" + column.get(0) + "`", column.get(1)))
                 .collect(joining(", "));
@@ -101,20 +91,8 @@ final class Fold {
                 .toList();
     }
 
-    /** Throws if a row lacks a column that is not excused. */
-    private boolean isCompared(String column) {
-        Optional<JsonNode> lacking =
-                rows.values().stream().filter(row -> !row.has(column)).findAny();
-        checkState(
-                lacking.isEmpty() || excused.contains(column), "%s lacks the column %s", lacking.orElse(null), column);
-        return lacking.isEmpty();
-    }
-
-    private boolean agree(JsonNode known, JsonNode before) {
-        return Stream.concat(Streams.stream(known.fieldNames()), Streams.stream(before.fieldNames()))
-                .allMatch(column -> (known.has(column) && before.has(column))
-                        ? known.get(column).equals(before.get(column))
-                        : excused.contains(column));
+    private void checkHas(String column) {
+        rows.values().forEach(row -> checkState(row.has(column), "%s lacks the column %s", row, column));
     }
 
     private static String printed(String column, String type) {

@@ -25,28 +25,28 @@ final class FoldIT {
     }
 
     @Test
-    void aColumnThatARowLacksMustBeExcused() throws Exception {
+    void refusesARowThatLacksAColumn() throws Exception {
         assertThat(differences(Fold.of(history(null, WHOLE)))).isEmpty();
         assertThatThrownBy(() -> differences(Fold.of(history(null, NARROW))))
                 .hasMessageContaining("lacks the column n");
-        assertThat(differences(Fold.of(history(null, NARROW), "n"))).isEmpty();
+        
     }
 
     @Test
-    void aColumnThatOnlyOneOfTwoNeighboursHasMustBeExcused() throws Exception {
+    void refusesAColumnThatOnlyOneOfTwoNeighboursHas() throws Exception {
         for (List<ConsumerRecord<String, String>> messages :
                 List.of(history(null, WHOLE, NARROW, WHOLE), history(null, NARROW, WHOLE, WHOLE))) {
             assertThatThrownBy(() -> Fold.of(messages)).hasMessageContaining("follows");
-            assertThat(differences(Fold.of(messages, "n"))).isEmpty();
+            
         }
     }
 
     @Test
-    void anExcuseDoesNotCoverAWrongValue() throws Exception {
+    void findsAWrongValue() throws Exception {
         String wrong = "{\"id\":1,\"n\":3}";
-        assertThat(differences(Fold.of(history(null, wrong), "n")))
+        assertThat(differences(Fold.of(history(null, wrong))))
                 .containsExactly("only in the table: [1, 2]", "only in the topic: [1, 3]");
-        assertThatThrownBy(() -> Fold.of(history(null, WHOLE, wrong, WHOLE), "n"))
+        assertThatThrownBy(() -> Fold.of(history(null, WHOLE, wrong, WHOLE)))
                 .hasMessageContaining("follows");
     }
 

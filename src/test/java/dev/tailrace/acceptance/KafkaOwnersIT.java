@@ -106,6 +106,7 @@ final class KafkaOwnersIT {
         forgetOwner("t");
 
         assertRefused(otherIntoT(), "names no owner, and 100 of its rows");
+        assertRefused(otherIntoT().with("TAILRACE_STARTUP_MODE", "latest-offset"), "another pipeline has written it");
         owner.start().await("STREAMING").stop();
         assertRefused(otherIntoT(), "belongs to the pipeline");
 

@@ -153,10 +153,10 @@ final class RealServers implements BeforeEachCallback, AfterEachCallback {
     }
 
     /** Waits until a table-mode topic, folded, equals its table. */
-    void awaitEqual(String table, String... excusedColumns) {
+    void awaitEqual(String table) {
         Awaitility.await()
                 .atMost(PATIENCE)
-                .untilAsserted(() -> assertThat(Fold.of(kafka.read(topic(table)), excusedColumns)
+                .untilAsserted(() -> assertThat(Fold.of(kafka.read(topic(table)))
                                 .differencesTo(mysql, database, table))
                         .isEmpty());
     }

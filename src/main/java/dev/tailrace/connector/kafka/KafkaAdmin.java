@@ -136,10 +136,15 @@ public final class KafkaAdmin implements AutoCloseable {
                 found -> new LogPlace(found.offset(), found.leaderEpoch().orElse(LogPlace.NO_EPOCH))));
     }
 
-    /** The consumer groups that this client may see. */
-    List<String> groups() {
+    /** The groups of the sinks whose transactions on a topic the brokers still remember. Each has its sink's label in its name. */
+    public List<String> pastWriters(String topic) {
+        if (find(topic).filter(found -> TopicEnds.of(this, List.of(found)).sum() > 0).isEmpty()) {
+            return List.of();
+        }
         return await(admin.listGroups().valid()).stream()
                 .map(GroupListing::groupId)
+                .filter(group -> group.matches(".*-\\p{XDigit}{16}-\\d+-\\d+"))
+                .filter(group -> committedOffset(group, new TopicPartition(topic, 0)).isPresent())
                 .toList();
     }
 

@@ -75,16 +75,6 @@ public record TopicCopy(
         }
     }
 
-    /** Whether the brokers still remember a transaction on it from the pipeline whose groups have that in their names. */
-    public boolean wasWrittenBy(String label) {
-        try (KafkaAdmin admin = new KafkaAdmin(clientProperties)) {
-            return admin.groups().stream()
-                    .filter(group -> group.contains(label))
-                    .anyMatch(group -> admin.committedOffset(group, new TopicPartition(topic, 0))
-                            .isPresent());
-        }
-    }
-
     /** At the start of every partition, or of none if there is no such topic. */
     public KafkaConsumer<byte[], byte[]> openReader() {
         return openReader(new ByteArrayDeserializer());
