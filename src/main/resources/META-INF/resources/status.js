@@ -82,6 +82,7 @@ function showFacts(status) {
     ['Read from MySQL', status.position && number(sum(status.counts.source))],
     ...each('Read from', status.counts.topics),
     ...each('Not yet read in', status.kafkaLag),
+    ...Object.entries(status.readSince).map(([topic, time]) => [`${topic} is read since`, new Date(time).toLocaleString()]),
     ...each('Written to', status.counts.sinks),
     ...each('Rejected to', status.counts.rejected),
   ];

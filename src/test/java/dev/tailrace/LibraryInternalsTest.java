@@ -14,7 +14,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 final class LibraryInternalsTest {
     @ParameterizedTest(name = "{0}")
     @CsvSource(delimiter = '|', textBlock = """
-            MarkedSink        | org.apache.flink.connector.kafka.sink.ExactlyOnceKafkaWriter             | adminClient | org.apache.kafka.clients.admin.Admin
+            OwnedSink         | org.apache.flink.connector.kafka.sink.ExactlyOnceKafkaWriter             | adminClient | org.apache.kafka.clients.admin.Admin
+            OwnedSink         | org.apache.flink.connector.kafka.sink.KafkaSink                          | kafkaProducerConfig | java.util.Properties
+            OwnedSink         | org.apache.flink.connector.kafka.sink.KafkaSink                          | recordSerializer | org.apache.flink.connector.kafka.sink.KafkaRecordSerializationSchema
+            TopicSource       | org.apache.flink.connector.kafka.source.KafkaSource                      | props       | java.util.Properties
             PositionedFetches | org.apache.flink.connector.kafka.source.reader.KafkaPartitionSplitReader | consumer    | org.apache.kafka.clients.consumer.KafkaConsumer
             """)
     void aPrivateFieldIsStillThere(String user, Class<?> owner, String field, Class<?> type)

@@ -2,6 +2,7 @@ package dev.tailrace.engine;
 
 import dev.tailrace.connector.mysql.report.CaptureReport;
 import dev.tailrace.connector.mysql.report.RepairReport;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 
@@ -13,6 +14,7 @@ import java.util.Optional;
  * @param sinkRows rows written, by the sink table's name
  * @param rejected records and rows that could not be used, by the topic that they went to
  * @param kafkaLag messages not yet read, by topic
+ * @param readSince for each topic that had earlier messages, the time from which all were read
  * @param repair the newest, also after its job has ended
  * @param capture the MySQL source, while it runs
  */
@@ -22,5 +24,6 @@ public record Readings(
         Map<String, Long> sinkRows,
         Map<String, Long> rejected,
         Map<String, Long> kafkaLag,
+        Map<String, Instant> readSince,
         Optional<RepairReport> repair,
         Optional<CaptureReport> capture) {}

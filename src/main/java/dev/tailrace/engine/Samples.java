@@ -9,6 +9,7 @@ import com.google.common.collect.Multimaps;
 import dev.tailrace.connector.mysql.report.CaptureReport;
 import dev.tailrace.connector.mysql.report.RepairReport;
 import dev.tailrace.engine.Series.Kind;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -45,6 +46,7 @@ public record Samples(ListMultimap<Series, Object> values, Optional<RepairReport
                 sums(Kind.SINK_ROWS),
                 sums(Kind.REJECTED),
                 sums(Kind.KAFKA_LAG),
+                readSince(),
                 repair(),
                 capture());
     }
@@ -57,6 +59,15 @@ public record Samples(ListMultimap<Series, Object> values, Optional<RepairReport
         return values.get(new Series(Kind.CAPTURE_REPORT, "")).stream()
                 .map(value -> value instanceof CaptureReport report ? report : CaptureReport.parse(value.toString()))
                 .reduce(CaptureReport::with);
+    }
+
+    private Map<String, Instant> readSince() {
+        Map<String, Instant> since = new TreeMap<>();
+        for (String topic : sums(Kind.READ_SINCE).keySet()) {
+            since.put(topic, Instant.ofEpochSecond((long) largest(Kind.READ_SINCE, topic)));
+        }
+        since.values().removeIf(Instant.EPOCH::equals);
+        return since;
     }
 
     private Optional<RepairReport> repair() {

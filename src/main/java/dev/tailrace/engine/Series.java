@@ -1,6 +1,7 @@
 package dev.tailrace.engine;
 
 import dev.tailrace.connector.kafka.RejectedRecords;
+import dev.tailrace.connector.kafka.TopicGaps;
 import dev.tailrace.connector.mysql.report.CaptureReport;
 import dev.tailrace.connector.mysql.report.CaptureReporter;
 import dev.tailrace.connector.view.ViewRows;
@@ -22,6 +23,7 @@ public record Series(Kind kind, String label) {
         REJECTED,
         VIEW,
         KAFKA_LAG,
+        READ_SINCE,
         CAPTURE_REPORT,
         CHECKPOINT_COUNT,
         CHECKPOINT_ID,
@@ -33,6 +35,8 @@ public record Series(Kind kind, String label) {
         return switch (group) {
             case RejectedRecords.METRIC_GROUP ->
                 Optional.of(new Series(Kind.REJECTED, RejectedRecords.topicOfMetric(name)));
+            case TopicGaps.METRIC_GROUP ->
+                Optional.of(new Series(Kind.READ_SINCE, RejectedRecords.topicOfMetric(name)));
             case ViewRows.METRIC_GROUP -> Optional.of(new Series(Kind.VIEW, name));
             case CaptureReporter.GROUP ->
                 name.startsWith(CaptureReporter.ROWS)

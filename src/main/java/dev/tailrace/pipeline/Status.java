@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param snapshotProgress from 0 to 1
  * @param binlogRetentionLeftSeconds until MySQL may purge the binlog at the position
  * @param kafkaLag messages not yet read, by topic
+ * @param readSince for each topic that had earlier messages, the time from which all were read
  * @param rowsPerSecond the rate limit
  */
 public record Status(
@@ -27,6 +28,7 @@ public record Status(
         double snapshotProgress,
         @Nullable Double binlogRetentionLeftSeconds,
         Map<String, Long> kafkaLag,
+        Map<String, Instant> readSince,
         Counts counts,
         @Nullable Checkpoint lastCheckpoint,
         long restarts,
@@ -57,6 +59,7 @@ public record Status(
                 observed.state() == State.FINISHED ? 1 : progress.snapshotRatio(),
                 lag == null || progress.retentionSeconds() == 0 ? null : Math.max(0, progress.retentionSeconds() - lag),
                 readings.kafkaLag(),
+                readings.readSince(),
                 new Counts(readings.sourceRows(), readings.topicRows(), readings.sinkRows(), readings.rejected()),
                 observed.checkpoint(),
                 observed.restarts(),

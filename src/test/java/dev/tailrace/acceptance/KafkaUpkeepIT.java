@@ -182,6 +182,8 @@ final class KafkaUpkeepIT {
 
         Service events = servers.run(Scripts.topic("t", "id INT, n INT", "json") + TOTAL);
         servers.awaitView(events, "query1", "{c:2,n:2}");
+        events.pause().resume().await("STREAMING");
+        assertThat(events.status().path("readSince").path(topic).asText()).isEqualTo(kept.toString());
     }
 
     private void assertKeysStay(int changes) {

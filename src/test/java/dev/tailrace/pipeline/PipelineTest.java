@@ -55,7 +55,8 @@ final class PipelineTest {
 
         @Override
         public Readings readings() {
-            return new Readings(Map.of(), Map.of(), Map.of(), Map.of(), Map.of(), Optional.empty(), Optional.empty());
+            return new Readings(
+                    Map.of(), Map.of(), Map.of(), Map.of(), Map.of(), Map.of(), Optional.empty(), Optional.empty());
         }
 
         @Override

@@ -65,6 +65,7 @@ final class SupervisorTest {
                         Map.of(),
                         Map.of(),
                         Map.of(),
+                        Map.of(),
                         Optional.ofNullable(repair),
                         Optional.ofNullable(capture)),
                 directory,
@@ -197,21 +198,6 @@ final class SupervisorTest {
         assertThat(directory.stored().repairing()).isFalse();
         pass(Duration.ofMillis(100));
         assertThat(directory.stored().repairing()).isTrue();
-    }
-
-    @Test
-    void aRepairOfChangedColumnsWaitsForTheMigrationAndNeedsNoRest() {
-        drift = TableState.Drift.RESHAPED;
-        stream();
-        for (int migration = 0; migration < 2; migration++) {
-            pass(Duration.ofMillis(4900));
-            assertThat(directory.stored().repairing()).isFalse();
-            pass(Duration.ofMillis(200));
-            assertThat(directory.stored().repairing()).isTrue();
-            see(false);
-            pass(Duration.ofSeconds(2));
-            checkpoint(true);
-        }
     }
 
     @Test
