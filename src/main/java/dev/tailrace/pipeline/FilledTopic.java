@@ -32,31 +32,42 @@ final class FilledTopic {
     /** A repair would delete the other writers' rows, so a shared topic is sent a plain snapshot. */
     static boolean needsRepair(Plan plan, Claims claims) {
         return plan.copiedTable()
-                        .filter(copied -> claims.standing(TopicRegister.KIND, copied.topic().topic()) != Claims.Standing.SHARED)
+                        .filter(copied -> claims.standing(
+                                        TopicRegister.KIND, copied.topic().topic())
+                                != Claims.Standing.SHARED)
                         .isPresent()
                 && StartingPoint.needsRepair(plan);
     }
 
     /** A changelog that names no owner may still have one, from before there were registers. */
     static List<Problem> refusals(Definition definition, Claims claims, Path scratch) {
-        return definition.plan().tables().askEachSink(sink -> sink.topics().stream()
-                .filter(topics -> sink.updating() || sink.keyedChangelog())
-                .flatMap(topics -> topics.names().stream()
-                        .filter(topic -> claims.standing(TopicRegister.KIND, topic) == Claims.Standing.UNCLAIMED
-                                && !definition.settings().outputs().takeOver().contains(topic))
-                        .flatMap(topic -> whyForeign(topic, topics.clientProperties(), definition, scratch).stream()
-                                .map(reason -> new Problem(
-                                        ErrorCode.OUTPUT_OWNED,
-                                        "the topic %s names no owner, and %s".formatted(topic, reason),
-                                        "give this pipeline a topic of its own. To take this one over, set TAILRACE_TAKE_OVER=%1$s. If its writer has other keys, set TAILRACE_SHARED_OUTPUTS=%1$s for both"
-                                                .formatted(topic)))))
-                .toList());
+        return definition
+                .plan()
+                .tables()
+                .askEachSink(sink -> sink.topics().stream()
+                        .filter(topics -> sink.updating() || sink.keyedChangelog())
+                        .flatMap(topics -> topics.names().stream()
+                                .filter(topic -> claims.standing(TopicRegister.KIND, topic) == Claims.Standing.UNCLAIMED
+                                        && !definition
+                                                .settings()
+                                                .outputs()
+                                                .takeOver()
+                                                .contains(topic))
+                                .flatMap(topic ->
+                                        whyForeign(topic, topics.clientProperties(), definition, scratch).stream()
+                                                .map(reason -> new Problem(
+                                                        ErrorCode.OUTPUT_OWNED,
+                                                        "the topic %s names no owner, and %s".formatted(topic, reason),
+                                                        "give this pipeline a topic of its own. To take this one over, set TAILRACE_TAKE_OVER=%1$s. If its writer has other keys, set TAILRACE_SHARED_OUTPUTS=%1$s for both"
+                                                                .formatted(topic)))))
+                        .toList());
     }
 
     private static Optional<String> whyForeign(
             String topic, Map<String, String> clientProperties, Definition definition, Path scratch) {
         Plan plan = definition.plan();
-        String label = PlanContext.labelOf(Version1Ids.pipelineId(definition.settings().name(), plan.tables()));
+        String label =
+                PlanContext.labelOf(Version1Ids.pipelineId(definition.settings().name(), plan.tables()));
         List<String> writers;
         try (KafkaAdmin admin = new KafkaAdmin(clientProperties)) {
             writers = admin.pastWriters(topic);
@@ -64,11 +75,13 @@ final class FilledTopic {
         if (writers.stream().anyMatch(group -> group.contains(label))) {
             return Optional.empty();
         }
-        Optional<CopiedTable> copied =
-                plan.copiedTable().filter(copy -> copy.fromSnapshot() && copy.topic().topic().equals(topic));
+        Optional<CopiedTable> copied = plan.copiedTable()
+                .filter(copy -> copy.fromSnapshot() && copy.topic().topic().equals(topic));
         return copied.isPresent()
                 ? whyNotTheTable(copied.get(), scratch)
-                : writers.stream().findFirst().map(group -> "another pipeline has written it, under the group " + group);
+                : writers.stream()
+                        .findFirst()
+                        .map(group -> "another pipeline has written it, under the group " + group);
     }
 
     /** A repair would replace the rows, whoever wrote them. */

@@ -30,6 +30,7 @@ final class Fold {
             new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
 
     private final Map<String, JsonNode> rows = new HashMap<>();
+
     private Fold() {}
 
     static JsonNode parse(String json) {
@@ -48,11 +49,7 @@ final class Fold {
             JsonNode known = change.path("after").isNull()
                     ? fold.rows.remove(message.key())
                     : fold.rows.put(message.key(), change.path("after"));
-            checkState(
-                    known == null ? before.isNull() : known.equals(before),
-                    "%s follows %s",
-                    message.value(),
-                    known);
+            checkState(known == null ? before.isNull() : known.equals(before), "%s follows %s", message.value(), known);
         }
         return fold;
     }
@@ -60,10 +57,9 @@ final class Fold {
     /** Up to ten rows that only one side has. The table's values are as MySQL prints them, not as the service reads them. */
     List<String> differencesTo(MySql mysql, String database, String table) throws SQLException {
 
-        List<List<String>> columns = mysql
-                .rows(
-                        "SELECT COLUMN_NAME, DATA_TYPE FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = '%s' AND TABLE_NAME = '%s' ORDER BY ORDINAL_POSITION"
-                                .formatted(database, table));
+        List<List<String>> columns = mysql.rows(
+                "SELECT COLUMN_NAME, DATA_TYPE FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = '%s' AND TABLE_NAME = '%s' ORDER BY ORDINAL_POSITION"
+                        .formatted(database, table));
         columns.forEach(column -> checkHas(column.get(0)));
         String select = columns.stream()
                 .map(column -> printed("`" + column.get(0) + "`", column.get(1)))

@@ -29,7 +29,6 @@ final class FoldIT {
         assertThat(differences(Fold.of(history(null, WHOLE)))).isEmpty();
         assertThatThrownBy(() -> differences(Fold.of(history(null, NARROW))))
                 .hasMessageContaining("lacks the column n");
-        
     }
 
     @Test
@@ -37,7 +36,6 @@ final class FoldIT {
         for (List<ConsumerRecord<String, String>> messages :
                 List.of(history(null, WHOLE, NARROW, WHOLE), history(null, NARROW, WHOLE, WHOLE))) {
             assertThatThrownBy(() -> Fold.of(messages)).hasMessageContaining("follows");
-            
         }
     }
 
@@ -46,8 +44,7 @@ final class FoldIT {
         String wrong = "{\"id\":1,\"n\":3}";
         assertThat(differences(Fold.of(history(null, wrong))))
                 .containsExactly("only in the table: [1, 2]", "only in the topic: [1, 3]");
-        assertThatThrownBy(() -> Fold.of(history(null, WHOLE, wrong, WHOLE)))
-                .hasMessageContaining("follows");
+        assertThatThrownBy(() -> Fold.of(history(null, WHOLE, wrong, WHOLE))).hasMessageContaining("follows");
     }
 
     private List<String> differences(Fold fold) throws SQLException {

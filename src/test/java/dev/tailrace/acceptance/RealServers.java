@@ -156,9 +156,9 @@ final class RealServers implements BeforeEachCallback, AfterEachCallback {
     void awaitEqual(String table) {
         Awaitility.await()
                 .atMost(PATIENCE)
-                .untilAsserted(() -> assertThat(Fold.of(kafka.read(topic(table)))
-                                .differencesTo(mysql, database, table))
-                        .isEmpty());
+                .untilAsserted(
+                        () -> assertThat(Fold.of(kafka.read(topic(table))).differencesTo(mysql, database, table))
+                                .isEmpty());
     }
 
     static void assertStops(Service service, String code, String words) throws Exception {

@@ -138,13 +138,16 @@ public final class KafkaAdmin implements AutoCloseable {
 
     /** The groups of the sinks whose transactions on a topic the brokers still remember. Each has its sink's label in its name. */
     public List<String> pastWriters(String topic) {
-        if (find(topic).filter(found -> TopicEnds.of(this, List.of(found)).sum() > 0).isEmpty()) {
+        if (find(topic)
+                .filter(found -> TopicEnds.of(this, List.of(found)).sum() > 0)
+                .isEmpty()) {
             return List.of();
         }
         return await(admin.listGroups().valid()).stream()
                 .map(GroupListing::groupId)
                 .filter(group -> group.matches(".*-\\p{XDigit}{16}-\\d+-\\d+"))
-                .filter(group -> committedOffset(group, new TopicPartition(topic, 0)).isPresent())
+                .filter(group ->
+                        committedOffset(group, new TopicPartition(topic, 0)).isPresent())
                 .toList();
     }
 

@@ -65,7 +65,7 @@ final class WriterProgress {
                 .orElse(prefix + writer);
         long committed = markers.committed(group, now.topicId(), notes, admin);
         String newest = notes.isEmpty() ? group : Iterables.getLast(notes.keySet());
-        boolean lastWrittenByAnother = !shared && !newest.equals(group) && !ours.containsKey(newest);
+        boolean lastWrittenByAnother = !shared && !group.equals(newest) && !ours.containsKey(newest);
         if (restored.isEmpty()) {
             refuseIfPublished(committed > 0 || ours.values().stream().anyMatch(note -> note.number() > 0));
         } else if (!markers.isBeingRepaired()) {
