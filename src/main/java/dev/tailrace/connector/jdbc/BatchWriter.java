@@ -92,7 +92,7 @@ final class BatchWriter implements BatchTarget.Writer {
                 // Closing rolls back whatever is left.
                 connections.closeConnection();
                 statements = null;
-                if (MySqlErrors.explain(e).code() == ErrorCode.TABLE_NOT_FOUND && notes.sample().filled()) {
+                if (MySqlErrors.explain(e).code() == ErrorCode.TABLE_NOT_FOUND && sample().filled()) {
                     throw SinkProgress.behind(target.toString());
                 }
                 // After these the job starts again from the checkpoint, which holds the batches.
@@ -129,8 +129,8 @@ final class BatchWriter implements BatchTarget.Writer {
         boolean filled = JdbcCalls.hasRows(connection, target.table());
         RowStatements open = statements(connection);
         Sample.Check sample = target.key().isEmpty()
-                ? new AppendedSampleCheck(open, notes.sample(), filled)
-                : new KeyedSampleCheck(open, book, notes.sample(), filled);
+                ? new AppendedSampleCheck(open, sample(), filled)
+                : new KeyedSampleCheck(open, book, sample(), filled);
         RowChanges changes = new RowChanges(open, this::reject);
         for (Batch batch : batches) {
             // Keyed rows can be written again, and the sample learns from that whether they were there.
@@ -152,6 +152,11 @@ final class BatchWriter implements BatchTarget.Writer {
         resumed = true;
         notes = next;
         sink.state().note(StateJson.write(next));
+    }
+
+    /** The rows that were there before the first commit are for the user to keep or remove. */
+    private Sample sample() {
+        return sink.state().progress().written() == 0 ? Sample.NONE : notes.sample();
     }
 
     private RowStatements statements(Connection connection) throws SQLException {

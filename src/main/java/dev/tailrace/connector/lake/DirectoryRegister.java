@@ -8,6 +8,7 @@ import dev.tailrace.connector.owner.Claim;
 import dev.tailrace.connector.owner.Output;
 import dev.tailrace.connector.owner.Register;
 import dev.tailrace.problem.Problem;
+import java.io.Closeable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -70,7 +71,7 @@ public final class DirectoryRegister implements Register {
     @Override
     public void put(String name, String text) {
         Path draft = new Path(home, DRAFT + UUID.randomUUID());
-        try {
+        try (Closeable leftOver = () -> home.getFileSystem().delete(draft, false)) {
             try (FSDataOutputStream out = home.getFileSystem().create(draft, FileSystem.WriteMode.OVERWRITE)) {
                 out.write(text.getBytes(UTF_8));
                 out.sync();
