@@ -120,6 +120,7 @@ final class TargetOwnersIT {
         sums.await(List.of("oslo", "0"));
         servers.awaitRows("SELECT * FROM ${DB}.log", List.of(List.of("1")));
         assertStops(sums.service("visits", appends).start(), "OUTPUT_OWNED", "another instance");
+        assertRefused(sums.service(servers.database, FROM_TABLE).runToItsEnd(), "MYSQL_ACCESS_DENIED", "no state");
 
         servers.sql("TRUNCATE sums");
         assertStops(service, "TARGET_BEHIND", "sums");

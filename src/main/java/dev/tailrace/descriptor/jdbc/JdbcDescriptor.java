@@ -73,6 +73,7 @@ public final class JdbcDescriptor implements Descriptor {
         return tables.askEachSink(TargetCheck::run);
     }
 
+    @Override
     public List<Problem> checkFirstStart(Tables tables) {
         return tables.askEachSink(TargetCheck::firstStart);
     }
