@@ -27,8 +27,11 @@ public final class Campaign implements Callable<Integer> {
             description = "Draws the writes and the faults. The moments that they hit differ from run to run.")
     private long seed = System.currentTimeMillis();
 
-    @Option(names = "--faults", description = "With 19, every kind comes.")
-    private int faults = 70;
+    @Option(names = "--faults", description = "With 24, every kind comes.")
+    private int faults = 84;
+
+    @Option(names = "--kinds", description = "A pattern for the names of the faults to draw.")
+    private Pattern kinds = Pattern.compile(".");
 
     @Option(
             names = "--soak",
@@ -62,7 +65,7 @@ public final class Campaign implements Callable<Integer> {
             new Verdict(rig).reach();
             soak.report();
         } else {
-            Multiset<String> injected = new Faults(rig, seed).inject(faults);
+            Multiset<String> injected = new Faults(rig, seed, kinds).inject(faults);
             new Verdict(rig).reach();
             print(injected, "");
         }

@@ -11,7 +11,7 @@ final class CampaignIT {
     @Test
     void everyOutputIsExactAfterOneFaultOfEachKind() {
         assertThat(new CommandLine(new Campaign())
-                        .execute("--faults=19", "--seed=" + Long.getLong("seed", System.currentTimeMillis())))
+                        .execute("--faults=24", "--seed=" + Long.getLong("seed", System.currentTimeMillis())))
                 .isZero();
     }
 }

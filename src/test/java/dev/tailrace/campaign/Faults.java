@@ -1,6 +1,9 @@
 package dev.tailrace.campaign;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.TreeMultiset;
 import dev.tailrace.testbed.Await;
@@ -15,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.Future;
+import java.util.regex.Pattern;
 import org.apache.flink.util.function.ThrowingConsumer;
 
 /** Deals faults like cards, so that every kind comes once before any comes again. One need not be over when the next comes. */
@@ -26,13 +30,14 @@ final class Faults {
     private final Map<String, ThrowingConsumer<Subject, Exception>> kinds;
     private final Multiset<String> dealt = TreeMultiset.create();
 
-    Faults(Rig rig, long seed) {
+    /** Only the kinds whose names contain a match of the pattern are drawn. */
+    Faults(Rig rig, long seed, Pattern wanted) {
         this.rig = rig;
         this.random = new Random(seed);
         Kills kills = new Kills(random);
         Outages outages = new Outages(rig, random);
         Mishaps mishaps = new Mishaps(random);
-        this.kinds = ImmutableMap.<String, ThrowingConsumer<Subject, Exception>>builder()
+        Map<String, ThrowingConsumer<Subject, Exception>> all = ImmutableMap.<String, ThrowingConsumer<Subject, Exception>>builder()
                 .put("SIGKILL at any moment", kills::atAnyMoment)
                 .put("SIGKILL in a checkpoint", kills::inACheckpoint)
                 .put("SIGKILL in a commit", kills::inACommit)
@@ -45,13 +50,20 @@ final class Faults {
                 .put("MySQL stalled", any -> outages.stallMySql())
                 .put("MySQL cut off", any -> outages.cutMySql())
                 .put("MySQL failed over", any -> outages.failOver())
+                .put("the totals failed over too early", any -> outages.failOverTooEarly())
+                .put("a column added", any -> new Upkeep(rig).addAColumn())
+                .put("partitions added", any -> new Upkeep(rig).addPartitions(oneOf(rig.capturing()), 1 + random.nextInt(2)))
+                .put("a broker's disk lost", any -> outages.loseABrokersDisk())
                 .put("Kafka killed", any -> outages.killKafka())
                 .put("Kafka stalled", any -> outages.stallKafka())
                 .put("a full disk", any -> outages.fillTheDisk())
                 .put("a damaged checkpoint", mishaps::damageTheCheckpoint)
                 .put("a second process", mishaps::startASecondProcess)
+                .put("a twin", mishaps::startATwin)
                 .put("pauses and resumes at once", mishaps::pauseAndResumeAtOnce)
                 .buildOrThrow();
+        this.kinds = Maps.filterKeys(all, wanted.asPredicate()::test);
+        checkArgument(!kinds.isEmpty(), "none of %s matches %s", all.keySet(), wanted);
     }
 
     /** Returns how many there were of each kind. */

@@ -20,6 +20,7 @@ import java.util.regex.Pattern;
 /** What was written to one table. Its topic must show each change once, except that a snapshot may show several as their net effect. */
 final class Journal {
     private static final Pattern MESSAGE = Pattern.compile("\\{\"data\":(\\{\"\\w+\":(\\d+),.*}),\"op\":\"(..)\"}");
+    private static final Pattern ADDED = Pattern.compile(",\"added(\\d+)\":\\1(?=[,}])");
     private static final String ABSENT = "";
 
     /** A row's value, and the number of the change that gave it that. */
@@ -28,6 +29,7 @@ final class Journal {
     private final ListMultimap<Long, Version> versions = ArrayListMultimap.create();
     private final RangeSet<Integer> inSnapshots = TreeRangeSet.create();
     private int changes;
+    private int addedColumns;
 
     synchronized void add(Change change) {
         if (!change.op().equals("-U")) {
@@ -45,6 +47,11 @@ final class Journal {
                 .sum();
     }
 
+    /** Returns the definition of one more column that every row must come to have. No write names it. */
+    synchronized String addColumn() {
+        return "added%1$d INT NOT NULL DEFAULT %1$d".formatted(++addedColumns);
+    }
+
     /** A snapshot has ended, which began when there were so many changes. */
     synchronized void snapshotSince(int first) {
         // A write that moves a key is two changes, and may be committed before they are added.
@@ -60,7 +67,7 @@ final class Journal {
             byKey.put(Long.valueOf(parts.group(2)), parts);
         }
         for (long key : Sets.union(byKey.keySet(), versions.keySet())) {
-            List<String> published = rowsOf(byKey.get(key));
+            List<String> published = withoutAddedColumns(rowsOf(byKey.get(key)));
             checkState(
                     agree(versions.get(key), published),
                     "the row was %s, and the topic has %s",
@@ -90,6 +97,26 @@ final class Journal {
         }
         checkState(!inUpdate, "half an update follows %s", rows);
         return rows;
+    }
+
+    /** A row gains added columns with a change, or in an update of their own. It loses none, and ends with all. */
+    private List<String> withoutAddedColumns(List<String> rows) {
+        List<String> narrow = new ArrayList<>();
+        long had = 0;
+        for (String row : rows) {
+            long has = row.equals(ABSENT) ? had : ADDED.matcher(row).results().count();
+            checkState(has >= had, "a row has lost an added column: %s", rows);
+            String written = ADDED.matcher(row).replaceAll("");
+            if (has == had || !written.equals(Iterables.getLast(narrow, ABSENT))) {
+                narrow.add(written);
+            }
+            had = has;
+        }
+        checkState(
+                had == addedColumns || Iterables.getLast(rows, ABSENT).equals(ABSENT),
+                "a row lacks an added column: %s",
+                rows);
+        return narrow;
     }
 
     /** A value may come twice, so this keeps every place in the written history where the published one could stand. */

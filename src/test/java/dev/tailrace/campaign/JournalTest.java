@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatNoException;
 import com.google.common.base.Splitter;
 import dev.tailrace.demo.OrdersTraffic.Change;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -38,6 +39,19 @@ final class JournalTest {
 
         assertThatNoException().isThrownBy(() -> journal.check(messages(published)));
         assertThatIllegalStateException().isThrownBy(() -> journal.check(messages("+I1 -U1 +U4 -D4")));
+    }
+
+    @Test
+    void anAddedColumnMustReachAnOldRowOnce() {
+        Journal journal = new Journal();
+        changes("+I1").forEach(journal::add);
+        journal.addColumn();
+        String wide = "1,\"added1\":1";
+
+        assertThatNoException().isThrownBy(() -> journal.check(messages("+I1 -U1 +U" + wide)));
+        for (String wrong : List.of("+I1", "+I1 -U1 +U1,\"added1\":2", "+I1 -U1 +U%1$s -U%1$s +U%1$s".formatted(wide))) {
+            assertThatIllegalStateException().isThrownBy(() -> journal.check(messages(wrong)));
+        }
     }
 
     private static Journal journal() {

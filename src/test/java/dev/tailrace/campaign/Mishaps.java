@@ -31,13 +31,17 @@ record Mishaps(Random random) {
         Path file = anyFileOfTheNewest(subject.stateDirectory());
         byte[] whole = Files.readAllBytes(file);
         Files.write(file, Arrays.copyOf(whole, random.nextInt(whole.length / 2)));
-        refuses(subject.service(), "STATE_DAMAGED");
+        refuses(subject.service().command("run"), "STATE_DAMAGED");
         Files.write(file, whole);
         subject.start();
     }
 
     void startASecondProcess(Subject subject) throws IOException {
-        refuses(subject.in("STARTING", "RECOVERING", "STREAMING").service(), "STATE_LOCKED");
+        refuses(subject.in("STARTING", "RECOVERING", "STREAMING").service().command("run"), "STATE_LOCKED");
+    }
+
+    void startATwin(Subject subject) throws IOException, InterruptedException {
+        refuses(subject.committing().startTwin(), "OUTPUT_OWNED");
     }
 
     void pauseAndResumeAtOnce(Subject subject) throws Exception {
@@ -81,8 +85,7 @@ record Mishaps(Random random) {
         }
     }
 
-    private static void refuses(ServiceProcess service, String code) throws IOException {
-        Child refusing = service.command("run");
+    private static void refuses(Child refusing, String code) {
         Await.until(
                 "it refuses",
                 Subject.PATIENCE,

@@ -41,6 +41,17 @@ final class MySqlPair {
         address.leadTo(primary.port());
     }
 
+    /** Returns the replica, which from now on applies nothing, and takes writes as one does that was promoted. */
+    MySql holdBackReplica() throws SQLException {
+        catchUp();
+        replica.execute("STOP REPLICA SQL_THREAD", "SET GLOBAL read_only = OFF");
+        return replica;
+    }
+
+    void releaseReplica() throws SQLException {
+        replica.execute("START REPLICA");
+    }
+
     void catchUp() throws SQLException {
         replica.catchUpWith(primary);
     }

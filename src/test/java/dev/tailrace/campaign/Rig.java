@@ -17,8 +17,13 @@ import java.util.Map;
 
 /** The orders story and a service that fills two lakes from it, under random writes. At first MySQL is out of their reach. */
 final class Rig implements AutoCloseable {
+    static final int BROKERS = 2;
+
     private final Scratch scratch;
     final Proxy proxy = new Proxy(Scratch.freePort());
+    /** The address of the totals. It leads on to the other, except in a failover of their own. */
+    final Proxy totalsProxy = new Proxy(proxy.port());
+
     final MySqlPair mysql;
     final Kafka kafka;
     final SmallDisk disk;
@@ -33,10 +38,15 @@ final class Rig implements AutoCloseable {
         this.scratch = scratch;
         disk = new SmallDisk(scratch);
         mysql = new MySqlPair(scratch, proxy);
-        kafka = Kafka.start(scratch);
+        kafka = Kafka.cluster(scratch, BROKERS, "broker.session.timeout.ms=6000", "broker.heartbeat.interval.ms=500");
         story = new OrdersStory(scratch, mysql.primary(), kafka);
         coupons = new Subject("coupons", story.coupons(), disk);
-        orders = new Subject("orders", story.orders(), disk);
+        String script = Files.readString(Checkout.ROOT.resolve("examples/orders.sql"))
+                .replace(":${MYSQL_PORT:-3306}/shop", ":" + totalsProxy.port() + "/shop");
+        orders = new Subject(
+                "orders",
+                story.orders().script(Files.writeString(scratch.directory("script").resolve("orders.sql"), script)),
+                disk);
         lakes = new Subject(
                 "lakes",
                 onLakes(
@@ -83,6 +93,7 @@ final class Rig implements AutoCloseable {
     @Override
     public void close() throws IOException, SQLException {
         traffic.close();
+        totalsProxy.close();
         proxy.close();
     }
 }

@@ -4,11 +4,14 @@ import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
 import dev.tailrace.testbed.Await;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.flink.util.function.ThrowingRunnable;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -30,9 +33,7 @@ record Verdict(Rig rig) {
         for (Subject subject : rig.all()) {
             // Whatever is still on its way must not spoil them.
             checkState(subject.service().process().terminate() == 0, "%s did not stop cleanly", subject);
-            List<String> alarms = subject.log()
-                    .filter(line -> line.matches(".* FAILED\\b.*|\tat .*"))
-                    .toList();
+            List<String> alarms = subject.alarms();
             checkState(alarms.isEmpty(), "%s needed a person: %s", subject, alarms);
         }
         rig.capturing().forEach(this::checkTopic);
@@ -41,10 +42,16 @@ record Verdict(Rig rig) {
     }
 
     private void checkTopic(Subject subject) {
-        rig.journal(subject)
-                .check(rig.kafka.read("shop." + subject).stream()
-                        .map(ConsumerRecord::value)
-                        .toList());
+        List<ConsumerRecord<String, String>> messages = rig.kafka.read("shop." + subject);
+        Map<String, Integer> partitions = new HashMap<>();
+        for (ConsumerRecord<String, String> message : messages) {
+            checkState(
+                    partitions.computeIfAbsent(message.key(), key -> message.partition()) == message.partition(),
+                    "the key %s of %s is in two partitions",
+                    message.key(),
+                    subject);
+        }
+        rig.journal(subject).check(Lists.transform(messages, ConsumerRecord::value));
     }
 
     private void checkTotals() throws Exception {
