@@ -21,7 +21,8 @@ final class LakeOwnersIT {
     private static final String SOURCE = Scripts.topic("ticks", "id INT", "json");
     private static final String FILL = "INSERT INTO lake SELECT * FROM ticks;";
     private static final String HUDI = HudiScripts.hudi(COLUMNS, "", "MERGE_ON_READ");
-    private static final String HIVE = "CREATE TABLE lake (id INT) WITH ('connector' = 'hive', 'path' = '${LAKE}/tickets');";
+    private static final String HIVE =
+            "CREATE TABLE lake (id INT) WITH ('connector' = 'hive', 'path' = '${LAKE}/tickets');";
 
     @RegisterExtension
     final RealServers servers = new RealServers();
@@ -52,10 +53,14 @@ final class LakeOwnersIT {
 
     @Test
     void pipelinesAppendToOneHiveTable() throws Exception {
-        List<Service> services = List.of(service("one", HIVE).start(), service("two", HIVE).start());
+        List<Service> services =
+                List.of(service("one", HIVE).start(), service("two", HIVE).start());
         services.forEach(service -> service.await("STREAMING"));
         servers.kafka.write(servers.topic("ticks"), null, "{\"id\":1}");
-        Await.until("both have written", RealServers.PATIENCE, () -> lake.sql(HIVE + "SELECT * FROM lake;").size() == 2);
+        Await.until(
+                "both have written",
+                RealServers.PATIENCE,
+                () -> lake.sql(HIVE + "SELECT * FROM lake;").size() == 2);
     }
 
     @ParameterizedTest
@@ -80,7 +85,8 @@ final class LakeOwnersIT {
     private void write(Service service, int id) throws Exception {
         long before = service.status().at("/counts/sinks/lake").asLong();
         servers.kafka.write(servers.topic("ticks"), null, "{\"id\":" + id + "}");
-        service.await("it is read", () -> service.status().at("/counts/sinks/lake").asLong() > before);
+        service.await(
+                "it is read", () -> service.status().at("/counts/sinks/lake").asLong() > before);
         service.pause().resume().await("STREAMING");
     }
 }

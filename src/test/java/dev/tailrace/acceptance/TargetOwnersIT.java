@@ -45,7 +45,7 @@ final class TargetOwnersIT {
         // With the first one gone, it is the same pipeline after the loss of its state.
         first.stop();
         servers.sql("UPDATE t SET city = 'bergen'");
-        assertRefused(twin.check(),  "TARGET_AHEAD", "TRUNCATE `sums`");
+        assertRefused(twin.check(), "TARGET_AHEAD", "TRUNCATE `sums`");
         assertRefused(twin.runToItsEnd(), "TARGET_AHEAD", "lost its state");
         servers.awaitRows("SELECT n FROM ${DB}.writes", List.of(List.of("5")));
         servers.sql("TRUNCATE sums");
@@ -63,7 +63,7 @@ final class TargetOwnersIT {
         sums.await(List.of("oslo", "0"));
 
         Service other = sums.service("counts", FROM_TABLE.replace("SUM(n)", "COUNT(*)"));
-        String refusal = assertRefused(other.check(),  "OUTPUT_OWNED", "the pipeline totals");
+        String refusal = assertRefused(other.check(), "OUTPUT_OWNED", "the pipeline totals");
         assertRefused(other.runToItsEnd(), "OUTPUT_OWNED", "the pipeline totals");
         sums.await(List.of("oslo", "0"));
 

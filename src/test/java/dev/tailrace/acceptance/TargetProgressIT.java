@@ -118,11 +118,17 @@ final class TargetProgressIT {
         try (Proxy address = new Proxy(primary.port())) {
             Service service = servers.run(
                     Scripts.captured("t", ROWS) + SUMS.replace("${MYSQL_PORT}", String.valueOf(address.port())));
-            Await.until("it is written", RealServers.PATIENCE, () -> !primary.rows(total).isEmpty());
+            Await.until(
+                    "it is written",
+                    RealServers.PATIENCE,
+                    () -> !primary.rows(total).isEmpty());
             replica.catchUpWith(primary);
             replica.execute("STOP REPLICA SQL_THREAD");
             servers.sql("UPDATE t SET n = 5");
-            Await.until("it is written", RealServers.PATIENCE, () -> primary.rows(total).equals(List.of(List.of("5"))));
+            Await.until(
+                    "it is written",
+                    RealServers.PATIENCE,
+                    () -> primary.rows(total).equals(List.of(List.of("5"))));
 
             address.leadTo(replica.port());
             address.cut();
@@ -134,7 +140,10 @@ final class TargetProgressIT {
             replica.execute("START REPLICA");
             replica.catchUpWith(primary);
             service.resume().await("STREAMING");
-            Await.until("it goes on", RealServers.PATIENCE, () -> replica.rows(total).equals(List.of(List.of("7"))));
+            Await.until(
+                    "it goes on",
+                    RealServers.PATIENCE,
+                    () -> replica.rows(total).equals(List.of(List.of("7"))));
             service.stop();
         }
     }

@@ -34,7 +34,9 @@ final class TargetValuesIT {
         Service service = sums.service(
                 "prices",
                 Scripts.captured("t", ROWS)
-                        + Scripts.target("prices", "id INT, total DECIMAL(20, 2), wide DECIMAL(38, 2), rate DOUBLE, PRIMARY KEY (id) NOT ENFORCED")
+                        + Scripts.target(
+                                "prices",
+                                "id INT, total DECIMAL(20, 2), wide DECIMAL(38, 2), rate DOUBLE, PRIMARY KEY (id) NOT ENFORCED")
                         + "INSERT INTO prices SELECT id, n * 0.01, n * 0.01, CAST(n AS DOUBLE) / 1000 FROM t;");
         Service.Outcome check = service.check();
         assertThat(check.exitCode()).isOne();
@@ -66,16 +68,19 @@ final class TargetValuesIT {
                 "numbered", "city VARCHAR(20), n BIGINT NOT NULL UNIQUE",
                 "named", "city VARCHAR(20) NOT NULL UNIQUE, n BIGINT",
                 "bounded", "city VARCHAR(20), n BIGINT NOT NULL UNIQUE CHECK (n < 3)");
-        servers.sql("INSERT INTO t VALUES (2, 'bergen', 1), (3, 'bodø', 2)", "CREATE TABLE deletes (source TEXT, id INT)");
+        servers.sql(
+                "INSERT INTO t VALUES (2, 'bergen', 1), (3, 'bodø', 2)", "CREATE TABLE deletes (source TEXT, id INT)");
         StringBuilder script = new StringBuilder(Scripts.captured("t", ROWS));
         for (String table : unique.keySet()) {
             servers.sql(
                     "CREATE TABLE %s (serial INT AUTO_INCREMENT PRIMARY KEY, id INT UNIQUE, %s, note JSON, twice INT AS (id * 2))"
                             .formatted(table, unique.get(table)),
-                    "CREATE TRIGGER %1$s AFTER DELETE ON %1$s FOR EACH ROW INSERT INTO deletes VALUES ('%1$s', OLD.id)".formatted(table));
+                    "CREATE TRIGGER %1$s AFTER DELETE ON %1$s FOR EACH ROW INSERT INTO deletes VALUES ('%1$s', OLD.id)"
+                            .formatted(table));
             script.append(Scripts.target(table, ROWS)).append("INSERT INTO %s SELECT * FROM t;".formatted(table));
         }
-        servers.sql("CREATE TABLE children (serial INT, FOREIGN KEY (serial) REFERENCES bounded (serial) ON DELETE CASCADE)");
+        servers.sql(
+                "CREATE TABLE children (serial INT, FOREIGN KEY (serial) REFERENCES bounded (serial) ON DELETE CASCADE)");
         servers.run(script.toString());
         for (String table : unique.keySet()) {
             servers.awaitRows("SELECT COUNT(*) FROM ${DB}." + table, List.of(List.of("3")));
@@ -89,7 +94,8 @@ final class TargetValuesIT {
                     "SELECT city, n, note = JSON_ARRAY(serial, 'ø') FROM ${DB}." + table + " ORDER BY id",
                     List.of(List.of("bergen", "1", "1"), List.of("oslo", "0", "1"), List.of("alta", "2", "1")));
         }
-        servers.awaitRows("SELECT * FROM ${DB}.deletes ORDER BY id", List.of(List.of("bounded", "1"), List.of("bounded", "2")));
+        servers.awaitRows(
+                "SELECT * FROM ${DB}.deletes ORDER BY id", List.of(List.of("bounded", "1"), List.of("bounded", "2")));
         servers.awaitRows("SELECT COUNT(*) FROM ${DB}.children", List.of(List.of("3")));
     }
 }

@@ -31,7 +31,7 @@ public final class Campaign implements Callable<Integer> {
     private int faults = 84;
 
     @Option(names = "--kinds", description = "A pattern for the names of the faults to draw.")
-    private Pattern kinds = Pattern.compile(".");
+    private Pattern kinds = Pattern.compile(".*");
 
     @Option(
             names = "--soak",

@@ -37,31 +37,34 @@ final class Faults {
         Kills kills = new Kills(random);
         Outages outages = new Outages(rig, random);
         Mishaps mishaps = new Mishaps(random);
-        Map<String, ThrowingConsumer<Subject, Exception>> all = ImmutableMap.<String, ThrowingConsumer<Subject, Exception>>builder()
-                .put("SIGKILL at any moment", kills::atAnyMoment)
-                .put("SIGKILL in a checkpoint", kills::inACheckpoint)
-                .put("SIGKILL in a commit", kills::inACommit)
-                .put("SIGKILL in a pause", kills::inAPause)
-                .put("SIGKILL in a repair", any -> {
-                    Subject subject = oneOf(rig.capturing());
-                    kills.inARepair(subject, rig.journal(subject));
-                })
-                .put("MySQL killed", any -> outages.killMySql())
-                .put("MySQL stalled", any -> outages.stallMySql())
-                .put("MySQL cut off", any -> outages.cutMySql())
-                .put("MySQL failed over", any -> outages.failOver())
-                .put("the totals failed over too early", any -> outages.failOverTooEarly())
-                .put("a column added", any -> new Upkeep(rig).addAColumn())
-                .put("partitions added", any -> new Upkeep(rig).addPartitions(oneOf(rig.capturing()), 1 + random.nextInt(2)))
-                .put("a broker's disk lost", any -> outages.loseABrokersDisk())
-                .put("Kafka killed", any -> outages.killKafka())
-                .put("Kafka stalled", any -> outages.stallKafka())
-                .put("a full disk", any -> outages.fillTheDisk())
-                .put("a damaged checkpoint", mishaps::damageTheCheckpoint)
-                .put("a second process", mishaps::startASecondProcess)
-                .put("a twin", mishaps::startATwin)
-                .put("pauses and resumes at once", mishaps::pauseAndResumeAtOnce)
-                .buildOrThrow();
+        Map<String, ThrowingConsumer<Subject, Exception>> all =
+                ImmutableMap.<String, ThrowingConsumer<Subject, Exception>>builder()
+                        .put("SIGKILL at any moment", kills::atAnyMoment)
+                        .put("SIGKILL in a checkpoint", kills::inACheckpoint)
+                        .put("SIGKILL in a commit", kills::inACommit)
+                        .put("SIGKILL in a pause", kills::inAPause)
+                        .put("SIGKILL in a repair", any -> {
+                            Subject subject = oneOf(rig.capturing());
+                            kills.inARepair(subject, rig.journal(subject));
+                        })
+                        .put("MySQL killed", any -> outages.killMySql())
+                        .put("MySQL stalled", any -> outages.stallMySql())
+                        .put("MySQL cut off", any -> outages.cutMySql())
+                        .put("MySQL failed over", any -> outages.failOver())
+                        .put("the totals failed over too early", any -> outages.failOverTooEarly())
+                        .put("a column added", any -> new Upkeep(rig).addAColumn())
+                        .put(
+                                "partitions added",
+                                any -> new Upkeep(rig).addPartitions(oneOf(rig.capturing()), 1 + random.nextInt(2)))
+                        .put("a broker's disk lost", any -> outages.loseABrokersDisk())
+                        .put("Kafka killed", any -> outages.killKafka())
+                        .put("Kafka stalled", any -> outages.stallKafka())
+                        .put("a full disk", any -> outages.fillTheDisk())
+                        .put("a damaged checkpoint", mishaps::damageTheCheckpoint)
+                        .put("a second process", mishaps::startASecondProcess)
+                        .put("a twin", mishaps::startATwin)
+                        .put("pauses and resumes at once", mishaps::pauseAndResumeAtOnce)
+                        .buildOrThrow();
         this.kinds = Maps.filterKeys(all, wanted.asPredicate()::test);
         checkArgument(!kinds.isEmpty(), "none of %s matches %s", all.keySet(), wanted);
     }

@@ -49,7 +49,8 @@ final class JournalTest {
         String wide = "1,\"added1\":1";
 
         assertThatNoException().isThrownBy(() -> journal.check(messages("+I1 -U1 +U" + wide)));
-        for (String wrong : List.of("+I1", "+I1 -U1 +U1,\"added1\":2", "+I1 -U1 +U%1$s -U%1$s +U%1$s".formatted(wide))) {
+        for (String wrong :
+                List.of("+I1", "+I1 -U1 +U1,\"added1\":2", "+I1 -U1 +U%1$s -U%1$s +U%1$s".formatted(wide))) {
             assertThatIllegalStateException().isThrownBy(() -> journal.check(messages(wrong)));
         }
     }

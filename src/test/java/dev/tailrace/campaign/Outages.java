@@ -74,12 +74,18 @@ record Outages(Rig rig, Random random) {
 
     /** The topics that the services made must outlive it, with nothing to repair. */
     void loseABrokersDisk() throws IOException {
-        Await.until("every replica is in step", Subject.PATIENCE, () -> rig
-                .kafka
-                .call(admin -> admin.listTopics(new ListTopicsOptions().listInternal(true)).names())
-                .stream()
-                .flatMap(topic -> rig.kafka.describe(topic).partitions().stream())
-                .allMatch(partition -> partition.isr().size() == partition.replicas().size()));
+        Await.until(
+                "every replica is in step",
+                Subject.PATIENCE,
+                () ->
+                        rig
+                                .kafka
+                                .call(admin -> admin.listTopics(new ListTopicsOptions().listInternal(true))
+                                        .names())
+                                .stream()
+                                .flatMap(topic -> rig.kafka.describe(topic).partitions().stream())
+                                .allMatch(partition -> partition.isr().size()
+                                        == partition.replicas().size()));
         rig.kafka.loseDisk(Rig.BROKERS);
     }
 

@@ -45,7 +45,8 @@ final class Rig implements AutoCloseable {
                 .replace(":${MYSQL_PORT:-3306}/shop", ":" + totalsProxy.port() + "/shop");
         orders = new Subject(
                 "orders",
-                story.orders().script(Files.writeString(scratch.directory("script").resolve("orders.sql"), script)),
+                story.orders()
+                        .script(Files.writeString(scratch.directory("script").resolve("orders.sql"), script)),
                 disk);
         lakes = new Subject(
                 "lakes",

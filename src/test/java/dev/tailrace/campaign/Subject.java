@@ -88,9 +88,13 @@ final class Subject {
 
     /** Its stack traces, and its stops other than those that it had to make. */
     List<String> alarms() {
-        List<String> alarms = log().filter(line -> line.matches(".* FAILED\\b.*|\tat .*")).collect(Collectors.toCollection(ArrayList::new));
+        List<String> alarms = log().filter(line -> line.matches(".* FAILED\\b.*|\tat .*"))
+                .collect(Collectors.toCollection(ArrayList::new));
         for (String code : forcedStops) {
-            alarms.stream().filter(line -> line.endsWith("[" + code + "]")).findFirst().ifPresent(alarms::remove);
+            alarms.stream()
+                    .filter(line -> line.endsWith("[" + code + "]"))
+                    .findFirst()
+                    .ifPresent(alarms::remove);
         }
         return alarms;
     }

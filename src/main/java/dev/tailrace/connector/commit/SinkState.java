@@ -26,7 +26,8 @@ public final class SinkState {
         savedNotes = store.getListState(new ListStateDescriptor<>("notes", Types.STRING));
         notes = Streams.stream(savedNotes.get()).findFirst();
         restored = !Iterables.isEmpty(saved.get());
-        Tuple3<String, Long, Long> found = Iterables.getFirst(saved.get(), Tuple3.of(label, 0L, 0L));
+        Tuple3<String, Long, Long> found =
+                Streams.stream(saved.get()).findFirst().orElse(Tuple3.of(label, 0L, 0L));
         id = found.f0;
         progress = new SinkProgress(found.f1, found.f2);
     }

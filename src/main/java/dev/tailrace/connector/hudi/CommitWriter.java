@@ -159,7 +159,10 @@ final class CommitWriter implements BatchTarget.Writer {
         try {
             if (table.location().getFileSystem().exists(HudiStorage.homeOf(table))) {
                 stored.reloadActiveTimeline();
-                found = StoredTable.writes(stored).lastInstant().map(HoodieInstant::requestedTime).orElse("");
+                found = StoredTable.writes(stored)
+                        .lastInstant()
+                        .map(HoodieInstant::requestedTime)
+                        .orElse("");
             }
         } catch (IOException e) {
             throw Locations.failure(table.location(), e);

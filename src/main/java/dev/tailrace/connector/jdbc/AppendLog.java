@@ -12,7 +12,8 @@ public final class AppendLog {
     /** The checkpoint of the writer's last batch, or zero. */
     static long last(Connection connection, String writer) throws SQLException {
         try {
-            String found = JdbcCalls.value(connection, "SELECT checkpoint FROM " + TABLE + " WHERE writer = ? FOR UPDATE", writer);
+            String found = JdbcCalls.value(
+                    connection, "SELECT checkpoint FROM " + TABLE + " WHERE writer = ? FOR UPDATE", writer);
             return found.isEmpty() ? 0 : Long.parseLong(found);
         } catch (SQLException e) {
             // MySQL denies a table that an account has no right to, whether it exists or not.

@@ -29,7 +29,8 @@ final class AppendedSampleCheck implements Sample.Check {
                 statements.connection(),
                 "SELECT CREATE_TIME FROM information_schema.TABLES WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = ?",
                 target.table()));
-        if ((saved.filled() && !filled) || (!layout.equals(saved.layout()) && !saved.rows().isEmpty() && lacksLastRow())) {
+        if ((saved.filled() && !filled)
+                || (!layout.equals(saved.layout()) && !saved.rows().isEmpty() && lacksLastRow())) {
             throw SinkProgress.behind(target.toString());
         }
     }
@@ -56,7 +57,8 @@ final class AppendedSampleCheck implements Sample.Check {
                                     .mapToObj(position -> holds(columns.get(position), prefix + position))
                                     .collect(joining(
                                             " AND ",
-                                            "SELECT /*+ MAX_EXECUTION_TIME(20000) */ 1 FROM " + target.quoted() + " WHERE ",
+                                            "SELECT /*+ MAX_EXECUTION_TIME(20000) */ 1 FROM " + target.quoted()
+                                                    + " WHERE ",
                                             " LIMIT 1")))
                     .isEmpty();
         } catch (SQLException e) {
@@ -72,6 +74,8 @@ final class AppendedSampleCheck implements Sample.Check {
         return "(:%1$s IS NULL OR %2$s)"
                 .formatted(
                         parameter,
-                        column.isA("\\w*int|decimal|varchar|\\w*text|date|datetime") ? column.quoted() + " = :" + parameter : "TRUE");
+                        column.isA("\\w*int|decimal|varchar|\\w*text|date|datetime")
+                                ? column.quoted() + " = :" + parameter
+                                : "TRUE");
     }
 }

@@ -48,7 +48,10 @@ final class BatchWriter implements BatchTarget.Writer {
         this.connections = new SimpleJdbcConnectionProvider(target.connection());
         this.rejected = new RejectedRecords(target.kafka(), sink.metrics());
         this.json = new MessageWriter(target.type(), JsonOptions.DEFAULT);
-        this.notes = sink.state().notes().map(saved -> StateJson.read(saved, Notes.class)).orElse(new Notes(null, Sample.NONE));
+        this.notes = sink.state()
+                .notes()
+                .map(saved -> StateJson.read(saved, Notes.class))
+                .orElse(new Notes(null, Sample.NONE));
     }
 
     @Override
@@ -83,7 +86,8 @@ final class BatchWriter implements BatchTarget.Writer {
         }
     }
 
-    private void commit(List<Batch> batches) throws IOException, SQLException, ClassNotFoundException, InterruptedException {
+    private void commit(List<Batch> batches)
+            throws IOException, SQLException, ClassNotFoundException, InterruptedException {
         for (int attempt = 1; ; attempt++) {
             try {
                 transaction(connection(), requireNonNull(ledger), batches);

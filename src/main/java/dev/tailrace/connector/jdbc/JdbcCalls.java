@@ -26,11 +26,15 @@ final class JdbcCalls {
     }
 
     static String value(Connection connection, String sql, String... parameters) throws SQLException {
-        return rows(connection, sql, parameters).stream().findFirst().map(row -> row.get(0)).orElse("");
+        return rows(connection, sql, parameters).stream()
+                .findFirst()
+                .map(row -> row.get(0))
+                .orElse("");
     }
 
     static boolean hasRows(Connection connection, String table) throws SQLException {
-        return !rows(connection, "SELECT 1 FROM " + JdbcOptions.quote(table) + " LIMIT 1").isEmpty();
+        return !rows(connection, "SELECT 1 FROM " + JdbcOptions.quote(table) + " LIMIT 1")
+                .isEmpty();
     }
 
     static List<List<String>> rowsOf(ResultSet result) throws SQLException {

@@ -40,6 +40,7 @@ final class KeyedSampleCheck implements Sample.Check {
     private final Map<String, List<String>> candidates = new LinkedHashMap<>();
     /** What those rows hold that are not as they were left. A commit whose answer was lost may explain it. */
     private final Map<String, List<String>> suspects = new HashMap<>();
+
     private final Set<String> reappeared = new HashSet<>();
     private final Set<String> rewritten = new HashSet<>();
     private final boolean filled;
@@ -70,7 +71,10 @@ final class KeyedSampleCheck implements Sample.Check {
     @Override
     public void beforeGroup(List<RowData> group) throws SQLException {
         if (!suspects.isEmpty()) {
-            group.stream().map(statements.key()::encode).filter(suspects::containsKey).forEach(rewritten::add);
+            group.stream()
+                    .map(statements.key()::encode)
+                    .filter(suspects::containsKey)
+                    .forEach(rewritten::add);
         }
         int count = Math.min(CANDIDATES, group.size());
         candidates.clear();
@@ -87,23 +91,28 @@ final class KeyedSampleCheck implements Sample.Check {
         candidates.forEach((key, before) -> watched.put(key, new Sample.Row(key, 0, before)));
         Map<String, List<String>> found = digests(List.copyOf(watched.keySet()));
         // A row that already held what this batch gives it had the batch.
-        suspects.entrySet().removeIf(row -> rewritten.contains(row.getKey()) && row.getValue().equals(found.get(row.getKey())));
+        suspects.entrySet()
+                .removeIf(row ->
+                        rewritten.contains(row.getKey()) && row.getValue().equals(found.get(row.getKey())));
         long now = System.currentTimeMillis();
-        watched.replaceAll((key, row) -> row.digests().equals(found.get(key)) ? row : new Sample.Row(key, now, requireNonNull(found.get(key))));
+        watched.replaceAll((key, row) ->
+                row.digests().equals(found.get(key)) ? row : new Sample.Row(key, now, requireNonNull(found.get(key))));
         wrote = true;
     }
 
     @Override
     public Sample verdict(Optional<RowData> lastPut) throws SQLException {
         boolean filledNow = wrote
-                ? watched.values().stream().anyMatch(row -> !row.digests().isEmpty()) || JdbcCalls.hasRows(statements.connection(), target.table())
+                ? watched.values().stream().anyMatch(row -> !row.digests().isEmpty())
+                        || JdbcCalls.hasRows(statements.connection(), target.table())
                 : filled;
         // The commit whose answer was lost may have deleted the last row.
         boolean lostAll = emptied && (!wrote || filledNow);
         if (lostAll || !suspects.isEmpty()) {
             stopUnlessOthersExplain(lostAll);
         }
-        long newest = watched.values().stream().mapToLong(Sample.Row::changed).max().orElse(0);
+        long newest =
+                watched.values().stream().mapToLong(Sample.Row::changed).max().orElse(0);
         List<Sample.Row> recent = watched.values().stream()
                 .filter(row -> newest - row.changed() < AGE.toMillis())
                 .sorted(Comparator.comparingLong(Sample.Row::changed).reversed())
@@ -112,8 +121,12 @@ final class KeyedSampleCheck implements Sample.Check {
                 filledNow,
                 layout,
                 Stream.concat(
-                                recent.stream().filter(row -> !row.digests().isEmpty()).limit(PRESENT),
-                                recent.stream().filter(row -> row.digests().isEmpty()).limit(DELETED))
+                                recent.stream()
+                                        .filter(row -> !row.digests().isEmpty())
+                                        .limit(PRESENT),
+                                recent.stream()
+                                        .filter(row -> row.digests().isEmpty())
+                                        .limit(DELETED))
                         .toList());
     }
 
@@ -153,13 +166,21 @@ final class KeyedSampleCheck implements Sample.Check {
             return found;
         }
         String digests = statements.columns().declared().stream()
-                .map(column -> (column.isA("timestamp") ? "CRC32(UNIX_TIMESTAMP(%s))" : "CRC32(%s)").formatted(column.quoted()))
+                .map(column -> (column.isA("timestamp") ? "CRC32(UNIX_TIMESTAMP(%s))" : "CRC32(%s)")
+                        .formatted(column.quoted()))
                 .collect(joining(", "));
         keys.forEach(key -> found.put(key, List.of()));
-        for (List<String> row : statements.key().ask(
-                statements.connection(),
-                keys,
-                (index, prefix) -> "SELECT %d, %s FROM %s%s".formatted(index, digests, target.quoted(), statements.columns().whereKey(prefix)))) {
+        for (List<String> row : statements
+                .key()
+                .ask(
+                        statements.connection(),
+                        keys,
+                        (index, prefix) -> "SELECT %d, %s FROM %s%s"
+                                .formatted(
+                                        index,
+                                        digests,
+                                        target.quoted(),
+                                        statements.columns().whereKey(prefix)))) {
             found.put(keys.get(Integer.parseInt(row.get(0))), List.copyOf(row.subList(1, row.size())));
         }
         return found;

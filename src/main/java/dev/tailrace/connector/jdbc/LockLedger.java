@@ -32,12 +32,18 @@ final class LockLedger implements Ledger {
             return;
         }
         String name = Hashing.sha256()
-                .hashString(List.of(connection.getCatalog(), target.table(), holder.owner(), sink.ordinal()).toString(), UTF_8)
+                .hashString(
+                        List.of(connection.getCatalog(), target.table(), holder.owner(), sink.ordinal())
+                                .toString(),
+                        UTF_8)
                 .toString();
-        if (!JdbcCalls.value(connection, "SELECT GET_LOCK(?, " + SECONDS_TO_WAIT + ")", name).equals("1")) {
+        if (!JdbcCalls.value(connection, "SELECT GET_LOCK(?, " + SECONDS_TO_WAIT + ")", name)
+                .equals("1")) {
             // The lock may also be this instance's own, on a connection that MySQL has yet to give up.
             throw (sink.state().progress().sealed() > 0 ? ErrorCode.JOB_FAILED : ErrorCode.OUTPUT_OWNED)
-                    .failure("%s is written by another instance of %s".formatted(target, holder.owner()), "run one instance only");
+                    .failure(
+                            "%s is written by another instance of %s".formatted(target, holder.owner()),
+                            "run one instance only");
         }
     }
 
@@ -48,10 +54,13 @@ final class LockLedger implements Ledger {
         }
         String id = sink.state().id();
         long last = AppendLog.last(connection, id);
-        sink.state().progress().check(
-                last,
-                target.toString(),
-                "%s; DELETE FROM %s WHERE writer = '%s'".formatted(TableRegister.startOver(target.table()), AppendLog.TABLE, id));
+        sink.state()
+                .progress()
+                .check(
+                        last,
+                        target.toString(),
+                        "%s; DELETE FROM %s WHERE writer = '%s'"
+                                .formatted(TableRegister.startOver(target.table()), AppendLog.TABLE, id));
         return last;
     }
 

@@ -20,7 +20,8 @@ public final class MySqlErrors {
     private static final Set<Integer> NOT_FOUND = Set.of(1049, NO_SUCH_TABLE);
     /** Too many connections or threads, shutdown, lock wait, deadlock, a killed query, a timeout; read-only, offline, or a refusal by MySQL Router or ProxySQL during a failover. */
     private static final Set<Integer> PASSING = Set.of(
-            1040, 1053, 1135, 1203, 1205, 1213, 1226, 1290, 1317, 1836, 2003, 2006, 2013, 3024, 3032, 3169, 4031, 9001, 9002);
+            1040, 1053, 1135, 1203, 1205, 1213, 1226, 1290, 1317, 1836, 2003, 2006, 2013, 3024, 3032, 3169, 4031, 9001,
+            9002);
 
     private MySqlErrors() {}
 

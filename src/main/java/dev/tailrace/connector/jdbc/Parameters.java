@@ -45,7 +45,8 @@ final class Parameters {
 
     static Parameters all(Target target) {
         return new Parameters(
-                target, IntStream.range(0, target.type().getFieldCount()).boxed().toList());
+                target,
+                IntStream.range(0, target.type().getFieldCount()).boxed().toList());
     }
 
     List<Integer> positions() {
@@ -64,7 +65,8 @@ final class Parameters {
     /** Returns how many rows the statement found for each of these. */
     int[] run(Connection connection, String sql, Iterable<RowData> rows) throws SQLException {
         String[] names = positions.stream().map(position -> PREFIX + position).toArray(String[]::new);
-        try (FieldNamedPreparedStatement statement = FieldNamedPreparedStatement.prepareStatement(connection, sql, names)) {
+        try (FieldNamedPreparedStatement statement =
+                FieldNamedPreparedStatement.prepareStatement(connection, sql, names)) {
             for (RowData row : rows) {
                 converter.toExternal(projected.replaceRow(row), statement);
                 statement.addBatch();
@@ -78,7 +80,8 @@ final class Parameters {
         BinaryRowData values = serializer.toBinaryRow(projected.replaceRow(row)).copy();
         values.setRowKind(RowKind.INSERT);
         return Base64.getEncoder()
-                .encodeToString(BinarySegmentUtils.copyToBytes(values.getSegments(), values.getOffset(), values.getSizeInBytes()));
+                .encodeToString(BinarySegmentUtils.copyToBytes(
+                        values.getSegments(), values.getOffset(), values.getSizeInBytes()));
     }
 
     /**

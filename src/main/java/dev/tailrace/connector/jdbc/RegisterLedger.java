@@ -41,9 +41,12 @@ final class RegisterLedger implements Ledger {
     RegisterLedger(Target target, BatchTarget.Sink sink, Optional<String> savedEntry) {
         this.target = target;
         this.state = sink.state();
-        this.fence = sink.run().fence(TableRegister.outputOf(target.connection(), target.table(), !target.key().isEmpty()));
+        this.fence = sink.run()
+                .fence(TableRegister.outputOf(
+                        target.connection(), target.table(), !target.key().isEmpty()));
         this.claim = fence.map(open -> open.claim().id()).orElse("");
-        this.siblings = PREFIX + fence.map(open -> open.claim().holder().process()).orElse(state.id()) + "-";
+        this.siblings =
+                PREFIX + fence.map(open -> open.claim().holder().process()).orElse(state.id()) + "-";
         this.entered = savedEntry.isPresent();
         this.entry = savedEntry.orElse(state.isRestored() ? PREFIX + state.id() : siblings + sink.ordinal());
     }
@@ -51,7 +54,8 @@ final class RegisterLedger implements Ledger {
     /** The names of the entries that say that the claim's pipeline has written rows. */
     static List<String> writtenBy(Claim claim, Map<String, String> entries) {
         return writtenIn(entries).entrySet().stream()
-                .filter(found -> found.getValue().claim().equals(claim.id()) && found.getValue().checkpoint() > 0)
+                .filter(found -> found.getValue().claim().equals(claim.id())
+                        && found.getValue().checkpoint() > 0)
                 .map(Map.Entry::getKey)
                 .toList();
     }
@@ -62,13 +66,17 @@ final class RegisterLedger implements Ledger {
         TableRegister.lock(connection, target.table(), List.of(entry));
         Map<String, String> entries = TableRegister.read(connection, target.table());
         Map<String, Written> written = writtenIn(entries);
-        long last = written.containsKey(entry) ? written.get(entry).checkpoint() : withoutEntry(connection, !written.isEmpty());
+        long last = written.containsKey(entry)
+                ? written.get(entry).checkpoint()
+                : withoutEntry(connection, !written.isEmpty());
         if (fence.isPresent()) {
             // The state of a pipeline that was replaced, or has started again, must not find its entry.
             Set<String> claims = Claim.in(entries).stream().map(Claim::id).collect(toSet());
             for (Map.Entry<String, Written> other : written.entrySet()) {
                 String owner = other.getValue().claim();
-                boolean startedAgain = owner.equals(claim) && !state.isRestored() && !other.getKey().startsWith(siblings);
+                boolean startedAgain = owner.equals(claim)
+                        && !state.isRestored()
+                        && !other.getKey().startsWith(siblings);
                 if (!other.getKey().equals(entry) && (startedAgain || !(owner.isEmpty() || claims.contains(owner)))) {
                     TableRegister.remove(connection, target.table(), other.getKey());
                 }
@@ -85,7 +93,8 @@ final class RegisterLedger implements Ledger {
                 ? TableRegister.lock(
                         connection,
                         target.table(),
-                        Stream.concat(fence.stream().map(open -> open.claim().entry()), Stream.of(entry)).toList())
+                        Stream.concat(fence.stream().map(open -> open.claim().entry()), Stream.of(entry))
+                                .toList())
                 : TableRegister.read(connection, target.table());
         Written written = writtenIn(entries).get(entry);
         // A server that is behind has old claims too, and those are not the news.
@@ -97,7 +106,8 @@ final class RegisterLedger implements Ledger {
         }
         if (written == null) {
             throw ErrorCode.JOB_FAILED.failure(
-                    "%s no longer says how far %s has got".formatted(TableRegister.TABLE, target), "leave its rows in place");
+                    "%s no longer says how far %s has got".formatted(TableRegister.TABLE, target),
+                    "leave its rows in place");
         }
         state.progress().check(written.checkpoint(), target.toString(), TableRegister.startOver(target.table()));
         return written.checkpoint();

@@ -65,7 +65,8 @@ public final class Rounding {
         }
         if (declared.isAnyOf(LogicalTypeFamily.TIME, LogicalTypeFamily.TIMESTAMP)) {
             // Flink does not cut a value to its declared precision.
-            return kind == Kind.DATE || (kind == Kind.TIME && limit < Math.max(3, LogicalTypeChecks.getPrecision(declared)))
+            return kind == Kind.DATE
+                            || (kind == Kind.TIME && limit < Math.max(3, LogicalTypeChecks.getPrecision(declared)))
                     ? Fit.SOME
                     : Fit.ALL;
         }
@@ -104,7 +105,8 @@ public final class Rounding {
             return isText() ? trims(text) : roundsText(text.toString());
         }
         if (value instanceof TimestampData time) {
-            return roundsTime(BigDecimal.valueOf(time.toLocalDateTime().toLocalTime().toNanoOfDay(), 9));
+            return roundsTime(
+                    BigDecimal.valueOf(time.toLocalDateTime().toLocalTime().toNanoOfDay(), 9));
         }
         if (value instanceof Integer millis && kind == Kind.TIME) {
             return roundsTime(BigDecimal.valueOf(millis, 3));
@@ -145,7 +147,8 @@ public final class Rounding {
 
     /** Of all the numbers that are stored as one float or double, only the one that it is printed as is kept. */
     private boolean isPrintedAsItIs(BigDecimal number) {
-        String stored = kind == Kind.FLOAT ? Float.toString(number.floatValue()) : Double.toString(number.doubleValue());
+        String stored =
+                kind == Kind.FLOAT ? Float.toString(number.floatValue()) : Double.toString(number.doubleValue());
         return !stored.endsWith("Infinity") && new BigDecimal(stored).compareTo(number) == 0;
     }
 

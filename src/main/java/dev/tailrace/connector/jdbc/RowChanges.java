@@ -36,7 +36,8 @@ final class RowChanges {
         if (!waiting.isEmpty()) {
             group.forEach(row -> waiting.remove(statements.key().encode(row)));
         }
-        Map<Boolean, List<RowData>> byRemoval = group.stream().collect(Collectors.partitioningBy(RowDataUtil::isRetractMsg));
+        Map<Boolean, List<RowData>> byRemoval =
+                group.stream().collect(Collectors.partitioningBy(RowDataUtil::isRetractMsg));
         for (List<RowData> rows : Lists.partition(requireNonNull(byRemoval.get(true)), ROWS_PER_STATEMENT)) {
             statements.delete(rows);
         }
@@ -76,7 +77,9 @@ final class RowChanges {
             if (refusal.filter(RowStatements.Refusal::collides).isPresent()) {
                 throw ErrorCode.KEYS_COLLIDE.failure(
                         "two rows that the query tells apart are the same to a unique key of %s: %s"
-                                .formatted(statements.target().table(), refusal.get().reason()),
+                                .formatted(
+                                        statements.target().table(),
+                                        refusal.get().reason()),
                         "give its key columns the collation utf8mb4_0900_bin, or a wider type if AUTO_INCREMENT has run out, then resume");
             }
             if (refusal.isPresent()) {

@@ -46,9 +46,15 @@ final class RowStatements {
         this.key = new Parameters(target, target.key());
         String where = columns.whereKey(Parameters.PREFIX);
         this.insert = "INSERT INTO %s (%s) VALUES (%s)"
-                .formatted(target.quoted(), all.positions().stream().map(target::column).collect(joining(", ")), all.list());
+                .formatted(
+                        target.quoted(),
+                        all.positions().stream().map(target::column).collect(joining(", ")),
+                        all.list());
         this.update = "UPDATE %s SET %s%s"
-                .formatted(target.quoted(), all.positions().stream().map(this::assignment).collect(joining(", ")), where);
+                .formatted(
+                        target.quoted(),
+                        all.positions().stream().map(this::assignment).collect(joining(", ")),
+                        where);
         this.delete = "DELETE FROM " + target.quoted() + where;
     }
 
@@ -101,7 +107,8 @@ final class RowStatements {
                 throw e;
             }
             connection.rollback(before);
-            return Optional.of(new Refusal(MySqlErrors.describe(e), duplicate && !target.key().isEmpty()));
+            return Optional.of(new Refusal(
+                    MySqlErrors.describe(e), duplicate && !target.key().isEmpty()));
         }
     }
 

@@ -27,16 +27,16 @@ public final class TableRegister implements Register {
 
     /** Two spellings are one table where the server says so. */
     private static final String OUTPUT = "IF(@@lower_case_table_names, LOWER(?), ?)";
+
     private static final String ENTRIES = "SELECT entry, content FROM " + TABLE + " WHERE output = " + OUTPUT;
     private static final String PUT = "REPLACE INTO " + TABLE + " VALUES (" + OUTPUT + ", ?, ?)";
 
     private final SimpleJdbcConnectionProvider connections;
     private final String table;
-    
+
     private TableRegister(JdbcConnectionOptions connection, String table) {
         this.connections = new SimpleJdbcConnectionProvider(connection);
         this.table = table;
-        
     }
 
     public static Output outputOf(JdbcConnectionOptions connection, String table, boolean keyed) {
@@ -72,7 +72,8 @@ public final class TableRegister implements Register {
     static Map<String, String> lock(Connection connection, String table, List<String> names) throws SQLException {
         return entries(
                 connection,
-                String.join(" UNION ALL ", Collections.nCopies(names.size(), "(" + ENTRIES + " AND entry = ? FOR UPDATE)")),
+                String.join(
+                        " UNION ALL ", Collections.nCopies(names.size(), "(" + ENTRIES + " AND entry = ? FOR UPDATE)")),
                 names.stream().flatMap(name -> Stream.of(table, table, name)).toArray(String[]::new));
     }
 
@@ -81,7 +82,12 @@ public final class TableRegister implements Register {
     }
 
     static void remove(Connection connection, String table, String name) throws SQLException {
-        JdbcCalls.execute(connection, "DELETE FROM " + TABLE + " WHERE output = " + OUTPUT + " AND entry = ?", table, table, name);
+        JdbcCalls.execute(
+                connection,
+                "DELETE FROM " + TABLE + " WHERE output = " + OUTPUT + " AND entry = ?",
+                table,
+                table,
+                name);
     }
 
     /** How to make the table forget what a pipeline wrote. */
@@ -130,7 +136,8 @@ public final class TableRegister implements Register {
         if (written.isEmpty() || isVacated()) {
             return Optional.empty();
         }
-        return Optional.of(SinkProgress.stateLost("the MySQL table " + table,
+        return Optional.of(SinkProgress.stateLost(
+                "the MySQL table " + table,
                 "%s to compute it anew. Where others write it too, delete this pipeline's rows from it, and the entries %s from %s"
                         .formatted(startOver(table), String.join(", ", written), TABLE)));
     }
@@ -140,7 +147,8 @@ public final class TableRegister implements Register {
         connections.closeConnection();
     }
 
-    private static Map<String, String> entries(Connection connection, String query, String... parameters) throws SQLException {
+    private static Map<String, String> entries(Connection connection, String query, String... parameters)
+            throws SQLException {
         try {
             return JdbcCalls.rows(connection, query, parameters).stream()
                     .collect(Collectors.toMap(row -> row.get(0), row -> row.get(1)));

@@ -79,9 +79,9 @@ final class TargetColumns {
                 StoredColumn column = candidate.column();
                 if (!candidate.isKey() && !candidate.rounding().isText()) {
                     throw ErrorCode.VALUE_DOES_NOT_FIT.failure(
-                            "column %s of %s is %s, which would round a value".formatted(column.quoted(), target, column.type()),
-                            "give it more digits with ALTER TABLE %s MODIFY, then resume"
-                                    .formatted(target.quoted()));
+                            "column %s of %s is %s, which would round a value"
+                                    .formatted(column.quoted(), target, column.type()),
+                            "give it more digits with ALTER TABLE %s MODIFY, then resume".formatted(target.quoted()));
                 }
                 return Optional.of("%scolumn %s is %s, which cannot hold the value as it is"
                         .formatted(candidate.isKey() ? "the key " : "", column.quoted(), column.type()));

@@ -32,15 +32,17 @@ final class UniqueValues {
         this.target = statements.target();
         this.rows = rows;
         this.undeclared = statements.columns().stored().stream()
-                .filter(column -> !column.generated() && !statements.columns().declared().contains(column))
+                .filter(column ->
+                        !column.generated() && !statements.columns().declared().contains(column))
                 .toList();
     }
 
     /** Gives the rows' unique columns values that no row is likely to have or want, which no other session sees. */
     void park() throws SQLException {
-        Set<String> unique = JdbcCalls.rows(connection, "SHOW INDEX FROM " + target.quoted() + " WHERE Non_unique = 0").stream()
-                .map(part -> part.get(4))
-                .collect(toSet());
+        Set<String> unique =
+                JdbcCalls.rows(connection, "SHOW INDEX FROM " + target.quoted() + " WHERE Non_unique = 0").stream()
+                        .map(part -> part.get(4))
+                        .collect(toSet());
         List<String> assignments = new ArrayList<>();
         List<StoredColumn> declared = statements.columns().declared();
         for (int position = 0; position < declared.size(); position++) {
@@ -64,11 +66,17 @@ final class UniqueValues {
         withoutForeignKeys(() -> {
             for (int index = 0; index < rows.size(); index++) {
                 for (int column = 0; column < undeclared.size(); column++) {
-                    statements.key().run(
-                            connection,
-                            "SET %s = (SELECT %s FROM %s%s)".formatted(
-                                    variable(index, column), undeclared.get(column).quoted(), target.quoted(), whereKey()),
-                            List.of(rows.get(index)));
+                    statements
+                            .key()
+                            .run(
+                                    connection,
+                                    "SET %s = (SELECT %s FROM %s%s)"
+                                            .formatted(
+                                                    variable(index, column),
+                                                    undeclared.get(column).quoted(),
+                                                    target.quoted(),
+                                                    whereKey()),
+                                    List.of(rows.get(index)));
                 }
                 if (statements.delete(List.of(rows.get(index))) > 0) {
                     lifted.add(index);
@@ -82,15 +90,16 @@ final class UniqueValues {
         Parameters all = Parameters.all(target);
         all.run(
                 connection,
-                "INSERT INTO %s (%s) VALUES (%s%s)".formatted(
-                        target.quoted(),
-                        Stream.concat(statements.columns().declared().stream(), kept.stream())
-                                .map(StoredColumn::quoted)
-                                .collect(joining(", ")),
-                        all.list(),
-                        IntStream.range(0, kept.size())
-                                .mapToObj(column -> ", " + variable(index, column))
-                                .collect(joining())),
+                "INSERT INTO %s (%s) VALUES (%s%s)"
+                        .formatted(
+                                target.quoted(),
+                                Stream.concat(statements.columns().declared().stream(), kept.stream())
+                                        .map(StoredColumn::quoted)
+                                        .collect(joining(", ")),
+                                all.list(),
+                                IntStream.range(0, kept.size())
+                                        .mapToObj(column -> ", " + variable(index, column))
+                                        .collect(joining())),
                 List.of(rows.get(index)));
     }
 
@@ -101,7 +110,8 @@ final class UniqueValues {
         if (column.isA("(var)?(char|binary)")) {
             return "LEFT(SHA2(@step, 256), %s)".formatted(column.type().replaceAll("\\D", ""));
         }
-        JdbcCalls.execute(connection, "SET %s = (SELECT MAX(%s) FROM %s)".formatted(greatest, column.quoted(), target.quoted()));
+        JdbcCalls.execute(
+                connection, "SET %s = (SELECT MAX(%s) FROM %s)".formatted(greatest, column.quoted(), target.quoted()));
         return greatest + (column.isA("date|datetime|timestamp") ? " + INTERVAL @step DAY" : " + @step");
     }
 

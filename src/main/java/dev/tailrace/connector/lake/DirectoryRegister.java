@@ -98,7 +98,8 @@ public final class DirectoryRegister implements Register {
     @Override
     public Optional<Problem> refusalWithoutState(Claim earlier) {
         return read().containsKey(WRITTEN + earlier.id())
-                ? Optional.of(SinkProgress.stateLost(table + " in " + location, "delete that directory to fill it anew"))
+                ? Optional.of(
+                        SinkProgress.stateLost(table + " in " + location, "delete that directory to fill it anew"))
                 : Optional.empty();
     }
 
@@ -108,8 +109,12 @@ public final class DirectoryRegister implements Register {
     /** Its plain rename does not replace a file. */
     private static final class Hdfs {
         static void replace(Path from, Path to) throws IOException {
-            ((DistributedFileSystem) ((HadoopFileSystem) FileSystem.getUnguardedFileSystem(to.toUri())).getHadoopFileSystem())
-                    .rename(HadoopFileSystem.toHadoopPath(from), HadoopFileSystem.toHadoopPath(to), Options.Rename.OVERWRITE);
+            ((DistributedFileSystem)
+                            ((HadoopFileSystem) FileSystem.getUnguardedFileSystem(to.toUri())).getHadoopFileSystem())
+                    .rename(
+                            HadoopFileSystem.toHadoopPath(from),
+                            HadoopFileSystem.toHadoopPath(to),
+                            Options.Rename.OVERWRITE);
         }
     }
 }

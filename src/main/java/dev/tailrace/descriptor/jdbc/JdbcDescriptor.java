@@ -61,7 +61,9 @@ public final class JdbcDescriptor implements Descriptor {
         try (TargetDatabase database = new TargetDatabase(sink)) {
             return database.allowsRegister()
                     ? List.of(TableRegister.outputOf(
-                            JdbcOptions.connection(sink.options()), sink.option("table-name"), !sink.key().isEmpty()))
+                            JdbcOptions.connection(sink.options()),
+                            sink.option("table-name"),
+                            !sink.key().isEmpty()))
                     : List.of();
         } catch (SQLException e) {
             throw sink.blamedFor(MySqlErrors.explain(e)).toException();

@@ -56,7 +56,10 @@ final class TargetCheck {
     static List<Problem> firstStart(PlannedTable table) {
         String name = table.option("table-name");
         try (TargetDatabase database = new TargetDatabase(table)) {
-            return table.key().isEmpty() || database.allowsRegister() || !database.has(name) || !database.hasRowsIn(name)
+            return table.key().isEmpty()
+                            || database.allowsRegister()
+                            || !database.has(name)
+                            || !database.hasRowsIn(name)
                     ? List.of()
                     : List.of(needsRegister(table, database, "has rows and the pipeline has no state, so its owner"));
         } catch (SQLException e) {
@@ -87,7 +90,8 @@ final class TargetCheck {
         }
     }
 
-    private static Problem needsRegister(PlannedTable table, TargetDatabase database, String reason) throws SQLException {
+    private static Problem needsRegister(PlannedTable table, TargetDatabase database, String reason)
+            throws SQLException {
         return table.blamedFor(new Problem(
                 ErrorCode.MYSQL_ACCESS_DENIED,
                 "%s %s must be noted in %s, which this account may not create or write"
@@ -98,10 +102,12 @@ final class TargetCheck {
     /** Many scripts declare more than they ever write, so most of these are warnings, and the sink looks at each value. */
     private static Stream<Problem> narrowColumns(PlannedTable table, String name, TableDefinition definition) {
         return table.columns().stream()
-                .flatMap(column -> definition.field(column).flatMap(field -> narrowColumn(table, name, column, field)).stream());
+                .flatMap(column ->
+                        definition.field(column).flatMap(field -> narrowColumn(table, name, column, field)).stream());
     }
 
-    private static Optional<Problem> narrowColumn(PlannedTable table, String name, String column, TableDefinition.Field field) {
+    private static Optional<Problem> narrowColumn(
+            PlannedTable table, String name, String column, TableDefinition.Field field) {
         LogicalType declared = Columns.typeOf(table, column);
         Rounding rounding = new Rounding(field.type());
         if (!rounding.isNarrowerThan(declared)) {
@@ -121,9 +127,15 @@ final class TargetCheck {
                                 field.type(),
                                 rounding.isText() ? "trim spaces from" : "round",
                                 declared.copy(true).asSummaryString(),
-                                refused ? "" : rejects ? "; such a row is rejected" : "; such a value stops the pipeline"),
+                                refused
+                                        ? ""
+                                        : rejects ? "; such a row is rejected" : "; such a value stops the pipeline"),
                 "run ALTER TABLE %s MODIFY %s %s%s, or declare the type that it has and CAST to that"
-                        .formatted(Queries.quote(name), Queries.quote(field.name()), wider, field.nullable() ? "" : " NOT NULL"),
+                        .formatted(
+                                Queries.quote(name),
+                                Queries.quote(field.name()),
+                                wider,
+                                field.nullable() ? "" : " NOT NULL"),
                 table.definition().locateName(column)));
     }
 

@@ -44,9 +44,7 @@ final class RoundingTest {
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock = """
+    @CsvSource(delimiter = '|', textBlock = """
             DECIMAL(38, 2) | decimal(14,2) | ALL
             DECIMAL(12, 2) | double        | ALL
             DOUBLE         | double        | ALL
@@ -64,7 +62,9 @@ final class RoundingTest {
             DOUBLE         | int           | TOO_COARSE
             """)
     void weighsADeclaredType(String declared, String type, Rounding.Fit fit) {
-        assertThat(new Rounding(type).fit(LogicalTypeParser.parse(declared, getClass().getClassLoader()))).isEqualTo(fit);
+        assertThat(new Rounding(type)
+                        .fit(LogicalTypeParser.parse(declared, getClass().getClassLoader())))
+                .isEqualTo(fit);
     }
 
     private static StringData text(String text) {
