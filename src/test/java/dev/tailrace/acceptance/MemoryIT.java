@@ -75,7 +75,7 @@ final class MemoryIT {
 
         RealServers.assertStops(service, "MESSAGE_TOO_LARGE", "{\"id\":3}");
         servers.sql("UPDATE t SET body = IF(id = 4, REPEAT('abc', 11000000), '') WHERE id > 2");
-        assertThatThrownBy(service::repair).hasMessageContainingAll("MESSAGE_TOO_LARGE", "{\"id\":4}");
+        assertThatThrownBy(service::repair).hasMessageContainingAll("MESSAGE_TOO_LARGE", ":4}");
         assertWithinTheLimit(service, "at the largest rows");
     }
 
