@@ -76,10 +76,6 @@ public record TopicCopy(
     }
 
     /** At the start of every partition, or of none if there is no such topic. */
-    public KafkaConsumer<byte[], byte[]> openReader() {
-        return openReader(new ByteArrayDeserializer());
-    }
-
     public <V> KafkaConsumer<byte[], V> openReader(Deserializer<V> values) {
         Map<String, Object> properties = new HashMap<>(KafkaOptions.forConsumer(clientProperties));
         properties.remove("group.id");
