@@ -13,6 +13,8 @@ import dev.tailrace.plan.identity.OperatorIds;
 import dev.tailrace.plan.identity.StateIdentity;
 import dev.tailrace.plan.identity.TranslatedNode;
 import dev.tailrace.plan.identity.Version1Ids;
+import dev.tailrace.plan.operator.OwnOperators;
+import dev.tailrace.plan.operator.UpdatingRanks;
 import dev.tailrace.problem.ProblemException;
 import dev.tailrace.script.Sql;
 import dev.tailrace.settings.Settings;
@@ -46,18 +48,23 @@ final class OptimizedJob implements OperatorIds.Catalog {
     private final Statements statements;
     private final Sql firstInsert;
     private final Settings settings;
+    private final Operators operators;
     private final OperatorIds ids;
     private final List<RelNode> roots;
     private final List<StreamPhysicalSink> sinkNodes = new ArrayList<>();
     private final List<TableSourceTable> sourceTables = new ArrayList<>();
     private final List<TableSourceTable> lookupTables = new ArrayList<>();
 
-    OptimizedJob(Statements statements, List<Insert> inserts, Settings settings) {
+    OptimizedJob(Statements statements, List<Insert> inserts, Settings settings, Operators operators) {
+        this.operators = operators;
         this.planner = (StreamPlanner) statements.tables().getPlanner();
         this.firstInsert = inserts.get(0).sql();
         this.statements = statements;
         this.settings = settings;
         List<RelNode> trees = inserts.stream().map(Insert::tree).toList();
+        if (operators == Operators.OWN) {
+            UpdatingRanks.addTo(statements.tables().getConfig());
+        }
         planner.beforeTranslation();
         this.ids = new OperatorIds(trees, this, statements.tables().getConfig());
         this.roots = JavaConverters.seqAsJavaList(planner.optimize(JavaConverters.asScalaBuffer(trees)));
@@ -104,7 +111,8 @@ final class OptimizedJob implements OperatorIds.Catalog {
     /** Only after {@link #bind}. */
     Translation translate() {
         OriginColumns origins = new OriginColumns(sinkNodes);
-        List<RelNode> trees = roots.stream().map(origins::rebuild).toList();
+        List<RelNode> rewritten = operators == Operators.OWN ? withOwnOperators() : roots;
+        List<RelNode> trees = rewritten.stream().map(origins::rebuild).toList();
         ExecNodeGraph graph = planner.translateToExecNodeGraph(JavaConverters.asScalaBuffer(trees), false);
         List<Transformation<?>> outputs = planner.translateToPlan(graph);
 
@@ -114,7 +122,20 @@ final class OptimizedJob implements OperatorIds.Catalog {
                 .filter(step -> origins.wasAdded(step.node()))
                 .flatMap(step -> step.operators().stream())
                 .toList();
-        return new Translation(outputs, ids.assign(nodes, Version1Ids.of(roots, tables(), outputs, added)));
+        // That format knew none of our operators, so nothing of it can be renamed for them.
+        List<Transformation<?>> inVersion1 = rewritten.equals(roots) ? outputs : List.of();
+        return new Translation(outputs, ids.assign(nodes, Version1Ids.of(roots, tables(), inVersion1, added)));
+    }
+
+    private List<RelNode> withOwnOperators() {
+        OwnOperators own = new OwnOperators(planner);
+        return roots.stream()
+                .map(StreamPhysicalSink.class::cast)
+                .map(sink -> {
+                    PlanContext.Input input = Bindings.inputOf(sink);
+                    return own.rewrite(sink, Optional.of(input.derivedKey()).filter(key -> input.oneRow() || !key.isEmpty()));
+                })
+                .toList();
     }
 
     private PlannedTable written(StreamPhysicalSink node) {

@@ -3,10 +3,13 @@ package dev.tailrace.plan;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
+import dev.tailrace.checkpoint.SavedState;
+import dev.tailrace.checkpoint.StatePaths;
 import dev.tailrace.connector.mysql.report.CaptureReport;
 import dev.tailrace.connector.table.RunOptionsSlot;
 import dev.tailrace.problem.Causes;
 import dev.tailrace.problem.Problem;
+import dev.tailrace.problem.ProblemException;
 import dev.tailrace.script.Script;
 import dev.tailrace.script.Sql;
 import dev.tailrace.settings.Settings;
@@ -17,6 +20,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.table.operations.QueryOperation;
 import org.apache.flink.table.operations.SinkModifyOperation;
 import org.apache.flink.table.planner.delegation.StreamPlanner;
@@ -29,8 +33,39 @@ public final class Planner {
         this.settings = settings;
     }
 
+    /** With our operators, unless the saved state is that of Flink's. */
     public Plan plan(Script script) {
         Configuration options = FlinkOptions.of(settings, script, RuntimeExecutionMode.STREAMING);
+        Optional<SavedState> saved = savedState(options);
+        Plan own;
+        try {
+            own = plan(script, options, Operators.OWN);
+        } catch (ProblemException refusal) {
+            return saved.flatMap(state -> withFlinksOperators(script, options, state)).orElseThrow(() -> refusal);
+        }
+        return saved.filter(state -> !own.identity().fits(state))
+                .flatMap(state -> withFlinksOperators(script, options, state))
+                .orElse(own);
+    }
+
+    private Optional<Plan> withFlinksOperators(Script script, Configuration options, SavedState state) {
+        return Optional.of(plan(script, options, Operators.FLINK))
+                .filter(plan -> plan.identity().fits(state));
+    }
+
+    /** What is wrong with it is reported at the start, once the state directory is locked. */
+    private Optional<SavedState> savedState(Configuration options) {
+        try {
+            return SavedState.newest(StatePaths.of(settings))
+                    .or(() -> options.getOptional(StateRecoveryOptions.SAVEPOINT_PATH).map(SavedState::at));
+        } catch (ProblemException e) {
+            return Optional.empty();
+        }
+    }
+
+    private Plan plan(Script script, Configuration written, Operators operators) {
+        Configuration options = new Configuration(written);
+        operators.applyTo(options);
         Statements statements = new Statements(settings, options);
         List<Insert> inserts = insertsOf(script, statements);
         if (inserts.isEmpty()) {
@@ -43,7 +78,7 @@ public final class Planner {
             List<Problem> traps = inserts.stream()
                     .flatMap(insert -> SqlTraps.in(insert).stream())
                     .toList();
-            OptimizedJob job = new OptimizedJob(statements, inserts, settings);
+            OptimizedJob job = new OptimizedJob(statements, inserts, settings, operators);
             RunOptionsSlot run = new RunOptionsSlot();
             Optional<CopiedTable> copiedTable = job.bind(run);
             OptimizedJob.Translation translation = job.translate();

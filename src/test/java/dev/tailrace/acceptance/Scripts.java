@@ -3,12 +3,12 @@ package dev.tailrace.acceptance;
 import com.google.common.collect.ObjectArrays;
 
 /** Table definitions for the tests' scripts, on the servers and in the database that {@link RealServers} names. */
-final class Scripts {
+public final class Scripts {
     private static final String ACCOUNT = "'username' = '${MYSQL_USER}', 'password' = '${MYSQL_PASSWORD}'";
 
     private Scripts() {}
 
-    static String captured(String table, String columns, String... options) {
+    public static String captured(String table, String columns, String... options) {
         return table(
                 table,
                 columns,
@@ -17,16 +17,16 @@ final class Scripts {
                         .formatted(ACCOUNT, table));
     }
 
-    static String topic(String name, String columns, String format, String... options) {
+    public static String topic(String name, String columns, String format, String... options) {
         return kafka(name, columns, options, "'connector' = 'kafka', 'format' = '%s'".formatted(format));
     }
 
-    static String upsertTopic(String name, String columns, String... options) {
+    public static String upsertTopic(String name, String columns, String... options) {
         return kafka(
                 name, columns, options, "'connector' = 'upsert-kafka', 'key.format' = 'json', 'value.format' = 'json'");
     }
 
-    static String target(String table, String columns, String... options) {
+    public static String target(String table, String columns, String... options) {
         return table(
                 table,
                 columns,

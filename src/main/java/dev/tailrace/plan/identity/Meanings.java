@@ -3,6 +3,7 @@ package dev.tailrace.plan.identity;
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Ints;
 import dev.tailrace.descriptor.PlannedTable;
+import dev.tailrace.plan.operator.OwnNode;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
@@ -76,14 +77,29 @@ final class Meanings {
         Meaning meaning = known.get(node);
         if (meaning == null) {
             List<Meaning> inputs = node.getInputs().stream().map(this::of).toList();
-            meaning = rowByRow(node, inputs)
-                    .or(() -> relational(node, inputs))
-                    .orElseGet(() -> Meaning.opaque(
-                            Digest.of(parameters(node, inputs), Lists.transform(inputs, Meaning::whole)),
-                            node.getRowType().getFieldCount()));
+            meaning = node instanceof OwnNode own ? ofOwn(own, inputs) : of(node, inputs);
             known.put(node, meaning);
         }
         return meaning;
+    }
+
+    private Meaning of(RelNode node, List<Meaning> inputs) {
+        return rowByRow(node, inputs)
+                .or(() -> relational(node, inputs))
+                .orElseGet(() -> Meaning.opaque(
+                        Digest.of(parameters(node, inputs), Lists.transform(inputs, Meaning::whole)),
+                        node.getRowType().getFieldCount()));
+    }
+
+    /** Our operators keep other state than Flink's for the same rows. */
+    private Meaning ofOwn(OwnNode node, List<Meaning> inputs) {
+        OwnNode.Step step = node.step();
+        String kind = Digest.of(step.name(), step.parameters());
+        return step.planned()
+                .map(planned -> of(planned, inputs))
+                .map(rows -> new Meaning(Digest.of(kind, rows.base()), rows.conditions(), rows.columns()))
+                .orElseGet(() -> Meaning.opaque(
+                        Digest.of(kind, inputs.get(0).whole()), node.getRowType().getFieldCount()));
     }
 
     private Optional<Meaning> rowByRow(RelNode node, List<Meaning> inputs) {

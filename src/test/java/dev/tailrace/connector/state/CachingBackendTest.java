@@ -5,43 +5,29 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.HashBasedTable;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Table;
+import dev.tailrace.testbed.RocksDbs;
 import java.io.File;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
-import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.state.MapStateDescriptor;
 import org.apache.flink.api.common.state.State;
 import org.apache.flink.api.common.state.StateDescriptor;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.StringSerializer;
-import org.apache.flink.core.fs.CloseableRegistry;
-import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
 import org.apache.flink.runtime.checkpoint.CheckpointOptions;
 import org.apache.flink.runtime.state.AbstractKeyedStateBackend;
-import org.apache.flink.runtime.state.KeyGroupRange;
 import org.apache.flink.runtime.state.KeyedStateBackend;
-import org.apache.flink.runtime.state.LocalRecoveryConfig;
-import org.apache.flink.runtime.state.UncompressedStreamCompressionDecorator;
 import org.apache.flink.runtime.state.VoidNamespace;
 import org.apache.flink.runtime.state.VoidNamespaceSerializer;
 import org.apache.flink.runtime.state.memory.MemCheckpointStreamFactory;
-import org.apache.flink.runtime.state.metrics.LatencyTrackingStateConfig;
-import org.apache.flink.runtime.state.metrics.SizeTrackingStateConfig;
-import org.apache.flink.runtime.state.ttl.TtlTimeProvider;
-import org.apache.flink.state.rocksdb.EmbeddedRocksDBStateBackend.PriorityQueueStateType;
-import org.apache.flink.state.rocksdb.RocksDBKeyedStateBackendBuilder;
-import org.apache.flink.state.rocksdb.RocksDBPriorityQueueConfig;
-import org.apache.flink.state.rocksdb.RocksDBResourceContainer;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.data.writer.BinaryRowWriter;
 import org.apache.flink.table.runtime.typeutils.BinaryRowDataSerializer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.rocksdb.RocksDB;
 
 /** Holds the cache and the filter to a plain map, with more keys than the cache has slots. */
 final class CachingBackendTest {
@@ -61,7 +47,7 @@ final class CachingBackendTest {
 
     @Test
     void answersAsTheStoredStateWouldAndLeavesNothingOutOfACheckpoint() throws Exception {
-        AbstractKeyedStateBackend<BinaryRowData> stored = rocksDb();
+        AbstractKeyedStateBackend<BinaryRowData> stored = RocksDbs.open(directory, new BinaryRowDataSerializer(1));
         for (int job = 0; job < 3; job++) {
             CachingBackend<BinaryRowData> cached = new CachingBackend<>(stored);
             for (int step = 0; step < 100_000; step++) {
@@ -131,33 +117,5 @@ final class CachingBackendTest {
         writer.writeString(0, StringData.fromString(key + "x".repeat(key % 20)));
         writer.complete();
         return row;
-    }
-
-    private AbstractKeyedStateBackend<BinaryRowData> rocksDb() throws Exception {
-        RocksDB.loadLibrary();
-        KeyGroupRange groups = KeyGroupRange.of(0, 127);
-        RocksDBResourceContainer options = new RocksDBResourceContainer();
-        return new RocksDBKeyedStateBackendBuilder<>(
-                        "test",
-                        CachingBackendTest.class.getClassLoader(),
-                        directory,
-                        options,
-                        state -> options.getColumnOptions(),
-                        null,
-                        new BinaryRowDataSerializer(1),
-                        groups.getNumberOfKeyGroups(),
-                        groups,
-                        new ExecutionConfig(),
-                        LocalRecoveryConfig.BACKUP_AND_RECOVERY_DISABLED,
-                        RocksDBPriorityQueueConfig.buildWithPriorityQueueType(PriorityQueueStateType.ROCKSDB),
-                        TtlTimeProvider.DEFAULT,
-                        LatencyTrackingStateConfig.disabled(),
-                        SizeTrackingStateConfig.disabled(),
-                        new UnregisteredMetricsGroup(),
-                        (name, value) -> {},
-                        List.of(),
-                        UncompressedStreamCompressionDecorator.INSTANCE,
-                        new CloseableRegistry())
-                .build();
     }
 }

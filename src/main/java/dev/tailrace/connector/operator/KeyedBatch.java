@@ -1,0 +1,71 @@
+package dev.tailrace.connector.operator;
+
+import com.esotericsoftware.kryo.io.Input;
+import com.esotericsoftware.kryo.io.Output;
+import dev.tailrace.connector.store.Store;
+import dev.tailrace.connector.store.StoreKey;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
+
+/** The keys that an operator has touched since it last passed its changes on, each with its state decoded. */
+abstract class KeyedBatch<S> implements Operation.Evaluator {
+    private static final int BYTES_AROUND_A_KEY = 200;
+
+    final Store store;
+
+    private final RowCodec keys;
+    private final Map<StoreKey, S> touched = new LinkedHashMap<>();
+    private final Output out = new Output(256, -1);
+    private long bytes;
+
+    KeyedBatch(Store store, RowCodec keys) {
+        this.store = store;
+        this.keys = keys;
+    }
+
+    abstract S restore(StoreKey key, @Nullable Input saved) throws Exception;
+
+    /** Returns about how many bytes of memory the state has gained. */
+    abstract int apply(S state, RowData row) throws Exception;
+
+    /** Gives what has changed since the state was restored, and writes the state. If it writes nothing, the key is removed. */
+    abstract void settle(StoreKey key, S state, Output saved) throws Exception;
+
+    @Override
+    public final void accept(int input, RowData row) throws Exception {
+        int gained = apply(stateOf(keys.key(row)), row);
+        bytes += gained;
+        if (bytes > store.batchBytes()) {
+            settleAll();
+        }
+    }
+
+    @Override
+    public void flush() throws Exception {
+        settleAll();
+    }
+
+    final S stateOf(StoreKey key) throws Exception {
+        S state = touched.get(key);
+        if (state == null) {
+            byte[] saved = store.get(key);
+            state = restore(key, saved == null ? null : new Input(saved));
+            touched.put(key, state);
+            // A state that is larger than a batch must not be written again for every row.
+            bytes += Math.min(store.batchBytes() / 8, BYTES_AROUND_A_KEY + (saved == null ? 0 : 4L * saved.length));
+        }
+        return state;
+    }
+
+    final void settleAll() throws Exception {
+        for (Map.Entry<StoreKey, S> entry : touched.entrySet()) {
+            out.reset();
+            settle(entry.getKey(), entry.getValue(), out);
+            store.set(entry.getKey(), out.position() == 0 ? null : out.toBytes());
+        }
+        touched.clear();
+        bytes = 0;
+    }
+}

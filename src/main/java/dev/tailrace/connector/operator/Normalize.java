@@ -1,0 +1,49 @@
+package dev.tailrace.connector.operator;
+
+import dev.tailrace.connector.store.Store;
+import dev.tailrace.connector.store.StoreKey;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.flink.table.data.util.RowDataUtil;
+import org.apache.flink.table.runtime.generated.FilterCondition;
+import org.apache.flink.table.runtime.generated.GeneratedFilterCondition;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rebuilds a changelog by key: the result is the newest row of each key, if it passes the filter. Every change is passed on at
+ * once, with the row that it replaces.
+ */
+public record Normalize(RowType type, List<Integer> key, @Nullable GeneratedFilterCondition filter, Duration timeToLive)
+        implements Operation {
+    @Override
+    public Evaluator open(Context context) throws Exception {
+        Store store = context.store("rows", timeToLive);
+        RowCodec keys = RowCodec.ofKey(type, key);
+        RowCodec rows = RowCodec.of(type);
+        FilterCondition condition = filter == null ? null : context.open(filter);
+        return (input, row) -> {
+            StoreKey id = keys.key(row);
+            byte[] before = store.get(id);
+            boolean stays = RowDataUtil.isAccumulateMsg(row)
+                    && (condition == null || condition.apply(FilterCondition.Context.INVALID_CONTEXT, row));
+            byte[] after = stays ? rows.encode(row) : null;
+            // A repeat keeps the row from expiring, here and further on.
+            if (Arrays.equals(before, after) && !store.expires()) {
+                return;
+            }
+            store.set(id, after);
+            if (before != null) {
+                context.emit(stays ? RowKind.UPDATE_BEFORE : RowKind.DELETE, rows.decode(before));
+            }
+            if (stays) {
+                RowKind received = row.getRowKind();
+                context.emit(before == null ? RowKind.INSERT : RowKind.UPDATE_AFTER, row);
+                // Another operator may be handed the same row next.
+                row.setRowKind(received);
+            }
+        };
+    }
+}

@@ -1,0 +1,27 @@
+package dev.tailrace.plan;
+
+import com.google.common.collect.ImmutableMap;
+import java.util.Map;
+import org.apache.flink.configuration.Configuration;
+
+/** Whose joins, aggregates and rankings a plan uses. */
+enum Operators {
+    /** Ours batch by themselves, so the options that give Flink's another shape do not apply. */
+    OWN(Map.of(
+            "table.exec.mini-batch.enabled", "false",
+            "table.optimizer.distinct-agg.split.enabled", "false",
+            "table.optimizer.multi-join.enabled", "false")),
+
+    /** Only for state that they have saved. */
+    FLINK(Map.of());
+
+    private final ImmutableMap<String, String> options;
+
+    Operators(Map<String, String> options) {
+        this.options = ImmutableMap.copyOf(options);
+    }
+
+    void applyTo(Configuration configuration) {
+        options.forEach(configuration::setString);
+    }
+}
