@@ -13,8 +13,8 @@ import dev.tailrace.plan.identity.OperatorIds;
 import dev.tailrace.plan.identity.StateIdentity;
 import dev.tailrace.plan.identity.TranslatedNode;
 import dev.tailrace.plan.identity.Version1Ids;
+import dev.tailrace.plan.operator.OptimizerCorrections;
 import dev.tailrace.plan.operator.OwnOperators;
-import dev.tailrace.plan.operator.UpdatingRanks;
 import dev.tailrace.problem.ProblemException;
 import dev.tailrace.script.Sql;
 import dev.tailrace.settings.Settings;
@@ -63,7 +63,7 @@ final class OptimizedJob implements OperatorIds.Catalog {
         this.settings = settings;
         List<RelNode> trees = inserts.stream().map(Insert::tree).toList();
         if (operators == Operators.OWN) {
-            UpdatingRanks.addTo(statements.tables().getConfig());
+            OptimizerCorrections.addTo(statements.tables().getConfig());
         }
         planner.beforeTranslation();
         this.ids = new OperatorIds(trees, this, statements.tables().getConfig());

@@ -9,7 +9,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tailrace.testbed.Await;
 import dev.tailrace.testbed.Service;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
@@ -42,11 +41,11 @@ final class QueriesIT {
         String both = "SELECT o.id, o.least, l.least FROM ${DB}.outer_rows o LEFT JOIN ${DB}.above l USING (id) ORDER BY 1";
 
         servers.kafka.write(servers.topic("limits"), "{\"id\":1}", "{\"id\":1,\"least\":5}");
-        servers.awaitRows(both, List.of(List.of("1", "5", "5"), Arrays.asList("2", null, null)));
+        servers.awaitRows(both, List.of(List.of("1", "5", "5"), List.of("2", "", "")));
         servers.kafka.write(servers.topic("limits"), "{\"id\":1}", "{\"id\":1,\"least\":15}");
-        servers.awaitRows(both, List.of(Arrays.asList("1", "15", null), Arrays.asList("2", null, null)));
+        servers.awaitRows(both, List.of(List.of("1", "15", ""), List.of("2", "", "")));
         servers.kafka.write(servers.topic("limits"), "{\"id\":1}", (String) null);
-        servers.awaitRows(both, List.of(Arrays.asList("1", null, null), Arrays.asList("2", null, null)));
+        servers.awaitRows(both, List.of(List.of("1", "", ""), List.of("2", "", "")));
     }
 
     @Test
@@ -82,6 +81,7 @@ final class QueriesIT {
                 SELECT COUNT(x) * 100 / COUNT(*) AS share FROM t;
                 SELECT LISTAGG(tag) AS tags, LAST_VALUE(tag) AS newest, COLLECT(tag) AS kinds FROM t GROUP BY id > 0;
                 SELECT COUNT(*) AS n FROM (SELECT id, UUID() AS u FROM t) GROUP BY u;
+                SELECT id FROM t WHERE EXISTS (SELECT 1 FROM (SELECT COUNT(*) AS n FROM t GROUP BY ROLLUP (tag)) r WHERE r.n = t.id);
                 """);
         String empty = "{n:0,total:null,mean:null,most:null}";
         servers.awaitView(service, "query1", empty);
@@ -93,6 +93,7 @@ final class QueriesIT {
         servers.awaitView(service, "query1", "{n:3,total:0.75,mean:0.375,most:b}");
         servers.awaitView(service, "query3", "{tags:a,b,b,newest:b,kinds:{a:1,b:2}}");
         servers.awaitView(service, "query4", "{n:1}", "{n:1}", "{n:1}");
+        servers.awaitView(service, "query5", "{id:2}", "{id:3}");
 
         servers.sql("DELETE FROM t");
         servers.awaitView(service, "query1", empty);

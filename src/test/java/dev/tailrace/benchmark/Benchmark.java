@@ -1,5 +1,6 @@
 package dev.tailrace.benchmark;
 
+import com.google.common.base.Suppliers;
 import dev.tailrace.testbed.Scratch;
 import dev.tailrace.testbed.Tool;
 import java.io.IOException;
@@ -8,6 +9,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import org.apache.flink.util.function.ThrowingRunnable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -25,6 +27,7 @@ public final class Benchmark implements Callable<Integer> {
             new Contender.Tailrace(OURS, Map.of()),
             new Contender.Debezium("debezium-tuned", true),
             new Contender.StockFlink("flink-tuned", true),
+            new Contender.StockFlink(TotalsRun.ON_THE_HEAP, true),
             new Contender.Debezium("debezium", false),
             new Contender.StockFlink("flink", false));
 
@@ -45,6 +48,12 @@ public final class Benchmark implements Callable<Integer> {
 
     @Option(names = "--shapes", split = ",", description = "The tables of binlog and snapshot.")
     private List<Shape> shapes = List.of(Shape.values());
+
+    @Option(names = "--queries", split = ",", description = "Those of join.")
+    private List<QueryShape> queries = List.of(QueryShape.values());
+
+    @Option(names = "--messages", description = "How many each query of join reads, at least.")
+    private int messages = 5_010_000;
 
     private final Results results = new Results();
 
@@ -67,14 +76,9 @@ public final class Benchmark implements Callable<Integer> {
                 results.note(
                         "quiet", contender.name(), Measurement.ofQuietTable(stage, contender, stage.newTopic(), rows));
             }
-            for (boolean changelog : works.contains("join") ? List.of(false, true) : List.<Boolean>of()) {
-                JoinRuns join = new JoinRuns(stage, rows / 2, changelog, seed);
-                for (Contender contender : turns("join", OURS, "flink-tuned")) {
-                    results.note(
-                            changelog ? "join changelog" : "join json",
-                            contender.name(),
-                            join.run(contender.name().equals(OURS)));
-                }
+            Supplier<Orders> orders = Suppliers.memoize(() -> new Orders(stage, messages, seed));
+            for (QueryShape query : works.contains("join") ? queries : List.<QueryShape>of()) {
+                keepTotals(stage, query, orders);
             }
             LatencyRuns latency = new LatencyRuns(stage);
             for (Contender contender : turns("latency", OURS, "debezium-tuned")) {
@@ -98,6 +102,21 @@ public final class Benchmark implements Callable<Integer> {
         }
         results.print();
         return 0;
+    }
+
+    private void keepTotals(Stage stage, QueryShape query, Supplier<Orders> orders) throws Exception {
+        Totals totals = query.on(stage, orders, messages, seed);
+        for (Contender contender : turns("join", OURS, "flink-tuned", TotalsRun.ON_THE_HEAP)) {
+            TotalsRun run = new TotalsRun(stage, totals, contender.name());
+            results.note(query.name(), contender.name(), run.untilRight());
+            if (query == QueryShape.THREE_TABLES) {
+                results.note(
+                        query.name(),
+                        contender.name(),
+                        Map.of("popular products move, s", run.secondsAfter(orders.get()::movePopularProducts)));
+            }
+            run.end();
+        }
     }
 
     /** Those who read the backlog take their places in the log before the table is filled. */
@@ -129,7 +148,9 @@ public final class Benchmark implements Callable<Integer> {
     private List<Contender> turns(String work, String... able) {
         List<Contender> chosen = CONTENDERS.stream()
                 .filter(contender -> works.contains(work) && names.contains(contender.name()))
-                .filter(contender -> able.length == 0 || List.of(able).contains(contender.name()))
+                .filter(contender -> able.length == 0
+                        ? !contender.name().equals(TotalsRun.ON_THE_HEAP)
+                        : List.of(able).contains(contender.name()))
                 .toList();
         return Collections.nCopies(runs, chosen).stream().flatMap(List::stream).toList();
     }

@@ -3,16 +3,12 @@ package dev.tailrace.plan.operator;
 import java.util.List;
 import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelNode;
-import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.api.TableException;
 import org.apache.flink.table.connector.ChangelogMode;
-import org.apache.flink.table.planner.calcite.CalciteConfigBuilder;
 import org.apache.flink.table.planner.calcite.FlinkTypeFactory;
 import org.apache.flink.table.planner.plan.nodes.physical.stream.StreamPhysicalRank;
 import org.apache.flink.table.planner.plan.nodes.physical.stream.StreamPhysicalSink;
-import org.apache.flink.table.planner.plan.optimize.program.FlinkChainedProgram;
 import org.apache.flink.table.planner.plan.optimize.program.FlinkOptimizeProgram;
-import org.apache.flink.table.planner.plan.optimize.program.FlinkStreamProgram;
 import org.apache.flink.table.planner.plan.optimize.program.StreamOptimizeContext;
 import org.apache.flink.table.planner.plan.trait.ModifyKindSetTrait;
 import org.apache.flink.table.planner.plan.trait.ModifyKindSetTraitDef;
@@ -23,15 +19,7 @@ import org.apache.flink.types.RowKind;
  * Flink takes the first row of each key of an appended input for final. That holds only if the order is by time: in any other, a
  * later row may come first. This step of the optimizer corrects the belief before anything is built on it.
  */
-public final class UpdatingRanks implements FlinkOptimizeProgram<StreamOptimizeContext> {
-    private UpdatingRanks() {}
-
-    public static void addTo(TableConfig config) {
-        FlinkChainedProgram<StreamOptimizeContext> steps = FlinkStreamProgram.buildProgram(config);
-        steps.addBefore(FlinkStreamProgram.PHYSICAL_REWRITE(), "updating_ranks", new UpdatingRanks());
-        config.setPlannerConfig(new CalciteConfigBuilder().replaceStreamProgram(steps).build());
-    }
-
+final class UpdatingRanks implements FlinkOptimizeProgram<StreamOptimizeContext> {
     @Override
     public RelNode optimize(RelNode node, StreamOptimizeContext context) {
         List<RelNode> inputs = node.getInputs().stream().map(input -> optimize(input, context)).toList();
