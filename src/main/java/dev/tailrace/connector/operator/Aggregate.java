@@ -74,6 +74,12 @@ public record Aggregate(
             }
         }
 
+        /** A group that stays in the batch gives one change for all of its rows. */
+        @Override
+        long batchBytes() {
+            return store.largeBatchBytes();
+        }
+
         @Override
         Group restore(StoreKey key, @Nullable Input saved) throws Exception {
             Group group = new Group(key, aggregators.size());

@@ -6,6 +6,7 @@ import dev.tailrace.connector.store.Bag;
 import dev.tailrace.connector.store.Store;
 import dev.tailrace.connector.store.StoreKey;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
 import org.apache.flink.table.data.GenericRowData;
@@ -14,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One side of a join: its rows, by key. */
 final class JoinInput {
+    private static final int MANY_ROWS = 4;
+    private static final int PADDED_BYTES = 80;
+
     /** The rows of one key, and what the batch does to them. */
     final class Rows {
         final List<RowData> removed = new ArrayList<>();
@@ -53,7 +57,9 @@ final class JoinInput {
             if (changed) {
                 out.reset();
                 bag().save(out);
-                store.set(key, bag().isEmpty() ? null : out.toBytes());
+                // A record that keeps its length can be changed in place, so one of many rows is padded.
+                int padding = bag().size() < MANY_ROWS ? 0 : Math.floorMod(-out.position(), PADDED_BYTES);
+                store.set(key, bag().isEmpty() ? null : Arrays.copyOf(out.getBuffer(), out.position() + padding));
             }
         }
     }

@@ -33,11 +33,15 @@ abstract class KeyedBatch<S> implements Operation.Evaluator {
     /** Gives what has changed since the state was restored, and writes the state. If it writes nothing, the key is removed. */
     abstract void settle(StoreKey key, S state, Output saved) throws Exception;
 
+    long batchBytes() {
+        return store.batchBytes();
+    }
+
     @Override
     public final void accept(int input, RowData row) throws Exception {
         int gained = apply(stateOf(keys.key(row)), row);
         bytes += gained;
-        if (bytes > store.batchBytes()) {
+        if (bytes > batchBytes()) {
             settleAll();
         }
     }
@@ -54,7 +58,7 @@ abstract class KeyedBatch<S> implements Operation.Evaluator {
             state = restore(key, saved == null ? null : new Input(saved));
             touched.put(key, state);
             // A state that is larger than a batch must not be written again for every row.
-            bytes += Math.min(store.batchBytes() / 8, BYTES_AROUND_A_KEY + (saved == null ? 0 : 4L * saved.length));
+            bytes += Math.min(batchBytes() / 64, BYTES_AROUND_A_KEY + (saved == null ? 0 : 4L * saved.length));
         }
         return state;
     }

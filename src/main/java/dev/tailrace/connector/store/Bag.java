@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class Bag {
     private static final int BYTES_AROUND_A_NOTE = 100;
 
-    /** Is shown a row in bytes that are its own to keep. */
+    /** Is shown a row in bytes that stay as they are until the bag is changed. */
     public interface RowTest {
         boolean on(byte[] bytes, int offset, int length);
     }
@@ -101,7 +101,7 @@ public final class Bag {
         Multiset<ByteBuffer> notes = HashMultiset.create();
         removals.retain((bytes, offset, length) -> {
             notes.add(ByteBuffer.wrap(bytes, offset, length));
-            if (notes.elementSet().size() * (long) (length + BYTES_AROUND_A_NOTE) > store.batchBytes()) {
+            if (notes.elementSet().size() * (long) (length + BYTES_AROUND_A_NOTE) > store.largeBatchBytes() / 4) {
                 drop(notes);
             }
             return false;

@@ -59,9 +59,9 @@ final class Log {
     }
 
     LogRecord read(long address, LogRecord into) {
-        Frame frame = frame(first + (((address >>> OFFSET_BITS) - first) & NUMBER_MASK));
+        Frame frame = frameOf(address);
         frame.read = true;
-        return into.at(frame.bytes, (int) address & (BLOCK_BYTES - 1));
+        return into.at(frame.bytes, offsetOf(address));
     }
 
     byte[] copyOf(long block) {
@@ -70,18 +70,28 @@ final class Log {
     }
 
     /** Returns the record's address. */
-    long append(byte[] bytes, int offset, int length) {
+    long append(LogRecord record) {
+        int length = record.length();
         Frame last = first == next ? null : frame(next - 1);
         if (last == null || last.length + length > BLOCK_BYTES) {
             last = addBlock(length);
         }
         long address = address(last.number, last.length);
-        System.arraycopy(bytes, offset, last.bytes, last.length, length);
+        System.arraycopy(record.block(), record.start(), last.bytes, last.length, length);
         last.length += length;
         last.dirty = true;
         last.read = true;
         firstDirty = Math.min(firstDirty, last.number);
         return address;
+    }
+
+    /** Only where that causes no further write to the backend. The record there must be as long. */
+    boolean overwrite(long address, LogRecord record) {
+        Frame frame = frameOf(address);
+        if (frame.dirty) {
+            System.arraycopy(record.block(), record.start(), frame.bytes, offsetOf(address), record.length());
+        }
+        return frame.dirty;
     }
 
     void deleteFirst() {
@@ -113,6 +123,14 @@ final class Log {
             backend.setBlock(shard, frame.number, Arrays.copyOf(frame.bytes, frame.length));
             frame.dirty = false;
         }
+    }
+
+    private static int offsetOf(long address) {
+        return (int) address & (BLOCK_BYTES - 1);
+    }
+
+    private Frame frameOf(long address) {
+        return frame(first + (((address >>> OFFSET_BITS) - first) & NUMBER_MASK));
     }
 
     private Frame frame(long number) {

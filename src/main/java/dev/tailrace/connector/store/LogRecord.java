@@ -56,9 +56,13 @@ final class LogRecord {
         return end;
     }
 
+    int length() {
+        return end - start;
+    }
+
     /** What it adds to the log's live data. */
     int liveBytes() {
-        return removal ? 0 : end - start;
+        return removal ? 0 : length();
     }
 
     boolean isRemoval() {

@@ -8,7 +8,8 @@ import java.util.concurrent.atomic.AtomicLong;
  * that have more than an equal share give way.
  */
 public final class MemoryBudget implements AutoCloseable {
-    private static final long LARGEST_BATCH = 8L << 20;
+    /** A batch of this size stays in the processor's cache, and is gone before the collector would copy it. */
+    private static final long SMALL_BATCH = 512 << 10;
 
     private final long limit;
     private final AtomicInteger accounts = new AtomicInteger();
@@ -19,9 +20,14 @@ public final class MemoryBudget implements AutoCloseable {
         this.limit = limit;
     }
 
-    /** How much an operator may gather before it passes it on. Batches live briefly, and come on top of the limit. */
-    public long batchBytes() {
-        return Math.min(LARGEST_BATCH, limit / 4 / Math.max(1, accounts.get()));
+    /** How much an operator gathers before it passes it on. Batches live briefly, and come on top of the limit. */
+    long batchBytes() {
+        return Math.min(SMALL_BATCH, largeBatchBytes());
+    }
+
+    /** For work that becomes less as its batch grows. Few operators have such, so each may count on an equal share. */
+    long largeBatchBytes() {
+        return limit / Math.max(4, accounts.get());
     }
 
     Account open() {

@@ -73,10 +73,10 @@ final class Pages {
                 return true;
             }
         }
-        return anyMatch(tail.toBytes(), tail.position(), test);
+        return anyMatch(tail.getBuffer(), tail.position(), test);
     }
 
-    /** Takes out every row, and then adds those that pass again. */
+    /** Takes out every row, and then adds those that pass again. The test may keep the bytes that it is shown. */
     void retain(Bag.RowTest test) {
         Bag.RowTest addAgain = (bytes, offset, length) -> {
             if (test.on(bytes, offset, length)) {

@@ -70,6 +70,10 @@ final class Shard {
         if (record.isRemoval() && (slot == HashIndex.NONE ? !hasColdRecords : found.isRemoval())) {
             return;
         }
+        boolean fits = slot != HashIndex.NONE && !record.isRemoval() && found.liveBytes() == record.length();
+        if (fits && log.overwrite(index.address(slot), record)) {
+            return;
+        }
         note(slot, key.hashCode(), append(record), record);
         while (logBytes > 2 * (liveBytes + Log.BLOCK_BYTES)) {
             clearFirstBlock(oldest, false);
@@ -105,7 +109,7 @@ final class Shard {
 
     /** The slot is what {@link #find} gave last. */
     private void note(int slot, int hash, long address, LogRecord record) {
-        logBytes += record.end() - record.start();
+        logBytes += record.length();
         liveBytes += record.liveBytes();
         if (slot == HashIndex.NONE) {
             long before = index.bytes();
@@ -121,7 +125,7 @@ final class Shard {
 
     private long append(LogRecord record) {
         changed = true;
-        return log.append(record.block(), record.start(), record.end() - record.start());
+        return log.append(record);
     }
 
     private boolean hasExpired(byte[] records, long oldest) {

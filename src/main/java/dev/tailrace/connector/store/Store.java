@@ -50,6 +50,10 @@ public final class Store implements AutoCloseable {
         return budget.batchBytes();
     }
 
+    public long largeBatchBytes() {
+        return budget.largeBatchBytes();
+    }
+
     /** Hands the backend everything that it lacks, before a checkpoint. */
     public void save() {
         // One shard each time is enough, since a read never returns what has expired.
