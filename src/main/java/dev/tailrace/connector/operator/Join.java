@@ -1,5 +1,6 @@
 package dev.tailrace.connector.operator;
 
+import com.google.common.collect.Comparators;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
@@ -18,6 +19,11 @@ public record Join(
         FlinkJoinType kind, Side left, Side right, List<Integer> strictKeys, @Nullable GeneratedJoinCondition condition)
         implements Operation {
     public record Side(RowType type, List<Integer> key, boolean updating, Duration timeToLive) implements Serializable {}
+
+    @Override
+    public Duration timeToLive() {
+        return Comparators.max(left.timeToLive(), right.timeToLive());
+    }
 
     @Override
     public Evaluator open(Context context) throws Exception {

@@ -20,8 +20,9 @@ import org.jspecify.annotations.Nullable;
  * key is deleted only at a checkpoint, because until then its next row may be on its way through another task.
  *
  * @param sendsOldRows whether an update begins with the row that it replaces
+ * @param unique whether the query gives one row for a key
  */
-public record Materialize(RowType type, List<Integer> key, boolean sendsOldRows, Duration timeToLive) implements Operation {
+public record Materialize(RowType type, List<Integer> key, boolean sendsOldRows, boolean unique, Duration timeToLive) implements Operation {
     private static final int BYTES_AROUND_A_ROW = 40;
 
     @Override
@@ -84,6 +85,10 @@ public record Materialize(RowType type, List<Integer> key, boolean sendsOldRows,
         @Override
         void settle(StoreKey key, Rows rows, Output saved) {
             byte[] before = rows.shown;
+            if (atCheckpoint && spec.unique() && store.expires() && rows.live.size() > 1) {
+                // The older ones have expired further up, and will never be taken back.
+                rows.live.subList(0, rows.live.size() - 1).clear();
+            }
             if (!rows.live.isEmpty()) {
                 show(before, Iterables.getLast(rows.live));
                 saved.writeVarInt(rows.live.size(), true);

@@ -16,6 +16,9 @@ import org.apache.flink.types.RowKind;
 public interface Operation extends Serializable {
     Evaluator open(Context context) throws Exception;
 
+    /** After how long without a change it forgets a row; zero for never. */
+    Duration timeToLive();
+
     /** What a task gives an operation. */
     interface Context {
         /** A time to live of zero keeps records for ever. */

@@ -1,5 +1,8 @@
 package dev.tailrace.plan.operator;
 
+import com.google.common.collect.Comparators;
+import com.google.common.collect.Streams;
+import com.google.common.graph.Traverser;
 import com.google.common.primitives.Ints;
 import dev.tailrace.connector.operator.Aggregate;
 import dev.tailrace.connector.operator.Join;
@@ -13,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.calcite.rel.RelCollation;
 import org.apache.calcite.rel.RelFieldCollation;
 import org.apache.calcite.rel.RelNode;
@@ -138,9 +142,13 @@ final class Operations {
                         false);
     }
 
-    OwnNode.Step materialize(RelNode input, List<Integer> key, boolean sendsOldRows) {
+    /** It remembers a key for as long as the operators before it do. */
+    OwnNode.Step materialize(RelNode input, List<Integer> key, boolean sendsOldRows, boolean unique) {
+        Duration timeToLive = Streams.stream(Traverser.forGraph(RelNode::getInputs).breadthFirst(input))
+                .flatMap(node -> node instanceof OwnNode own ? Stream.of(own.step().operation().timeToLive()) : Stream.empty())
+                .reduce(Duration.ZERO, Comparators::max);
         return new OwnNode.Step(
-                new Materialize(typeOf(input), key, sendsOldRows, timeToLive(null)),
+                new Materialize(typeOf(input), key, sendsOldRows, unique, timeToLive),
                 Optional.empty(),
                 List.of(key),
                 List.of(key));

@@ -69,7 +69,7 @@ public final class OwnOperators {
         Optional<List<Integer>> key = declaredKey(sink).or(() -> derivedKey);
         boolean wantsOldRows = sink.tableSink().getChangelogMode(ChangelogMode.all()).contains(RowKind.UPDATE_BEFORE);
         if (key.isPresent() && (batched || sink.upsertMaterialize())) {
-            changes = own(operations.materialize(input, key.get(), wantsOldRows), input, List.of(changes));
+            changes = own(operations.materialize(changes, key.get(), wantsOldRows, !sink.upsertMaterialize()), input, List.of(changes));
         } else if (!batched && !ChangelogPlanUtils.generateUpdateBefore((StreamPhysicalRel) input)) {
             changes = new StreamPhysicalDropUpdateBefore(input.getCluster(), input.getTraitSet(), changes);
         }
