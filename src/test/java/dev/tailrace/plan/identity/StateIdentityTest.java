@@ -52,7 +52,7 @@ final class StateIdentityTest {
             """)
     void theSameMeaningKeepsEveryOperatorsState(String before, String after) throws IOException {
         assertThat(identity((TABLES + SUM).replace(before, after)).required())
-                .hasSize(3)
+                .hasSize(4)
                 .isEqualTo(identity(TABLES + SUM).required());
     }
 
