@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 /** Flink's configuration: our defaults, under the settings, under the script's SETs, under what must not change. */
 public final class FlinkOptions {
     private static final Map<String, String> DEFAULTS = Map.ofEntries(
-            Map.entry("execution.checkpointing.interval", "1s"),
+            
             Map.entry("execution.checkpointing.incremental", "true"),
             Map.entry("execution.checkpointing.timeout", "5min"),
             Map.entry("state.backend.type", "rocksdb"),
@@ -119,6 +119,10 @@ public final class FlinkOptions {
             options.putIfAbsent("taskmanager.memory.managed.size", "256mb");
             options.putAll(BATCH);
         } else {
+            // An interval that the user sets is kept to.
+            if (options.putIfAbsent("execution.checkpointing.interval", "1s") == null) {
+                options.putIfAbsent("execution.checkpointing.interval-during-backlog", "5s");
+            }
             options.putAll(fixed(settings));
             options.replace("state.backend.type", "rocksdb", CachedRocksDb.Factory.class.getName());
         }

@@ -30,7 +30,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class PositionedFetches extends KafkaPartitionSplitReader {
     /** Where a partition stands once all records fetched so far have been emitted. */
-    record Reached(long offset, boolean atEnd) {}
+    record Reached(long offset, long lag) {
+        boolean atEnd() {
+            return lag <= 0;
+        }
+    }
 
     private static final long LATEST_OFFSET = ListOffsetsRequest.LATEST_TIMESTAMP;
 
@@ -99,7 +103,7 @@ final class PositionedFetches extends KafkaPartitionSplitReader {
                         partition,
                         new Reached(
                                 consumer.position(partition, Duration.ZERO),
-                                consumer.currentLag(partition).orElse(1) <= 0));
+                                consumer.currentLag(partition).orElse(1)));
             } catch (TimeoutException | WakeupException notKnownYet) {
                 // The next fetch tells.
             }

@@ -3,12 +3,15 @@ package dev.tailrace.connector.kafka;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Fixes;
 import java.io.IOException;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.typeutils.base.MapSerializer;
 import org.apache.flink.api.common.typeutils.base.StringSerializer;
+import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.connector.kafka.source.enumerator.KafkaSourceEnumState;
 import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
 import org.apache.flink.core.io.SimpleVersionedSerialization;
@@ -24,12 +27,16 @@ final class TopicIdEnumerator implements SplitEnumerator<KafkaPartitionSplit, To
     private final SplitEnumerator<KafkaPartitionSplit, KafkaSourceEnumState> stock;
     private final Map<String, String> clientProperties;
     private final Map<String, String> ids;
+    private final SplitEnumeratorContext<KafkaPartitionSplit> context;
+    private final BitSet readersBehind = new BitSet();
 
     TopicIdEnumerator(
             SplitEnumerator<KafkaPartitionSplit, KafkaSourceEnumState> stock,
+            SplitEnumeratorContext<KafkaPartitionSplit> context,
             Map<String, String> clientProperties,
             Map<String, String> ids) {
         this.stock = stock;
+        this.context = context;
         this.clientProperties = clientProperties;
         this.ids = new HashMap<>(ids);
     }
@@ -55,6 +62,12 @@ final class TopicIdEnumerator implements SplitEnumerator<KafkaPartitionSplit, To
     @Override
     public void handleSplitRequest(int reader, @Nullable String host) {
         stock.handleSplitRequest(reader, host);
+    }
+
+    @Override
+    public void handleSourceEvent(int reader, SourceEvent event) {
+        readersBehind.set(reader, ((Backlog.Report) event).behind());
+        context.setIsProcessingBacklog(!readersBehind.isEmpty());
     }
 
     @Override

@@ -73,6 +73,7 @@ public record TopicSource(KafkaSource<RowData> stock, Spec spec)
                 queue,
                 () -> new PositionedFetches(spec.clientProperties(), context, metrics, emitter.reached(), gaps),
                 finished -> {});
+        Backlog backlog = new Backlog(context, emitter.reached().values());
         return new KafkaSourceReader<>(
                 queue,
                 fetcher,
@@ -90,6 +91,9 @@ public record TopicSource(KafkaSource<RowData> stock, Spec spec)
             public InputStatus pollNext(ReaderOutput<RowData> output) throws Exception {
                 InputStatus status = super.pollNext(output);
                 emitter.releaseAtEnd();
+                if (status != InputStatus.MORE_AVAILABLE) {
+                    backlog.whenIdle();
+                }
                 return status;
             }
 
@@ -101,6 +105,7 @@ public record TopicSource(KafkaSource<RowData> stock, Spec spec)
 
             @Override
             public List<KafkaPartitionSplit> snapshotState(long checkpointId) {
+                backlog.review();
                 return super.snapshotState(checkpointId).stream()
                         .map(emitter::settle)
                         .<KafkaPartitionSplit>map(gaps::withTrail)
@@ -125,14 +130,14 @@ public record TopicSource(KafkaSource<RowData> stock, Spec spec)
     public SplitEnumerator<KafkaPartitionSplit, TopicIdEnumerator.Seen> createEnumerator(
             SplitEnumeratorContext<KafkaPartitionSplit> context) {
         return new TopicIdEnumerator(
-                withoutSilentBrokers().createEnumerator(context), spec.clientProperties(), Map.of());
+                withoutSilentBrokers().createEnumerator(context), context, spec.clientProperties(), Map.of());
     }
 
     @Override
     public SplitEnumerator<KafkaPartitionSplit, TopicIdEnumerator.Seen> restoreEnumerator(
             SplitEnumeratorContext<KafkaPartitionSplit> context, TopicIdEnumerator.Seen state) throws IOException {
         return new TopicIdEnumerator(
-                withoutSilentBrokers().restoreEnumerator(context, state.stock()), spec.clientProperties(), state.ids());
+                withoutSilentBrokers().restoreEnumerator(context, state.stock()), context, spec.clientProperties(), state.ids());
     }
 
     @Override
