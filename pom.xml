@@ -845,6 +845,7 @@
                                 <!-- javac ends before the optimizing compiler pays. -->
                                 <arg>-J-XX:TieredStopAtLevel=1</arg>
                                 <arg>-J-XX:+UseSerialGC</arg>
+                                <arg>-J-Xms512m</arg>
                                 <arg>-J-Xmn256m</arg>
                                 <arg>-XDcompilePolicy=simple</arg>
                                 <arg>--should-stop=ifError=FLOW</arg>

@@ -36,7 +36,6 @@ import org.jspecify.annotations.Nullable;
 /** Flink's configuration: our defaults, under the settings, under the script's SETs, under what must not change. */
 public final class FlinkOptions {
     private static final Map<String, String> DEFAULTS = Map.ofEntries(
-            
             Map.entry("execution.checkpointing.incremental", "true"),
             Map.entry("execution.checkpointing.timeout", "5min"),
             Map.entry("state.backend.type", "rocksdb"),

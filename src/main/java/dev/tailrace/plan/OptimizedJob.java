@@ -133,7 +133,8 @@ final class OptimizedJob implements OperatorIds.Catalog {
                 .map(StreamPhysicalSink.class::cast)
                 .map(sink -> {
                     PlanContext.Input input = Bindings.inputOf(sink);
-                    return own.rewrite(sink, Optional.of(input.derivedKey()).filter(key -> input.oneRow() || !key.isEmpty()));
+                    return own.rewrite(
+                            sink, Optional.of(input.derivedKey()).filter(key -> input.oneRow() || !key.isEmpty()));
                 })
                 .toList();
     }

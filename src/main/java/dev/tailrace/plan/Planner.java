@@ -41,7 +41,8 @@ public final class Planner {
         try {
             own = plan(script, options, Operators.OWN);
         } catch (ProblemException refusal) {
-            return saved.flatMap(state -> withFlinksOperators(script, options, state)).orElseThrow(() -> refusal);
+            return saved.flatMap(state -> withFlinksOperators(script, options, state))
+                    .orElseThrow(() -> refusal);
         }
         return saved.filter(state -> !own.identity().fits(state))
                 .flatMap(state -> withFlinksOperators(script, options, state))
@@ -57,7 +58,8 @@ public final class Planner {
     private Optional<SavedState> savedState(Configuration options) {
         try {
             return SavedState.newest(StatePaths.of(settings))
-                    .or(() -> options.getOptional(StateRecoveryOptions.SAVEPOINT_PATH).map(SavedState::at));
+                    .or(() -> options.getOptional(StateRecoveryOptions.SAVEPOINT_PATH)
+                            .map(SavedState::at));
         } catch (ProblemException e) {
             return Optional.empty();
         }

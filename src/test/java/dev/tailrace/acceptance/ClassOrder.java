@@ -23,7 +23,17 @@ public final class ClassOrder implements ClassOrderer {
             LifecycleIT.class,
             TransactionsIT.class,
             TargetBatchesIT.class,
-            OperationsIT.class);
+            OperationsIT.class,
+            GeneratedQueriesIT.class,
+            TargetProgressIT.class,
+            TargetOwnersIT.class,
+            KafkaOwnersIT.class,
+            KafkaUpkeepIT.class,
+            ColumnChangesIT.class,
+            ReplicasIT.class,
+            StoredStateIT.class,
+            HiveMergesIT.class,
+            SnapshotIT.class);
 
     @Override
     public void orderClasses(ClassOrdererContext context) {

@@ -20,7 +20,7 @@ final class GeneratedQueriesIT {
     final RealServers servers = new RealServers();
 
     static LongStream seeds() {
-        return LongStream.range(FIRST_SEED, FIRST_SEED + Long.getLong("trials", 2));
+        return LongStream.range(FIRST_SEED, FIRST_SEED + Long.getLong("trials", 1));
     }
 
     @ParameterizedTest

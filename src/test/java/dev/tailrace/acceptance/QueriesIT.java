@@ -28,7 +28,8 @@ final class QueriesIT {
 
     @Test
     void aJoinFollowsItsPartnerAndItsCondition() throws Exception {
-        servers.sql("CREATE TABLE orders (id INT PRIMARY KEY, amount INT)", "INSERT INTO orders VALUES (1, 10), (2, 20)");
+        servers.sql(
+                "CREATE TABLE orders (id INT PRIMARY KEY, amount INT)", "INSERT INTO orders VALUES (1, 10), (2, 20)");
         servers.kafka.create(servers.topic("limits"), 1);
         servers.run(captured("orders", "id INT, amount INT" + KEY)
                 + upsertTopic("limits", "id INT, least INT" + KEY)
@@ -38,7 +39,8 @@ final class QueriesIT {
                 INSERT INTO outer_rows SELECT o.id, l.least FROM orders o LEFT JOIN limits l ON o.id = l.id;
                 INSERT INTO above SELECT o.id, l.least FROM orders o JOIN limits l ON o.id = l.id AND o.amount >= l.least;
                 """);
-        String both = "SELECT o.id, o.least, l.least FROM ${DB}.outer_rows o LEFT JOIN ${DB}.above l USING (id) ORDER BY 1";
+        String both =
+                "SELECT o.id, o.least, l.least FROM ${DB}.outer_rows o LEFT JOIN ${DB}.above l USING (id) ORDER BY 1";
 
         servers.kafka.write(servers.topic("limits"), "{\"id\":1}", "{\"id\":1,\"least\":5}");
         servers.awaitRows(both, List.of(List.of("1", "5", "5"), List.of("2", "", "")));
@@ -54,7 +56,8 @@ final class QueriesIT {
         String first = "(SELECT *, ROW_NUMBER() OVER (PARTITION BY id ORDER BY %s) AS n FROM events) WHERE n = 1";
         servers.kafka.create(servers.topic("events"), 1);
         Service service = servers.run(events
-                + "SELECT status, COUNT(*) AS n FROM %s GROUP BY status;".formatted(first.formatted("at_ DESC, seq DESC"))
+                + "SELECT status, COUNT(*) AS n FROM %s GROUP BY status;"
+                        .formatted(first.formatted("at_ DESC, seq DESC"))
                 + "SELECT id FROM %s AND status = 'new';".formatted(first.formatted("seq"))
                 + "SELECT status, COUNT(*) AS n FROM %s GROUP BY status;".formatted(first.formatted("seen DESC")));
 
@@ -106,7 +109,8 @@ final class QueriesIT {
         servers.sql(
                 "CREATE TABLE t (id INT PRIMARY KEY, g INT)",
                 Scripts.numbered("INSERT INTO t SELECT n, n FROM numbers", 200));
-        String joined = " SELECT t.id, t.g, c.n FROM t LEFT JOIN (SELECT g, COUNT(*) AS n FROM t GROUP BY g) c ON t.g = c.g;";
+        String joined =
+                " SELECT t.id, t.g, c.n FROM t LEFT JOIN (SELECT g, COUNT(*) AS n FROM t GROUP BY g) c ON t.g = c.g;";
         servers.run("SET 'parallelism.default' = '3'; SET 'tailrace.state.memory' = '16kb';"
                 + captured("t", "id INT, g INT" + KEY)
                 + upsertTopic("newest", "id INT, g INT, n BIGINT" + KEY)
@@ -116,7 +120,10 @@ final class QueriesIT {
 
         Awaitility.await().untilAsserted(() -> {
             List<ConsumerRecord<String, String>> newest = servers.messages("newest", 1);
-            assertThat(newest).filteredOn(message -> message.value() == null).map(ConsumerRecord::key).containsExactly("{\"id\":7}");
+            assertThat(newest)
+                    .filteredOn(message -> message.value() == null)
+                    .map(ConsumerRecord::key)
+                    .containsExactly("{\"id\":7}");
             assertThat(servers.values("changes", 1))
                     .filteredOn(value -> value != null && !value.contains("\"id\":7,"))
                     .noneMatch(value -> value.contains("-D"))
@@ -131,8 +138,8 @@ final class QueriesIT {
                 "CREATE TABLE t (id INT PRIMARY KEY, product INT)",
                 Scripts.numbered("INSERT INTO t SELECT n, 1 FROM numbers", 100_000));
         servers.kafka.create(servers.topic("products"), 1);
-        Service service = servers.run(captured("t", "id INT, product INT" + KEY)
-                + upsertTopic("products", "id INT, price INT" + KEY) + """
+        Service service = servers.run(
+                captured("t", "id INT, product INT" + KEY) + upsertTopic("products", "id INT, price INT" + KEY) + """
                 SELECT MIN(id) AS oldest FROM t;
                 SELECT SUM(price) AS total FROM t JOIN products p ON t.product = p.id;
                 """);
@@ -143,7 +150,9 @@ final class QueriesIT {
         servers.kafka.write(
                 servers.topic("products"),
                 "{\"id\":1}",
-                IntStream.rangeClosed(1, 2_000).mapToObj("{\"id\":1,\"price\":%d}"::formatted).toArray(String[]::new));
+                IntStream.rangeClosed(1, 2_000)
+                        .mapToObj("{\"id\":1,\"price\":%d}"::formatted)
+                        .toArray(String[]::new));
         servers.awaitView(service, "query1", "{oldest:10001}");
         servers.awaitView(service, "query2", "{total:180000000}");
     }
@@ -151,7 +160,8 @@ final class QueriesIT {
     @Test
     void aGroupExpiresAndAUsersAggregateKeepsItsState() throws Exception {
         servers.kafka.create(servers.topic("events"), 1);
-        Service service = servers.run(topic("events", "id INT, status STRING, at_ INT, seq INT", "json") + """
+        Service service = servers.run(topic("events", "id INT, status STRING, at_ INT, seq INT", "json")
+                + """
                 CREATE FUNCTION most_often AS '%s';
                 SELECT /*+ STATE_TTL('events' = '1s') */ id, COUNT(*) AS n FROM events GROUP BY id;
                 SELECT id, most_often(status) AS n FROM events GROUP BY id;

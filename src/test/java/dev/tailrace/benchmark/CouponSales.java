@@ -29,10 +29,15 @@ final class CouponSales {
         stage.kafka().create(format + ".sales", 2);
         stage.kafka().create(format + ".coupons", 2);
         Totals.write(stage, IntStream.range(0, count).mapToObj(id -> message("sales", id, null, sale(id, 0))));
-        Totals.write(stage, IntStream.range(0, count)
+        Totals.write(
+                stage,
+                IntStream.range(0, count)
                         .filter(id -> discount(id) > 0)
-                        .mapToObj(id -> message("coupons", id, null, "{" + key(id) + ",\"cents\":" + discount(id) + "}")));
-        Totals.write(stage, IntStream.range(0, count)
+                        .mapToObj(id ->
+                                message("coupons", id, null, "{" + key(id) + ",\"cents\":" + discount(id) + "}")));
+        Totals.write(
+                stage,
+                IntStream.range(0, count)
                         .filter(id -> version(id) > 0)
                         .mapToObj(id -> message("sales", id, sale(id, 0), sale(id, 1))));
         long[] sales = new long[SHOPS];
@@ -43,17 +48,25 @@ final class CouponSales {
         }
         String key = changelog ? ", PRIMARY KEY (id) NOT ENFORCED" : "";
         return new Totals(
-                Totals.topic(stage, "sales", format + ".sales", "id STRING, shop INT, cents BIGINT, item STRING" + key, format)
+                Totals.topic(
+                                stage,
+                                "sales",
+                                format + ".sales",
+                                "id STRING, shop INT, cents BIGINT, item STRING" + key,
+                                format)
                         + Totals.topic(stage, "coupons", format + ".coupons", "id STRING, cents BIGINT" + key, format),
                 messages,
                 "sales BIGINT, cents BIGINT",
                 "SELECT shop, COUNT(*), SUM(s.cents - COALESCE(c.cents, 0)) FROM sales s LEFT JOIN coupons c ON c.id = s.id GROUP BY shop",
-                () -> IntStream.range(0, SHOPS).filter(shop -> sales[shop] > 0).mapToObj(shop -> List.of(shop, sales[shop], cents[shop])));
+                () -> IntStream.range(0, SHOPS)
+                        .filter(shop -> sales[shop] > 0)
+                        .mapToObj(shop -> List.of(shop, sales[shop], cents[shop])));
     }
 
     private ProducerRecord<String, String> message(String table, int id, String before, String after) {
         messages++;
-        return new ProducerRecord<>(format + "." + table, "{" + key(id) + "}", changelog ? Totals.change(before, after) : after);
+        return new ProducerRecord<>(
+                format + "." + table, "{" + key(id) + "}", changelog ? Totals.change(before, after) : after);
     }
 
     private int version(int id) {

@@ -39,13 +39,16 @@ final class Orders {
         int count = (int) (leastMessages / (1 + CHANGES_PER_ORDER));
         this.stage = stage;
         this.random = new Random(seed);
-        this.regions = random.ints(Math.max(100, leastMessages / 55), 0, REGIONS).toArray();
+        this.regions =
+                random.ints(Math.max(100, leastMessages / 55), 0, REGIONS).toArray();
         this.categories = random.ints(PRODUCTS, 0, CATEGORIES).toArray();
         this.customers = new int[count];
         this.products = new int[count];
         this.cents = new int[count];
-        Stream.of("customers", "products", "orders").forEach(topic -> stage.kafka().create(topic, 2));
-        Totals.write(stage, IntStream.range(0, regions.length).mapToObj(id -> message("customers", id, null, customer(id))));
+        Stream.of("customers", "products", "orders")
+                .forEach(topic -> stage.kafka().create(topic, 2));
+        Totals.write(
+                stage, IntStream.range(0, regions.length).mapToObj(id -> message("customers", id, null, customer(id))));
         Totals.write(stage, IntStream.range(0, PRODUCTS).mapToObj(id -> message("products", id, null, product(id))));
         Totals.write(stage, IntStream.range(0, count).boxed().flatMap(this::place));
     }
@@ -69,7 +72,8 @@ final class Orders {
                 "orders BIGINT, cents BIGINT",
                 "SELECT c.id * 100 + c.region, COUNT(*), SUM(o.cents) FROM orders o JOIN customers c ON o.customer = c.id GROUP BY c.id, c.region",
                 () -> sums(id -> customers[id], regions.length)
-                        .map(row -> List.of((int) row.get(0) * 100L + regions[(int) row.get(0)], row.get(1), row.get(2))));
+                        .map(row ->
+                                List.of((int) row.get(0) * 100L + regions[(int) row.get(0)], row.get(1), row.get(2))));
     }
 
     Totals distinctAboveJoin() {
@@ -84,7 +88,14 @@ final class Orders {
                 "customer BIGINT, name VARCHAR(40), region BIGINT, product BIGINT, placed BIGINT, cents BIGINT, note VARCHAR(40)",
                 "SELECT o.id, c.id, c.name, c.region, o.product, o.`day`, o.cents, o.note FROM orders o JOIN customers c ON o.customer = c.id",
                 () -> live().mapToObj(id -> List.of(
-                        id, customers[id], "customer " + customers[id], regions[customers[id]], products[id], day(id), cents[id], note(id))));
+                        id,
+                        customers[id],
+                        "customer " + customers[id],
+                        regions[customers[id]],
+                        products[id],
+                        day(id),
+                        cents[id],
+                        note(id))));
     }
 
     /** The products that have a fifth of all orders move to another category. */
@@ -101,9 +112,16 @@ final class Orders {
         String format = "debezium-json";
         int unread = (query.contains("customers") ? 0 : regions.length) + (query.contains("products") ? 0 : PRODUCTS);
         return new Totals(
-                Totals.topic(stage, "orders", "orders", "id BIGINT, customer BIGINT, product INT, `day` INT, cents BIGINT, note STRING" + key, format)
-                        + Totals.topic(stage, "customers", "customers", "id BIGINT, region INT, name STRING" + key, format)
-                        + Totals.topic(stage, "products", "products", "id INT, category INT, name STRING" + key, format),
+                Totals.topic(
+                                stage,
+                                "orders",
+                                "orders",
+                                "id BIGINT, customer BIGINT, product INT, `day` INT, cents BIGINT, note STRING" + key,
+                                format)
+                        + Totals.topic(
+                                stage, "customers", "customers", "id BIGINT, region INT, name STRING" + key, format)
+                        + Totals.topic(
+                                stage, "products", "products", "id INT, category INT, name STRING" + key, format),
                 messages - unread,
                 columns,
                 query,
@@ -117,7 +135,9 @@ final class Orders {
             counts[group.applyAsInt(id)]++;
             sums[group.applyAsInt(id)] += cents[id];
         });
-        return IntStream.range(0, groups).filter(key -> counts[key] > 0).mapToObj(key -> List.of(key, counts[key], sums[key]));
+        return IntStream.range(0, groups)
+                .filter(key -> counts[key] > 0)
+                .mapToObj(key -> List.of(key, counts[key], sums[key]));
     }
 
     /** For each group its extreme amount, and how many customers it has. */
@@ -128,7 +148,8 @@ final class Orders {
             amounts.merge(group.applyAsInt(id), cents[id], extreme);
             buyers.computeIfAbsent(group.applyAsInt(id), key -> new BitSet()).set(customers[id]);
         });
-        return amounts.keySet().stream().map(key -> List.of(key, amounts.get(key), buyers.get(key).cardinality()));
+        return amounts.keySet().stream()
+                .map(key -> List.of(key, amounts.get(key), buyers.get(key).cardinality()));
     }
 
     private IntStream live() {
@@ -137,13 +158,18 @@ final class Orders {
 
     private Stream<ProducerRecord<String, String>> place(int id) {
         customers[id] = random.nextInt(regions.length);
-        products[id] = random.nextInt(5) == 0 ? random.nextInt(POPULAR) : random.nextInt(POPULAR, POPULAR + 1 + random.nextInt(PRODUCTS - POPULAR));
+        products[id] = random.nextInt(5) == 0
+                ? random.nextInt(POPULAR)
+                : random.nextInt(POPULAR, POPULAR + 1 + random.nextInt(PRODUCTS - POPULAR));
         cents[id] = random.nextInt(100, 50_000);
         ProducerRecord<String, String> placed = message("orders", id, null, order(id));
         if (id < 10 || random.nextDouble() > CHANGES_PER_ORDER) {
             return Stream.of(placed);
         }
-        int earlier = random.ints(0, id + 1).filter(other -> cents[other] > 0).findFirst().orElseThrow();
+        int earlier = random.ints(0, id + 1)
+                .filter(other -> cents[other] > 0)
+                .findFirst()
+                .orElseThrow();
         String before = order(earlier);
         cents[earlier] = random.nextInt(5) == 0 ? 0 : random.nextInt(100, 50_000);
         return Stream.of(placed, message("orders", earlier, before, cents[earlier] == 0 ? null : order(earlier)));
@@ -155,8 +181,8 @@ final class Orders {
     }
 
     private String order(int id) {
-        return "{\"id\":" + id + ",\"customer\":" + customers[id] + ",\"product\":" + products[id] + ",\"day\":" + day(id)
-                + ",\"cents\":" + cents[id] + ",\"note\":\"" + note(id) + "\"}";
+        return "{\"id\":" + id + ",\"customer\":" + customers[id] + ",\"product\":" + products[id] + ",\"day\":"
+                + day(id) + ",\"cents\":" + cents[id] + ",\"note\":\"" + note(id) + "\"}";
     }
 
     private String customer(int id) {

@@ -19,7 +19,8 @@ enum QueryShape {
             case MANY_GROUPS -> orders.get().manyGroups();
             case DISTINCT_ABOVE_JOIN -> orders.get().distinctAboveJoin();
             case WIDE_JOIN -> orders.get().wideJoin();
-            case COUPONS_JSON, COUPONS_CHANGELOG -> CouponSales.byShop(stage, messages, this == COUPONS_CHANGELOG, seed);
+            case COUPONS_JSON, COUPONS_CHANGELOG ->
+                CouponSales.byShop(stage, messages, this == COUPONS_CHANGELOG, seed);
         };
     }
 }

@@ -23,7 +23,8 @@ record Totals(String sources, int messages, String columns, String query, Suppli
 
     /** In parts, since each is held until the broker has all of it. */
     static void write(Stage stage, Stream<ProducerRecord<String, String>> messages) {
-        Iterators.partition(messages.iterator(), 100_000).forEachRemaining(part -> stage.kafka().write(part.stream()));
+        Iterators.partition(messages.iterator(), 100_000)
+                .forEachRemaining(part -> stage.kafka().write(part.stream()));
     }
 
     /** Either row may be null. */

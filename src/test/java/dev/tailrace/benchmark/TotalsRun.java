@@ -46,7 +46,11 @@ final class TotalsRun {
     private record Answer(List<Object> probeKeys, long probeChecksum, long checksum) {
         static Answer of(Totals totals) {
             Queue<List<?>> last = EvictingQueue.create(PROBES);
-            long checksum = totals.answer().get().peek(last::add).mapToLong(Answer::checksum).sum();
+            long checksum = totals.answer()
+                    .get()
+                    .peek(last::add)
+                    .mapToLong(Answer::checksum)
+                    .sum();
             return new Answer(
                     last.stream().<Object>map(row -> row.get(0)).toList(),
                     last.stream().mapToLong(Answer::checksum).sum(),
@@ -72,21 +76,26 @@ final class TotalsRun {
         this.answer = Answer.of(totals);
         this.table = "totals_of_" + stage.newTopic();
         stage.mysql().execute("CREATE TABLE bench.%s (k BIGINT PRIMARY KEY, %s)".formatted(table, totals.columns()));
-        String script = totals.sources() + INSERT.formatted(totals.columns(), stage.mysql().port(), table, totals.query());
+        String script = totals.sources()
+                + INSERT.formatted(totals.columns(), stage.mysql().port(), table, totals.query());
         boolean onTheHeap = contender.equals(ON_THE_HEAP);
         this.launched = System.nanoTime();
         this.process = contender.equals(Results.OURS)
                 ? stage.service().script("totals.sql", script).start().process()
                 : Peers.stockFlink(
                         stage.scratch(),
-                        TUNED.formatted(stage.scratch().directory("checkpoints"), onTheHeap ? "hashmap" : "rocksdb") + script,
+                        TUNED.formatted(stage.scratch().directory("checkpoints"), onTheHeap ? "hashmap" : "rocksdb")
+                                + script,
                         onTheHeap ? List.of("-Xmx8g", "-XX:+UseParallelGC") : Tuning.javaOptions(true));
     }
 
     Measurement untilRight() throws IOException {
         double seconds = secondsUntil(answer, launched);
         return new Measurement(
-                totals.messages() / seconds, Double.NaN, Measurement.cpuSeconds(process), Measurement.peakMebibytes(process));
+                totals.messages() / seconds,
+                Double.NaN,
+                Measurement.cpuSeconds(process),
+                Measurement.peakMebibytes(process));
     }
 
     /** How long a further change takes to show. The clock starts once its answer is known and its messages are written. */
@@ -115,7 +124,8 @@ final class TotalsRun {
     private long checksum(String condition) throws SQLException {
         String columns = totals.columns().replaceAll(" (BIGINT|VARCHAR\\(\\d+\\))", "");
         return Long.parseLong(stage.mysql()
-                .rows("SELECT COALESCE(SUM(CRC32(CONCAT_WS('|', k, %s))), 0) FROM bench.%s WHERE %s".formatted(columns, table, condition))
+                .rows("SELECT COALESCE(SUM(CRC32(CONCAT_WS('|', k, %s))), 0) FROM bench.%s WHERE %s"
+                        .formatted(columns, table, condition))
                 .get(0)
                 .get(0));
     }

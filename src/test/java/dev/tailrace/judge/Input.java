@@ -24,11 +24,15 @@ record Input(String name, Kind kind, boolean nullable) {
 
     String forMySql() {
         return "CREATE TABLE %s (id BIGINT NOT NULL%s, %s)"
-                .formatted(name, kind == Kind.APPENDED ? "" : " PRIMARY KEY", values("VARCHAR(40) COLLATE utf8mb4_0900_bin"));
+                .formatted(
+                        name,
+                        kind == Kind.APPENDED ? "" : " PRIMARY KEY",
+                        values("VARCHAR(40) COLLATE utf8mb4_0900_bin"));
     }
 
     String forFlink() {
-        String columns = "id BIGINT NOT NULL, " + values("STRING") + (hasKey() ? ", PRIMARY KEY (id) NOT ENFORCED" : "");
+        String columns =
+                "id BIGINT NOT NULL, " + values("STRING") + (hasKey() ? ", PRIMARY KEY (id) NOT ENFORCED" : "");
         return switch (kind) {
             case CAPTURED -> Scripts.captured(name, columns);
             case KEYED, UNKEYED -> Scripts.topic(name, columns, "debezium-json");
@@ -50,6 +54,7 @@ record Input(String name, Kind kind, boolean nullable) {
     }
 
     private String values(String textType) {
-        return "a BIGINT%1$s, b BIGINT%1$s, m DECIMAL(10, 2)%1$s, s %2$s%1$s".formatted(nullable ? "" : " NOT NULL", textType);
+        return "a BIGINT%1$s, b BIGINT%1$s, m DECIMAL(10, 2)%1$s, s %2$s%1$s"
+                .formatted(nullable ? "" : " NOT NULL", textType);
     }
 }

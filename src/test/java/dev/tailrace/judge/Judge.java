@@ -91,18 +91,27 @@ public final class Judge {
         } else if (running) {
             service.stop();
         }
-        service.with("TAILRACE_FLINK_OPTIONS_PARALLELISM_DEFAULT", String.valueOf(tasks)).start().await("STREAMING");
+        service.with("TAILRACE_FLINK_OPTIONS_PARALLELISM_DEFAULT", String.valueOf(tasks))
+                .start()
+                .await("STREAMING");
     }
 
     /** Waits until each result has been right. */
-    private static Map<Result, String> differences(List<Result> results, Stage stage, Service service) throws Exception {
+    private static Map<Result, String> differences(List<Result> results, Stage stage, Service service)
+            throws Exception {
         Map<Result, List<String>> expected = new LinkedHashMap<>();
         for (Result result : results) {
             expected.put(result, result.expected(stage));
         }
         // A result that was right before the round must not pass before the round has reached it.
         long before = service.status().at("/lastCheckpoint/id").asLong();
-        service.await("three more checkpoints", () -> service.await("STREAMING").status().at("/lastCheckpoint/id").asLong() >= before + 3);
+        service.await(
+                "three more checkpoints",
+                () -> service.await("STREAMING")
+                                .status()
+                                .at("/lastCheckpoint/id")
+                                .asLong()
+                        >= before + 3);
         Map<Result, String> differences = new LinkedHashMap<>();
         for (Instant end = Instant.now().plus(PATIENCE); ; Await.sleep(POLL)) {
             for (Result result : differences.isEmpty() ? results : List.copyOf(differences.keySet())) {

@@ -84,7 +84,9 @@ final class Queries {
         int shape = random.nextInt(6);
         String text =
                 switch (shape) {
-                    case 0 -> "SELECT [CAST(0 AS BIGINT)~0] AS id, %s AS a, %s AS b, %s FROM $1 l".formatted(count(), count(), values);
+                    case 0 ->
+                        "SELECT [CAST(0 AS BIGINT)~0] AS id, %s AS a, %s AS b, %s FROM $1 l"
+                                .formatted(count(), count(), values);
                     case 1, 2 ->
                         "SELECT COALESCE(%s, -9) AS id, %s AS a, %s AS b, %s FROM $1 l GROUP BY %1$s"
                                 .formatted(key, count(), count(), values);
@@ -106,7 +108,9 @@ final class Queries {
         String text = random.nextInt(6) == 0
                 ? "SELECT DISTINCT %s FROM $1 l".formatted(columns)
                 : "SELECT %s FROM $1 l %s SELECT %1$s FROM $2 l"
-                        .formatted(columns, oneOf("UNION", "UNION ALL", "EXCEPT", "EXCEPT ALL", "INTERSECT", "INTERSECT ALL"));
+                        .formatted(
+                                columns,
+                                oneOf("UNION", "UNION ALL", "EXCEPT", "EXCEPT ALL", "INTERSECT", "INTERSECT ALL"));
         return query(text, text, NEVER, left, right);
     }
 
@@ -114,13 +118,15 @@ final class Queries {
     private Query ranking(Query input) {
         List<String> columns = new ArrayList<>(Row.COLUMNS);
         Collections.shuffle(columns, random);
-        String order = columns.stream().map(column -> column + oneOf("", " DESC")).collect(joining(", "));
+        String order =
+                columns.stream().map(column -> column + oneOf("", " DESC")).collect(joining(", "));
         String partition = number();
         String numbered = "(SELECT x.*, ROW_NUMBER() OVER (PARTITION BY %s ORDER BY %s) AS n FROM $1 x) l";
         String text = oneOf(
                 "SELECT %s FROM %s WHERE n = 1".formatted(ALL, numbered.formatted(partition, order)),
                 "SELECT %s FROM %s WHERE n <= 2".formatted(ALL, numbered.formatted(partition, order)),
-                "SELECT l.id, l.a, [n~CAST(n AS SIGNED)] AS b, l.m, l.s FROM %s WHERE n <= 3".formatted(numbered.formatted(partition, order)),
+                "SELECT l.id, l.a, [n~CAST(n AS SIGNED)] AS b, l.m, l.s FROM %s WHERE n <= 3"
+                        .formatted(numbered.formatted(partition, order)),
                 "SELECT %s FROM $1 l ORDER BY %s LIMIT 3%s".formatted(ALL, order, oneOf("", " OFFSET 1")));
         return query(text, text, AS_FIRST, input);
     }
@@ -135,7 +141,14 @@ final class Queries {
     }
 
     private String furtherCondition() {
-        return oneOf("", "", "", " AND l.b < r.b", " AND l.m >= r.m", " AND (l.a + r.b > 3 OR l.s = r.s)", " AND " + filter("r"));
+        return oneOf(
+                "",
+                "",
+                "",
+                " AND l.b < r.b",
+                " AND l.m >= r.m",
+                " AND (l.a + r.b > 3 OR l.s = r.s)",
+                " AND " + filter("r"));
     }
 
     private String filter(String table) {
@@ -167,6 +180,9 @@ final class Queries {
 
     private static Query query(String flink, String mysql, Predicate<List<Query>> keepsId, Query... parts) {
         return new Query(
-                CHOICE.matcher(flink).replaceAll("$1"), CHOICE.matcher(mysql).replaceAll("$2"), List.of(parts), keepsId);
+                CHOICE.matcher(flink).replaceAll("$1"),
+                CHOICE.matcher(mysql).replaceAll("$2"),
+                List.of(parts),
+                keepsId);
     }
 }

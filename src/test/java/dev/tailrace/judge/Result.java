@@ -40,7 +40,8 @@ record Result(String name, Query query, Sink sink) {
         if (sink == Sink.VIEW) {
             return "CREATE VIEW %s AS %s;\nSELECT * FROM %1$s;\n".formatted(name, rows);
         }
-        String keyed = COLUMNS + (query.hasKey() ? ", PRIMARY KEY (id)" : ", k VARCHAR(200), PRIMARY KEY (k)") + " NOT ENFORCED";
+        String keyed = COLUMNS + (query.hasKey() ? ", PRIMARY KEY (id)" : ", k VARCHAR(200), PRIMARY KEY (k)")
+                + " NOT ENFORCED";
         String table =
                 switch (sink) {
                     case CHANGELOG -> Scripts.topic(name, COLUMNS, "changelog-json");
@@ -60,7 +61,10 @@ record Result(String name, Query query, Sink sink) {
     List<String> found(Stage stage, Service service) throws Exception {
         return switch (sink) {
             case VIEW ->
-                Streams.stream(service.view(name).path("rows")).map(Row::describe).sorted().toList();
+                Streams.stream(service.view(name).path("rows"))
+                        .map(Row::describe)
+                        .sorted()
+                        .toList();
             case TARGET -> stage.rows("SELECT id, a, b, m, s FROM " + name);
             case UPSERTS -> newest(stage.messages(name));
             case CHANGELOG, DEBEZIUM -> fold(stage.messages(name));
@@ -74,7 +78,11 @@ record Result(String name, Query query, Sink sink) {
     private static List<String> newest(List<ConsumerRecord<String, String>> messages) {
         Map<String, String> rows = new HashMap<>();
         messages.forEach(message -> rows.put(message.key(), message.value()));
-        return rows.values().stream().filter(Objects::nonNull).map(row -> Row.describe(parse(row))).sorted().toList();
+        return rows.values().stream()
+                .filter(Objects::nonNull)
+                .map(row -> Row.describe(parse(row)))
+                .sorted()
+                .toList();
     }
 
     private static List<String> fold(List<ConsumerRecord<String, String>> messages) {

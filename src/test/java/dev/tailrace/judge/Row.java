@@ -39,7 +39,8 @@ record Row(long id, Long a, Long b, BigDecimal m, String s) {
     }
 
     String json() {
-        return "{\"id\":%s,\"a\":%s,\"b\":%s,\"m\":%s,\"s\":%s}".formatted(id, a, b, m, s == null ? null : '"' + s + '"');
+        return "{\"id\":%s,\"a\":%s,\"b\":%s,\"m\":%s,\"s\":%s}"
+                .formatted(id, a, b, m, s == null ? null : '"' + s + '"');
     }
 
     String sql() {

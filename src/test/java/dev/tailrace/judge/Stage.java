@@ -49,7 +49,8 @@ final class Stage {
                         after == null
                                 ? "DELETE FROM %s WHERE id = %s".formatted(input.name(), id)
                                 : "REPLACE INTO %s VALUES %s".formatted(input.name(), after.sql()));
-                messages.add(new ProducerRecord<>(topic(input.name()), "{\"id\":" + id + "}", input.message(before, after)));
+                messages.add(
+                        new ProducerRecord<>(topic(input.name()), "{\"id\":" + id + "}", input.message(before, after)));
             }
         }
         mysql.execute(statements.toArray(String[]::new));

@@ -33,7 +33,7 @@ public record Trial(List<Input> inputs, List<Result> results, List<Round> rounds
                 .mapToObj(place -> new Result(
                         "r" + place,
                         generator.draw(random.nextInt(1, 4)),
-                        Result.Sink.values()[random.nextInt(Result.Sink.values().length)]))
+                        List.of(Result.Sink.values()).get(random.nextInt(Result.Sink.values().length))))
                 .toList();
         int restart = random.nextInt(1, ROUNDS);
         List<Round> rounds = IntStream.range(0, ROUNDS)
@@ -78,17 +78,22 @@ public record Trial(List<Input> inputs, List<Result> results, List<Round> rounds
         return script
                 + rounds.stream()
                         .map(round -> round.changes().stream()
-                                .filter(change -> script.contains("FROM " + change.input().name()))
+                                .filter(change ->
+                                        script.contains("FROM " + change.input().name()))
                                 .map(change -> change.input().name()
-                                        + (change.deletes() ? " -" + change.row().id() : " +" + change.row().sql()))
-                                .collect(joining(", ", "-- ", round.tasks() > 0 ? "; start with " + round.tasks() : "")))
+                                        + (change.deletes()
+                                                ? " -" + change.row().id()
+                                                : " +" + change.row().sql()))
+                                .collect(
+                                        joining(", ", "-- ", round.tasks() > 0 ? "; start with " + round.tasks() : "")))
                         .collect(joining("\n"));
     }
 
     private static Stream<Change> changes(Random random, Input input) {
         boolean empties = input.kind() != Input.Kind.APPENDED && random.nextInt(8) == 0;
         return empties
-                ? LongStream.range(0, Row.IDS).mapToObj(id -> new Change(input, new Row(id, null, null, null, null), true))
+                ? LongStream.range(0, Row.IDS)
+                        .mapToObj(id -> new Change(input, new Row(id, null, null, null, null), true))
                 : Stream.generate(() -> new Change(
                                 input,
                                 Row.draw(random, input.nullable()),

@@ -21,7 +21,8 @@ final class Backlog {
     }
 
     void review() {
-        boolean now = partitions.stream().mapToLong(PositionedFetches.Reached::lag).sum() >= LEAST_MESSAGES;
+        boolean now =
+                partitions.stream().mapToLong(PositionedFetches.Reached::lag).sum() >= LEAST_MESSAGES;
         if (now != behind) {
             behind = now;
             context.sendSourceEventToCoordinator(new Report(now));

@@ -137,7 +137,10 @@ public record TopicSource(KafkaSource<RowData> stock, Spec spec)
     public SplitEnumerator<KafkaPartitionSplit, TopicIdEnumerator.Seen> restoreEnumerator(
             SplitEnumeratorContext<KafkaPartitionSplit> context, TopicIdEnumerator.Seen state) throws IOException {
         return new TopicIdEnumerator(
-                withoutSilentBrokers().restoreEnumerator(context, state.stock()), context, spec.clientProperties(), state.ids());
+                withoutSilentBrokers().restoreEnumerator(context, state.stock()),
+                context,
+                spec.clientProperties(),
+                state.ids());
     }
 
     @Override

@@ -14,7 +14,8 @@ import org.apache.flink.table.types.logical.RowType;
  *
  * @param comparator orders rows that have only that column, the wanted one first
  */
-public record Extreme(RowType input, int column, GeneratedRecordComparator comparator, int place) implements Aggregator {
+public record Extreme(RowType input, int column, GeneratedRecordComparator comparator, int place)
+        implements Aggregator {
     @Override
     public Accumulators open(Operation.Context context, Store store) {
         RowCodec codec = RowCodec.of((RowType) Projection.of(new int[] {column}).project(input));
@@ -38,7 +39,9 @@ public record Extreme(RowType input, int column, GeneratedRecordComparator compa
 
                 @Override
                 public void fill(GenericRowData result) {
-                    values.first().forEach(first -> result.setField(place, codec.decode(first).getField(0)));
+                    values.first()
+                            .forEach(first ->
+                                    result.setField(place, codec.decode(first).getField(0)));
                 }
 
                 @Override

@@ -92,7 +92,9 @@ public record FloatingSum(int column, boolean singlePrecision, Result result, in
         private double rounded() {
             // The last bit that is kept stands for all that are cut, so that cutting does not change the rounding.
             int cut = Math.max(0, digits.bitLength() - 2 * FRACTION_BITS);
-            BigInteger kept = digits.getLowestSetBit() < cut && cut > 0 ? digits.shiftRight(cut).setBit(0) : digits.shiftRight(cut);
+            BigInteger kept = digits.getLowestSetBit() < cut && cut > 0
+                    ? digits.shiftRight(cut).setBit(0)
+                    : digits.shiftRight(cut);
             return Math.scalb(kept.doubleValue(), exponent + cut)
                     + (positiveInfinities > 0 ? Double.POSITIVE_INFINITY : 0)
                     + (negativeInfinities > 0 ? Double.NEGATIVE_INFINITY : 0);

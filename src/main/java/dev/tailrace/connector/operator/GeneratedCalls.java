@@ -51,7 +51,8 @@ public record GeneratedCalls(
             this.codec = RowCodec.of(calls.accumulator());
             this.places = Ints.toArray(calls.places());
             this.results = IntStream.range(0, places.length)
-                    .mapToObj(call -> RowData.createFieldGetter(calls.results().getTypeAt(call).copy(true), call))
+                    .mapToObj(call -> RowData.createFieldGetter(
+                            calls.results().getTypeAt(call).copy(true), call))
                     .toArray(RowData.FieldGetter[]::new);
             function.open(views);
         }
@@ -119,7 +120,6 @@ public record GeneratedCalls(
                 function.cleanup();
             }
 
-            
             private void select() throws Exception {
                 if (current != this) {
                     putAside();

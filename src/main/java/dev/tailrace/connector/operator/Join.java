@@ -1,6 +1,7 @@
 package dev.tailrace.connector.operator;
 
 import com.google.common.collect.Comparators;
+import jakarta.ws.rs.core.Context;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
@@ -16,9 +17,13 @@ import org.jspecify.annotations.Nullable;
  * @param condition null if there is no further one
  */
 public record Join(
-        FlinkJoinType kind, Side left, Side right, List<Integer> strictKeys, @Nullable GeneratedJoinCondition condition)
-        implements Operation {
-    public record Side(RowType type, List<Integer> key, boolean updating, Duration timeToLive) implements Serializable {}
+        FlinkJoinType kind,
+        Side left,
+        Side right,
+        List<Integer> strictKeys,
+        @Nullable GeneratedJoinCondition condition) implements Operation {
+    public record Side(RowType type, List<Integer> key, boolean updating, Duration timeToLive)
+            implements Serializable {}
 
     @Override
     public Duration timeToLive() {

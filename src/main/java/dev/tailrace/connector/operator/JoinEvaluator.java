@@ -76,8 +76,14 @@ final class JoinEvaluator implements Operation.Evaluator {
         FlinkJoinType kind = join.kind();
         this.context = context;
         this.inputs = new JoinInput[] {
-            new JoinInput(join.left(), join.strictKeys(), context.store("left", join.left().timeToLive())),
-            new JoinInput(join.right(), join.strictKeys(), context.store("right", join.right().timeToLive()))
+            new JoinInput(
+                    join.left(),
+                    join.strictKeys(),
+                    context.store("left", join.left().timeToLive())),
+            new JoinInput(
+                    join.right(),
+                    join.strictKeys(),
+                    context.store("right", join.right().timeToLive()))
         };
         this.updating = new boolean[] {join.left().updating(), join.right().updating()};
         this.showsPairs = kind != FlinkJoinType.SEMI && kind != FlinkJoinType.ANTI;
@@ -93,7 +99,10 @@ final class JoinEvaluator implements Operation.Evaluator {
             return;
         }
         Change change = new Change(
-                side, inputs[side].codec.encode(row), RowDataUtil.isAccumulateMsg(row), key == null ? null : groupOf(key));
+                side,
+                inputs[side].codec.encode(row),
+                RowDataUtil.isAccumulateMsg(row),
+                key == null ? null : groupOf(key));
         if (updating[side] && cancelsAnother(change)) {
             return;
         }
@@ -199,7 +208,8 @@ final class JoinEvaluator implements Operation.Evaluator {
 
     /** Gives or takes back all that a row is part of. The absent rows count as partners, and make their own pairs. */
     private void meet(RowKind kind, int side, RowData row, Rows others, List<RowData> absent) {
-        boolean partnered = showsPairs ? showPairs(kind, side, row, others) : showsAlone[side] && hasPartner(side, row, others);
+        boolean partnered =
+                showsPairs ? showPairs(kind, side, row, others) : showsAlone[side] && hasPartner(side, row, others);
         if (showsAlone[side]) {
             showAlone(kind, side, row, partnered || hasPartner(side, row, absent));
         }
@@ -209,7 +219,8 @@ final class JoinEvaluator implements Operation.Evaluator {
     private void reviewUnchanged(Group group, int side) {
         Rows others = group.on(other(side));
         boolean mayChange = condition == null
-                ? others.removed.isEmpty() != others.toAdd.isEmpty() && others.bag().isEmpty()
+                ? others.removed.isEmpty() != others.toAdd.isEmpty()
+                        && others.bag().isEmpty()
                 : !others.removed.isEmpty() || !others.toAdd.isEmpty();
         if (mayChange) {
             group.on(side).anyMatch(row -> {

@@ -2,9 +2,9 @@ package dev.tailrace.connector.operator;
 
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
-import com.google.common.collect.Iterables;
 import dev.tailrace.connector.store.Bag;
 import dev.tailrace.connector.store.StoreKey;
+import jakarta.ws.rs.core.Context;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  * @param sendsOldRows whether an update begins with the row that it replaces
  * @param unique whether the query gives one row for a key
  */
-public record Materialize(RowType type, List<Integer> key, boolean sendsOldRows, boolean unique, Duration timeToLive) implements Operation {
+public record Materialize(RowType type, List<Integer> key, boolean sendsOldRows, boolean unique, Duration timeToLive)
+        implements Operation {
     private static final int BYTES_AROUND_A_ROW = 40;
 
     @Override
@@ -59,7 +60,7 @@ public record Materialize(RowType type, List<Integer> key, boolean sendsOldRows,
                 for (int left = saved.readVarInt(true); left > 0; left--) {
                     rows.live.add(RowCodec.readSized(saved));
                 }
-                rows.shown = rows.live.isEmpty() ? RowCodec.readSized(saved) : Iterables.getLast(rows.live);
+                rows.shown = rows.live.isEmpty() ? RowCodec.readSized(saved) : rows.live.get(rows.live.size() - 1);
             }
             return rows;
         }
@@ -90,7 +91,7 @@ public record Materialize(RowType type, List<Integer> key, boolean sendsOldRows,
                 rows.live.subList(0, rows.live.size() - 1).clear();
             }
             if (!rows.live.isEmpty()) {
-                show(before, Iterables.getLast(rows.live));
+                show(before, rows.live.get(rows.live.size() - 1));
                 saved.writeVarInt(rows.live.size(), true);
                 rows.live.forEach(row -> RowCodec.writeSized(saved, row));
             } else if (before != null && atCheckpoint) {

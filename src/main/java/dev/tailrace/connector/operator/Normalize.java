@@ -2,6 +2,7 @@ package dev.tailrace.connector.operator;
 
 import dev.tailrace.connector.store.Store;
 import dev.tailrace.connector.store.StoreKey;
+import jakarta.ws.rs.core.Context;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -16,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * Rebuilds a changelog by key: the result is the newest row of each key, if it passes the filter. Every change is passed on at
  * once, with the row that it replaces.
  */
-public record Normalize(RowType type, List<Integer> key, @Nullable GeneratedFilterCondition filter, Duration timeToLive)
+public record Normalize(
+        RowType type, List<Integer> key, @Nullable GeneratedFilterCondition filter, Duration timeToLive)
         implements Operation {
     @Override
     public Evaluator open(Context context) throws Exception {

@@ -30,9 +30,8 @@ import org.jspecify.annotations.Nullable;
 public abstract class OperationOperator extends AbstractStreamOperator<RowData> {
     private static final long serialVersionUID = 1L;
 
-    public static final ConfigOption<MemorySize> MEMORY = ConfigOptions.key("tailrace.state.memory")
-            .memoryType()
-            .defaultValue(MemorySize.ofMebiBytes(256));
+    public static final ConfigOption<MemorySize> MEMORY =
+            ConfigOptions.key("tailrace.state.memory").memoryType().defaultValue(MemorySize.ofMebiBytes(256));
 
     private final Operation operation;
     private final long memoryBytes;
@@ -171,7 +170,8 @@ public abstract class OperationOperator extends AbstractStreamOperator<RowData> 
 
         @Override
         public Store store(String name, Duration timeToLive) {
-            Store store = new Store(backend(), name, budget, timeToLive, getProcessingTimeService()::getCurrentProcessingTime);
+            Store store = new Store(
+                    backend(), name, budget, timeToLive, getProcessingTimeService()::getCurrentProcessingTime);
             stores.add(store);
             return store;
         }

@@ -4,6 +4,7 @@ import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
 import dev.tailrace.connector.store.Store;
 import dev.tailrace.connector.store.StoreKey;
+import jakarta.ws.rs.core.Context;
 import java.time.Duration;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.functions.FlatMapFunction;
@@ -24,7 +25,8 @@ public record Remember(
     @Override
     public Evaluator open(Context context) throws Exception {
         Store store = context.store("outcomes", timeToLive);
-        RowCodec keys = RowCodec.ofKey(input, IntStream.range(0, input.getFieldCount()).boxed().toList());
+        RowCodec keys = RowCodec.ofKey(
+                input, IntStream.range(0, input.getFieldCount()).boxed().toList());
         RowCodec outcomes = RowCodec.of(output);
         RowFunction function = new RowFunction(context, code);
         Output out = new Output(64, -1);

@@ -110,7 +110,8 @@ final class RowCodec {
             case BOOLEAN -> out.writeBoolean(row.getBoolean(column));
             case TINYINT -> out.writeByte(row.getByte(column));
             case SMALLINT -> out.writeShort(row.getShort(column));
-            case INTEGER, DATE, TIME_WITHOUT_TIME_ZONE, INTERVAL_YEAR_MONTH -> out.writeVarInt(row.getInt(column), false);
+            case INTEGER, DATE, TIME_WITHOUT_TIME_ZONE, INTERVAL_YEAR_MONTH ->
+                out.writeVarInt(row.getInt(column), false);
             case BIGINT, INTERVAL_DAY_TIME -> out.writeVarLong(row.getLong(column), false);
             case FLOAT -> out.writeFloat(isKey ? row.getFloat(column) + 0f : row.getFloat(column));
             case DOUBLE -> out.writeDouble(isKey ? row.getDouble(column) + 0d : row.getDouble(column));
@@ -156,7 +157,8 @@ final class RowCodec {
             case DECIMAL -> {
                 DecimalType decimal = (DecimalType) type;
                 yield DecimalData.isCompact(decimal.getPrecision())
-                        ? DecimalData.fromUnscaledLong(in.readVarLong(false), decimal.getPrecision(), decimal.getScale())
+                        ? DecimalData.fromUnscaledLong(
+                                in.readVarLong(false), decimal.getPrecision(), decimal.getScale())
                         : DecimalData.fromUnscaledBytes(readSized(in), decimal.getPrecision(), decimal.getScale());
             }
             case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
@@ -186,7 +188,8 @@ final class RowCodec {
     private Nested nested(int field) {
         Nested known = nested[field];
         if (known == null) {
-            known = new Nested(RowData.createFieldGetter(types[field], columns[field]), InternalSerializers.create(types[field]));
+            known = new Nested(
+                    RowData.createFieldGetter(types[field], columns[field]), InternalSerializers.create(types[field]));
             nested[field] = known;
         }
         return known;

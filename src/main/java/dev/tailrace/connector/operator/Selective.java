@@ -27,7 +27,12 @@ public record Selective(Aggregator inner, RowType input, int filter, List<Intege
         return new Accumulators() {
             @Override
             public Accumulator restore(Supplier<StoreKey> key, @Nullable Input saved) throws Exception {
-                return new Gate(Selective.this, store, values, key.get().child(0), accumulators.restore(() -> key.get().child(1), saved));
+                return new Gate(
+                        Selective.this,
+                        store,
+                        values,
+                        key.get().child(0),
+                        accumulators.restore(() -> key.get().child(1), saved));
             }
 
             @Override
@@ -38,7 +43,8 @@ public record Selective(Aggregator inner, RowType input, int filter, List<Intege
     }
 
     /** Each distinct value has a record below the key, with the number of its rows. */
-    private record Gate(Selective call, Store store, RowCodec values, StoreKey key, Accumulator inner) implements Accumulator {
+    private record Gate(Selective call, Store store, RowCodec values, StoreKey key, Accumulator inner)
+            implements Accumulator {
         @Override
         public int apply(RowData row, boolean adds) throws Exception {
             boolean passes = call.filter() < 0 || (!row.isNullAt(call.filter()) && row.getBoolean(call.filter()));

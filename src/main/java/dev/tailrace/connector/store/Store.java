@@ -21,7 +21,11 @@ public final class Store implements AutoCloseable {
 
     /** A record expires when it has not been written for the time to live, unless that is zero. */
     public Store(
-            KeyedStateBackend<Integer> state, String name, MemoryBudget budget, Duration timeToLive, LongSupplier clock) {
+            KeyedStateBackend<Integer> state,
+            String name,
+            MemoryBudget budget,
+            Duration timeToLive,
+            LongSupplier clock) {
         this.backend = new Backend(state, name, timeToLive);
         this.budget = budget;
         this.memory = budget.open();

@@ -99,7 +99,8 @@ final class Meanings {
                 .map(planned -> of(planned, inputs))
                 .map(rows -> new Meaning(Digest.of(kind, rows.base()), rows.conditions(), rows.columns()))
                 .orElseGet(() -> Meaning.opaque(
-                        Digest.of(kind, inputs.get(0).whole()), node.getRowType().getFieldCount()));
+                        Digest.of(kind, inputs.get(0).whole()),
+                        node.getRowType().getFieldCount()));
     }
 
     private Optional<Meaning> rowByRow(RelNode node, List<Meaning> inputs) {

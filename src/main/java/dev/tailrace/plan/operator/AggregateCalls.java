@@ -116,7 +116,9 @@ final class AggregateCalls {
         AggregateInfoList functions = AggregateUtil.transformToStreamAggregateInfoList(
                 planner.getTypeFactory(), input, JavaConverters.asScalaBuffer(chosen), retracts, false, true, true);
         AggsHandlerCodeGenerator generator = new AggsHandlerCodeGenerator(
-                        new CodeGeneratorContext(planner.getTableConfig(), planner.getFlinkContext().getClassLoader()),
+                        new CodeGeneratorContext(
+                                planner.getTableConfig(),
+                                planner.getFlinkContext().getClassLoader()),
                         planner.createRelBuilder(),
                         JavaConverters.asScalaBuffer(input.getChildren()),
                         true)

@@ -42,7 +42,9 @@ final class GroupingSetsInSubqueries implements FlinkOptimizeProgram<StreamOptim
             return query;
         }
         HepPlanner planner = new HepPlanner(
-                HepProgram.builder().addRuleInstance(DecomposeGroupingSetsRule.INSTANCE()).build(),
+                HepProgram.builder()
+                        .addRuleInstance(DecomposeGroupingSetsRule.INSTANCE())
+                        .build(),
                 query.getCluster().getPlanner().getContext());
         planner.setRoot(query);
         return planner.findBestExp();

@@ -144,8 +144,11 @@ final class Operations {
 
     /** It remembers a key for as long as the operators before it do. */
     OwnNode.Step materialize(RelNode input, List<Integer> key, boolean sendsOldRows, boolean unique) {
-        Duration timeToLive = Streams.stream(Traverser.forGraph(RelNode::getInputs).breadthFirst(input))
-                .flatMap(node -> node instanceof OwnNode own ? Stream.of(own.step().operation().timeToLive()) : Stream.empty())
+        Duration timeToLive = Streams.stream(
+                        Traverser.forGraph(RelNode::getInputs).breadthFirst(input))
+                .flatMap(node -> node instanceof OwnNode own
+                        ? Stream.of(own.step().operation().timeToLive())
+                        : Stream.empty())
                 .reduce(Duration.ZERO, Comparators::max);
         return new OwnNode.Step(
                 new Materialize(typeOf(input), key, sendsOldRows, unique, timeToLive),
@@ -159,7 +162,10 @@ final class Operations {
         RelNode input = node.getInput(0);
         List<RelFieldCollation> order = collation.getFieldCollations();
         List<RelDataType> types = order.stream()
-                .map(field -> input.getRowType().getFieldList().get(field.getFieldIndex()).getType())
+                .map(field -> input.getRowType()
+                        .getFieldList()
+                        .get(field.getFieldIndex())
+                        .getType())
                 .toList();
         // Processing time is in no column: it is the order of arrival.
         boolean byArrival = types.stream().anyMatch(FlinkTypeFactory::isProctimeIndicatorType);
@@ -174,7 +180,8 @@ final class Operations {
                         loader,
                         "RankOrder",
                         typeOf(input),
-                        SortUtil.getSortSpec(JavaConverters.asScalaBuffer(byArrival ? List.<RelFieldCollation>of() : order))),
+                        SortUtil.getSortSpec(
+                                JavaConverters.asScalaBuffer(byArrival ? List.<RelFieldCollation>of() : order))),
                 Ints.saturatedCast(Math.max(0, skipped)),
                 Ints.saturatedCast(Math.max(0, end)),
                 numbered,
@@ -187,7 +194,10 @@ final class Operations {
                 .<List<?>>map(field -> List.of(field.getFieldIndex(), field.direction, field.nullDirection))
                 .toList();
         return Optional.of(new OwnNode.Step(
-                rank, Optional.empty(), List.of(partition, columns, skipped, end, numbered), List.of(rank.partition())));
+                rank,
+                Optional.empty(),
+                List.of(partition, columns, skipped, end, numbered),
+                List.of(rank.partition())));
     }
 
     private Join.Side side(RelNode input, int[] key, @Nullable Long hintedMillis) {

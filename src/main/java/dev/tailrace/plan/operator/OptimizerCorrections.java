@@ -14,6 +14,7 @@ public final class OptimizerCorrections {
         FlinkChainedProgram<StreamOptimizeContext> steps = FlinkStreamProgram.buildProgram(config);
         steps.addFirst("grouping_sets_in_subqueries", new GroupingSetsInSubqueries());
         steps.addBefore(FlinkStreamProgram.PHYSICAL_REWRITE(), "updating_ranks", new UpdatingRanks());
-        config.setPlannerConfig(new CalciteConfigBuilder().replaceStreamProgram(steps).build());
+        config.setPlannerConfig(
+                new CalciteConfigBuilder().replaceStreamProgram(steps).build());
     }
 }

@@ -20,8 +20,7 @@ public final class OwnNode extends AbstractRelNode implements StreamPhysicalRel 
      * @param parameters what else they depend on
      * @param keys for each input, the columns that its state is partitioned by
      */
-    public record Step(
-            Operation operation, Optional<RelNode> planned, List<?> parameters, List<List<Integer>> keys) {
+    public record Step(Operation operation, Optional<RelNode> planned, List<?> parameters, List<List<Integer>> keys) {
         public String name() {
             return operation.getClass().getSimpleName();
         }

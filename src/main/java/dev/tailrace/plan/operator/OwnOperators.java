@@ -58,18 +58,22 @@ public final class OwnOperators {
     public RelNode rewrite(StreamPhysicalSink sink, Optional<List<Integer>> derivedKey) {
         RelNode input = sink.getInput();
         boolean batched = has(input, OwnOperators::combinesRows);
-        Optional<RelNode> rows =
-                Changelogs.isUpdating(input) && (batched || has(input, StreamPhysicalChangelogNormalize.class::isInstance))
-                        ? exact(input)
-                        : Optional.empty();
+        Optional<RelNode> rows = Changelogs.isUpdating(input)
+                        && (batched || has(input, StreamPhysicalChangelogNormalize.class::isInstance))
+                ? exact(input)
+                : Optional.empty();
         if (rows.isEmpty()) {
             return asPlanned(sink);
         }
         RelNode changes = rows.get();
         Optional<List<Integer>> key = declaredKey(sink).or(() -> derivedKey);
-        boolean wantsOldRows = sink.tableSink().getChangelogMode(ChangelogMode.all()).contains(RowKind.UPDATE_BEFORE);
+        boolean wantsOldRows =
+                sink.tableSink().getChangelogMode(ChangelogMode.all()).contains(RowKind.UPDATE_BEFORE);
         if (key.isPresent() && (batched || sink.upsertMaterialize())) {
-            changes = own(operations.materialize(changes, key.get(), wantsOldRows, !sink.upsertMaterialize()), input, List.of(changes));
+            changes = own(
+                    operations.materialize(changes, key.get(), wantsOldRows, !sink.upsertMaterialize()),
+                    input,
+                    List.of(changes));
         } else if (!batched && !ChangelogPlanUtils.generateUpdateBefore((StreamPhysicalRel) input)) {
             changes = new StreamPhysicalDropUpdateBefore(input.getCluster(), input.getTraitSet(), changes);
         }
@@ -79,7 +83,10 @@ public final class OwnOperators {
     /** A node with the same rows, each of which it takes back whole; empty if there is none. */
     private Optional<RelNode> exact(RelNode node) {
         if (!exact.containsKey(node)) {
-            exact.put(node, replace(node).or(() -> Changelogs.isUpdating(node) ? Optional.empty() : Optional.of(asPlanned(node))));
+            exact.put(
+                    node,
+                    replace(node)
+                            .or(() -> Changelogs.isUpdating(node) ? Optional.empty() : Optional.of(asPlanned(node))));
         }
         return requireNonNull(exact.get(node));
     }
@@ -91,7 +98,9 @@ public final class OwnOperators {
         if (node instanceof StreamPhysicalJoin join && Determinism.of(join.getCondition())) {
             return exactInputs(node).map(inputs -> own(operations.join(join), node, inputs));
         }
-        return Changelogs.isUpdating(node) ? byKey(node).or(() -> combining(node)).or(() -> rowByRow(node)) : Optional.empty();
+        return Changelogs.isUpdating(node)
+                ? byKey(node).or(() -> combining(node)).or(() -> rowByRow(node))
+                : Optional.empty();
     }
 
     private Optional<RelNode> byKey(RelNode node) {
@@ -146,7 +155,9 @@ public final class OwnOperators {
     }
 
     private Optional<List<RelNode>> exactInputs(RelNode node) {
-        List<RelNode> inputs = node.getInputs().stream().flatMap(input -> exact(input).stream()).toList();
+        List<RelNode> inputs = node.getInputs().stream()
+                .flatMap(input -> exact(input).stream())
+                .toList();
         return Optional.of(inputs).filter(all -> all.size() == node.getInputs().size());
     }
 
@@ -177,7 +188,8 @@ public final class OwnOperators {
     private static RelNode byWholeRow(RelNode union) {
         FlinkRelDistribution hash = FlinkRelDistribution.hash(
                 IntStream.range(0, union.getRowType().getFieldCount()).toArray(), true);
-        return new StreamPhysicalExchange(union.getCluster(), union.getTraitSet().plus(hash), union, hash);
+        return new StreamPhysicalExchange(
+                union.getCluster(), union.getTraitSet().plus(hash), union, hash);
     }
 
     private static Optional<List<Integer>> declaredKey(StreamPhysicalSink sink) {
@@ -195,6 +207,7 @@ public final class OwnOperators {
     }
 
     private static boolean has(RelNode tree, Predicate<RelNode> kind) {
-        return Streams.stream(Traverser.forGraph(RelNode::getInputs).breadthFirst(tree)).anyMatch(kind);
+        return Streams.stream(Traverser.forGraph(RelNode::getInputs).breadthFirst(tree))
+                .anyMatch(kind);
     }
 }

@@ -22,7 +22,8 @@ import org.apache.flink.types.RowKind;
 final class UpdatingRanks implements FlinkOptimizeProgram<StreamOptimizeContext> {
     @Override
     public RelNode optimize(RelNode node, StreamOptimizeContext context) {
-        List<RelNode> inputs = node.getInputs().stream().map(input -> optimize(input, context)).toList();
+        List<RelNode> inputs =
+                node.getInputs().stream().map(input -> optimize(input, context)).toList();
         if (node instanceof StreamPhysicalRank rank && RankUtil.isDeduplication(rank) && !isByTime(rank)) {
             return new UpdatingRank(rank, rank.getTraitSet(), inputs.get(0));
         }
@@ -32,7 +33,8 @@ final class UpdatingRanks implements FlinkOptimizeProgram<StreamOptimizeContext>
                 && sink.tableSink().getChangelogMode(ChangelogMode.all()).containsOnly(RowKind.INSERT)) {
             throw new TableException(
                     "Table sink '%s' doesn't support consuming update and delete changes which is produced by node Rank"
-                            .formatted(sink.contextResolvedTable().getIdentifier().asSummaryString()));
+                            .formatted(
+                                    sink.contextResolvedTable().getIdentifier().asSummaryString()));
         }
         return inputs.equals(node.getInputs()) ? node : node.copy(node.getTraitSet(), inputs);
     }
@@ -40,8 +42,11 @@ final class UpdatingRanks implements FlinkOptimizeProgram<StreamOptimizeContext>
     private static boolean isByTime(StreamPhysicalRank rank) {
         List<Integer> columns = rank.orderKey().getKeys();
         return columns.size() == 1
-                && FlinkTypeFactory.isTimeIndicatorType(
-                        rank.getInput().getRowType().getFieldList().get(columns.get(0)).getType());
+                && FlinkTypeFactory.isTimeIndicatorType(rank.getInput()
+                        .getRowType()
+                        .getFieldList()
+                        .get(columns.get(0))
+                        .getType());
     }
 
     /** Flink tells a node what it gives by copying it with other traits. */
@@ -63,8 +68,10 @@ final class UpdatingRanks implements FlinkOptimizeProgram<StreamOptimizeContext>
 
         @Override
         public RelNode copy(RelTraitSet traits, List<RelNode> inputs) {
-            boolean believedFinal = ModifyKindSetTrait.INSERT_ONLY().equals(traits.getTrait(ModifyKindSetTraitDef.INSTANCE()));
-            return new UpdatingRank(this, believedFinal ? traits.plus(ModifyKindSetTrait.ALL_CHANGES()) : traits, inputs.get(0));
+            boolean believedFinal =
+                    ModifyKindSetTrait.INSERT_ONLY().equals(traits.getTrait(ModifyKindSetTraitDef.INSTANCE()));
+            return new UpdatingRank(
+                    this, believedFinal ? traits.plus(ModifyKindSetTrait.ALL_CHANGES()) : traits, inputs.get(0));
         }
     }
 }

@@ -54,8 +54,12 @@ final class StoreTest {
             Store store = store(memory, Duration.ZERO);
             for (int step = 0; step < 15_000; step++) {
                 int number = random.nextInt(random.nextBoolean() ? 50 : 5_000);
-                assertThat(Arrays.equals(store.get(key(number)), values.get(number))).as("-Dseed=%d", seed).isTrue();
-                byte[] value = random.nextInt(4) == 0 ? null : new byte[random.nextInt(random.nextInt(500) == 0 ? 20_000 : 60)];
+                assertThat(Arrays.equals(store.get(key(number)), values.get(number)))
+                        .as("-Dseed=%d", seed)
+                        .isTrue();
+                byte[] value = random.nextInt(4) == 0
+                        ? null
+                        : new byte[random.nextInt(random.nextInt(500) == 0 ? 20_000 : 60)];
                 if (value != null) {
                     random.nextBytes(value);
                 }
@@ -78,7 +82,8 @@ final class StoreTest {
 
         IntStream.range(0, Shards.COUNT).forEach(checkpoint -> store.save());
         Store withoutExpiry = store(1 << 20, Duration.ZERO);
-        assertThat(IntStream.range(0, 5_000).filter(number -> withoutExpiry.get(key(number)) != null)).containsExactly(2);
+        assertThat(IntStream.range(0, 5_000).filter(number -> withoutExpiry.get(key(number)) != null))
+                .containsExactly(2);
     }
 
     @Test
@@ -91,7 +96,8 @@ final class StoreTest {
                 rows.add("row " + random.nextInt(3_000));
                 bag.add(Iterables.getLast(rows).getBytes(UTF_8));
             } else {
-                assertThat(bag.remove(rows.remove(random.nextInt(rows.size())).getBytes(UTF_8))).isTrue();
+                assertThat(bag.remove(rows.remove(random.nextInt(rows.size())).getBytes(UTF_8)))
+                        .isTrue();
             }
             if (random.nextInt(50) == 0) {
                 Output saved = new Output(16, -1);
@@ -101,11 +107,14 @@ final class StoreTest {
             if (random.nextInt(4_000) == 0) {
                 Multiset<String> found = HashMultiset.create();
                 bag.anyMatch((bytes, offset, length) -> !found.add(new String(bytes, offset, length, UTF_8)));
-                assertThat(found.equals(HashMultiset.create(rows))).as("-Dseed=%d", seed).isTrue();
+                assertThat(found.equals(HashMultiset.create(rows)))
+                        .as("-Dseed=%d", seed)
+                        .isTrue();
             }
             assertThat(bag.size()).isEqualTo(rows.size());
         }
-        assertThat(IntStream.range(0, 100_000).filter(page -> store.get(key(0).child(page)) != null)).isEmpty();
+        assertThat(IntStream.range(0, 100_000).filter(page -> store.get(key(0).child(page)) != null))
+                .isEmpty();
     }
 
     private Store store(long memory, Duration timeToLive) {
