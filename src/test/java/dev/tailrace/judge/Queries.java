@@ -12,9 +12,6 @@ import java.util.regex.Pattern;
 /** Draws queries. */
 final class Queries {
     private static final String ALL = "l.id, l.a, l.b, l.m, l.s";
-    private static final Predicate<List<Query>> NEVER = parts -> false;
-    private static final Predicate<List<Query>> ALWAYS = parts -> true;
-    private static final Predicate<List<Query>> AS_FIRST = parts -> parts.get(0).hasKey();
 
     /** What the two dialects spell differently is written as {@code [Flink's~MySQL's]}. */
     private static final Pattern CHOICE = Pattern.compile("\\[([^\\[~]*)~([^\\]]*)]");
@@ -74,7 +71,7 @@ final class Queries {
                         .formatted(ALL, number(), oneOf("<", "=", ">="), oneOf("MIN(r.b)", "MAX(r.a)", "COUNT(*)")),
                 "SELECT l.id, l.a, (SELECT %s FROM $2 r WHERE r.%s = l.a) AS b, l.m, l.s FROM $1 l"
                         .formatted(oneOf("COUNT(*)", "SUM(r.b)", "MAX(r.b)"), number()));
-        return query(text, text, AS_FIRST, outer, inner);
+        return query(text, text, Queries::firstHasKey, outer, inner);
     }
 
     private Query aggregate(Query input) {
@@ -100,7 +97,7 @@ final class Queries {
                         "SELECT COUNT(*) AS id, l.g AS a, l.h AS b, %s FROM (SELECT x.*, a AS g, id AS h FROM $1 x) l GROUP BY [ROLLUP (l.g, l.h)~l.g, l.h WITH ROLLUP]"
                                 .formatted(values);
                 };
-        return query(text + having, text + having, shape <= 3 ? ALWAYS : NEVER, input);
+        return query(text + having, text + having, parts -> shape <= 3, input);
     }
 
     private Query combination(Query left, Query right) {
@@ -111,7 +108,7 @@ final class Queries {
                         .formatted(
                                 columns,
                                 oneOf("UNION", "UNION ALL", "EXCEPT", "EXCEPT ALL", "INTERSECT", "INTERSECT ALL"));
-        return query(text, text, NEVER, left, right);
+        return query(text, text, parts -> false, left, right);
     }
 
     /** Rows that tie are equal in every column that is selected, so both engines must choose alike. */
@@ -128,7 +125,7 @@ final class Queries {
                 "SELECT l.id, l.a, [n~CAST(n AS SIGNED)] AS b, l.m, l.s FROM %s WHERE n <= 3"
                         .formatted(numbered.formatted(partition, order)),
                 "SELECT %s FROM $1 l ORDER BY %s LIMIT 3%s".formatted(ALL, order, oneOf("", " OFFSET 1")));
-        return query(text, text, AS_FIRST, input);
+        return query(text, text, Queries::firstHasKey, input);
     }
 
     private String equality() {
@@ -184,5 +181,9 @@ final class Queries {
                 CHOICE.matcher(mysql).replaceAll("$2"),
                 List.of(parts),
                 keepsId);
+    }
+
+    private static boolean firstHasKey(List<Query> parts) {
+        return parts.get(0).hasKey();
     }
 }

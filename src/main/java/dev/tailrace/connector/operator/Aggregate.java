@@ -76,8 +76,8 @@ public record Aggregate(
 
         /** A group that stays in the batch gives one change for all of its rows. */
         @Override
-        long batchBytes() {
-            return store.largeBatchBytes();
+        boolean gainsFromLargeBatches() {
+            return true;
         }
 
         @Override

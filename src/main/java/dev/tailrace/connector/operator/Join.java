@@ -1,7 +1,6 @@
 package dev.tailrace.connector.operator;
 
 import com.google.common.collect.Comparators;
-import jakarta.ws.rs.core.Context;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;

@@ -13,12 +13,19 @@ import org.jspecify.annotations.Nullable;
 abstract class KeyedBatch<S> implements Operation.Evaluator {
     private static final int BYTES_AROUND_A_KEY = 200;
 
+    /** A large batch outlives collections, which costs more than it saves where keys hardly ever come again. */
+    private static final double LEAST_ROWS_PER_KEY = 1.5;
+
+    private static final int SMALL_BATCHES_BETWEEN_TRIES = 1_000;
+
     final Store store;
 
     private final RowCodec keys;
     private final Map<StoreKey, S> touched = new LinkedHashMap<>();
     private final Output out = new Output(256, -1);
     private long bytes;
+    private long rows;
+    private int smallBatchesLeft;
 
     KeyedBatch(Store store, RowCodec keys) {
         this.store = store;
@@ -33,15 +40,20 @@ abstract class KeyedBatch<S> implements Operation.Evaluator {
     /** Gives what has changed since the state was restored, and writes the state. If it writes nothing, the key is removed. */
     abstract void settle(StoreKey key, S state, Output saved) throws Exception;
 
-    long batchBytes() {
-        return store.batchBytes();
+    /** Whether a key that stays in the batch saves work further on, so that a larger batch may pay. */
+    boolean gainsFromLargeBatches() {
+        return false;
     }
 
     @Override
     public final void accept(int input, RowData row) throws Exception {
         int gained = apply(stateOf(keys.key(row)), row);
         bytes += gained;
+        rows++;
         if (bytes > batchBytes()) {
+            if (bytes > store.batchBytes() * 2 && rows < touched.size() * LEAST_ROWS_PER_KEY) {
+                smallBatchesLeft = SMALL_BATCHES_BETWEEN_TRIES;
+            }
             settleAll();
         }
     }
@@ -71,5 +83,11 @@ abstract class KeyedBatch<S> implements Operation.Evaluator {
         }
         touched.clear();
         bytes = 0;
+        rows = 0;
+        smallBatchesLeft = Math.max(0, smallBatchesLeft - 1);
+    }
+
+    private long batchBytes() {
+        return gainsFromLargeBatches() && smallBatchesLeft == 0 ? store.largeBatchBytes() : store.batchBytes();
     }
 }

@@ -4,7 +4,6 @@ import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
 import dev.tailrace.connector.store.Bag;
 import dev.tailrace.connector.store.StoreKey;
-import jakarta.ws.rs.core.Context;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -2,7 +2,6 @@ package dev.tailrace.connector.operator;
 
 import dev.tailrace.connector.store.Store;
 import dev.tailrace.connector.store.StoreKey;
-import jakarta.ws.rs.core.Context;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
