@@ -41,6 +41,8 @@ final class RealServers implements BeforeEachCallback, AfterEachCallback {
 
     static {
         Awaitility.setDefaultTimeout(PATIENCE);
+        // Each look opens a connection, which takes processor time from what is waited for.
+        Awaitility.setDefaultPollInterval((looks, last) -> Duration.ofMillis(Math.min(50L * looks, 400)));
         // Or each wait would take the failures of other tests' threads for its own.
         Awaitility.doNotCatchUncaughtExceptionsByDefault();
     }

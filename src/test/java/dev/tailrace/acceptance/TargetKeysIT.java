@@ -50,12 +50,12 @@ final class TargetKeysIT {
                 servers.run("SET execution.checkpointing.interval=5min;" + Scripts.captured("t", ROWS) + SUMS);
         // A savepoint seals a batch and does not write it, so the pause's state holds two.
         for (String change : List.of("n = 1", "city = 'Oslo'")) {
-            long before = service.status().at("/counts/sinks/sums").asLong();
+            long before = service.status().at("/counts/source/u").asLong();
             servers.sql("UPDATE t SET " + change);
             Await.until(
                     "it is read",
                     RealServers.PATIENCE,
-                    () -> service.status().at("/counts/sinks/sums").asLong() >= before + 2);
+                    () -> service.status().at("/counts/source/u").asLong() > before);
             service.savepoint();
         }
         service.pause().resume().await("STREAMING");
