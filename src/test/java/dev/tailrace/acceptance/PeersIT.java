@@ -23,7 +23,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 final class PeersIT {
     private static final String COLUMNS =
             "id INT, city STRING, amount DECIMAL(12, 2), sold TIMESTAMP(3), due DATE, PRIMARY KEY (id) NOT ENFORCED";
-    
 
     @RegisterExtension
     final RealServers servers = new RealServers();

@@ -36,7 +36,7 @@ import org.apache.kafka.common.serialization.StringSerializer;
 
 /** Throwaway Kafka brokers on loopback ports, of which the first is the controller too. New topics get six partitions. */
 public final class Kafka {
-    
+
     private static final Pattern REMOVAL = Pattern.compile("\"op\":\"(d|-D|-U)\"");
 
     private final List<KafkaBroker> brokers;

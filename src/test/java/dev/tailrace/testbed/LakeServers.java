@@ -44,7 +44,6 @@ public final class LakeServers {
         Path home = scratch.directory(name);
         ProcessBuilder command = new ProcessBuilder(
                         Checkout.JAVA,
-                        
                         "--add-opens=java.base/java.lang=ALL-UNNAMED",
                         "-Djava.io.tmpdir=" + home,
                         "-cp",
