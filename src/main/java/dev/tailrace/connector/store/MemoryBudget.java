@@ -55,8 +55,9 @@ public final class MemoryBudget implements AutoCloseable {
             usedByIndexes.addAndGet(bytes);
         }
 
+        /** Blocks share what the indexes leave, so a store with a large index still keeps those that it writes to. */
         boolean isOverdrawn() {
-            return used.get() > limit && own > limit / accounts.get();
+            return used.get() > limit && own - ownIndexes > (limit - usedByIndexes.get()) / accounts.get();
         }
 
         /** An index saves far more work than as many bytes of blocks, so indexes may have most of the budget. */
