@@ -18,8 +18,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 final class OwnOperatorsTest {
-    private static final String TABLES = table("orders", "customer INT, product INT, cents BIGINT")
-            + table("customers", "region INT");
+    private static final String TABLES =
+            table("orders", "customer INT, product INT, cents BIGINT") + table("customers", "region INT");
     private static final String JOINED = " FROM orders o JOIN customers c ON o.customer = c.id";
 
     @TempDir
@@ -39,9 +39,7 @@ final class OwnOperatorsTest {
                         SET table.exec.mini-batch.allow-latency = 5s;
                         SET table.exec.mini-batch.size = 100;
                         SET table.optimizer.distinct-agg.split.enabled = true;
-                        """ + query))
-                .contains("Join", "Aggregate")
-                .isEqualTo(operators(query));
+                        """ + query)).contains("Join", "Aggregate").isEqualTo(operators(query));
     }
 
     @Test
