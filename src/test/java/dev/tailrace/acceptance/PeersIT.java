@@ -3,7 +3,6 @@ package dev.tailrace.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tailrace.peers.Peers;
-import dev.tailrace.testbed.Checkout;
 import dev.tailrace.testbed.Child;
 import dev.tailrace.testbed.MySql;
 import java.io.IOException;
@@ -23,6 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 final class PeersIT {
     private static final String COLUMNS =
             "id INT, city STRING, amount DECIMAL(12, 2), sold TIMESTAMP(3), due DATE, PRIMARY KEY (id) NOT ENFORCED";
+    private static final List<String> QUICK_JVM = List.of("-XX:TieredStopAtLevel=1");
 
     @RegisterExtension
     final RealServers servers = new RealServers();
@@ -72,7 +72,7 @@ final class PeersIT {
                                 "root",
                                 "MYSQL_PASSWORD",
                                 "")),
-                Checkout.QUICK_JVM);
+                QUICK_JVM);
 
         for (String topic : topics) {
             servers.awaitRows(
@@ -120,7 +120,7 @@ final class PeersIT {
                         "table.include.list", servers.topic("t"),
                         "key.converter.schemas.enable", String.valueOf(withSchema),
                         "value.converter.schemas.enable", String.valueOf(withSchema)),
-                Checkout.QUICK_JVM);
+                QUICK_JVM);
         peer.await(
                 "Debezium has published",
                 RealServers.PATIENCE,

@@ -16,17 +16,6 @@ public final class Checkout {
     public static final String JAVA =
             Path.of(System.getProperty("java.home"), "bin", "java").toString();
 
-    /** For a server or a peer whose run is mostly its start. Only Linux has huge pages. */
-    public static final List<String> QUICK_JVM = List.of(
-            "-Xmx512m",
-            "-Xms128m",
-            "-XX:TieredStopAtLevel=1",
-            "-XX:+UseSerialGC",
-            "-XX:+UnlockDiagnosticVMOptions",
-            "-XX:-BytecodeVerificationRemote",
-            "-XX:+IgnoreUnrecognizedVMOptions",
-            "-XX:+UseTransparentHugePages");
-
     static final String LAUNCHER = ROOT.resolve("tailrace").toString();
 
     private static boolean prepared;

@@ -36,7 +36,7 @@ import org.apache.kafka.common.serialization.StringSerializer;
 
 /** Throwaway Kafka brokers on loopback ports, of which the first is the controller too. New topics get six partitions. */
 public final class Kafka {
-
+    private static final List<String> QUICK_JVM = List.of("-Xmx512m", "-XX:TieredStopAtLevel=1");
     private static final Pattern REMOVAL = Pattern.compile("\"op\":\"(d|-D|-U)\"");
 
     private final List<KafkaBroker> brokers;
@@ -57,7 +57,7 @@ public final class Kafka {
 
     /** On the topics that an earlier broker left in the directory, if it is not empty. */
     public static Kafka start(Scratch scratch, Path data) throws IOException {
-        return start(scratch, data, Checkout.QUICK_JVM);
+        return start(scratch, data, QUICK_JVM);
     }
 
     public static Kafka start(Scratch scratch, Path data, List<String> javaOptions) throws IOException {
@@ -66,12 +66,12 @@ public final class Kafka {
 
     /** Kafka's own topics are on every broker. Others get one replica by default, as on any cluster. */
     public static Kafka cluster(Scratch scratch, int size, String... settings) throws IOException {
-        return start(scratch, KafkaBroker.Cluster.of("kafka", size, Checkout.QUICK_JVM, settings));
+        return start(scratch, KafkaBroker.Cluster.of("kafka", size, QUICK_JVM, settings));
     }
 
     /** The last release before transactions could be listed. */
     public static Kafka version28(Scratch scratch) throws IOException {
-        return start(scratch, KafkaBroker.Cluster.of("kafka-2.8", 1, Checkout.QUICK_JVM));
+        return start(scratch, KafkaBroker.Cluster.of("kafka-2.8", 1, QUICK_JVM));
     }
 
     private static Kafka start(Scratch scratch, KafkaBroker.Cluster cluster) throws IOException {

@@ -44,12 +44,14 @@ public final class LakeServers {
         Path home = scratch.directory(name);
         ProcessBuilder command = new ProcessBuilder(
                         Checkout.JAVA,
+                        "-Xmx512m",
+                        "-XX:TieredStopAtLevel=1",
+                        "-XX:+UseSerialGC",
                         "--add-opens=java.base/java.lang=ALL-UNNAMED",
                         "-Djava.io.tmpdir=" + home,
                         "-cp",
                         Checkout.ROOT.resolve("target/test-classes") + File.pathSeparator + Checkout.classPath(name))
                 .directory(home.toFile());
-        command.command().addAll(1, Checkout.QUICK_JVM);
         command.command().addAll(List.of(main));
         Child server = scratch.start(command);
         server.await("the " + name + " answers", Duration.ofMinutes(2), () -> {
