@@ -743,7 +743,7 @@
                 <version>${surefire.version}</version>
                 <configuration>
                     <!-- Pipelines run in this JVM, so it has the service's options and a zone and locale that must make no difference. -->
-                    <argLine>@src-native/jvm.options ${test.jvm} -Xms1g -Xmn512m -Xmx3g -XX:ReservedCodeCacheSize=240m -Duser.timezone=Asia/Kathmandu -Duser.language=de -Dfork=${surefire.forkNumber}</argLine>
+                    <argLine>@src-native/jvm.options ${test.jvm} -Xms1g -Xmn512m -Xmx3g -XX:ReservedCodeCacheSize=512m -Duser.timezone=Asia/Kathmandu -Duser.language=de -Dfork=${surefire.forkNumber}</argLine>
                     <environmentVariables>
                         <LC_ALL>C.UTF-8</LC_ALL>
                     </environmentVariables>

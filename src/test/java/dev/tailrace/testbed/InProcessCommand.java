@@ -31,7 +31,7 @@ final class InProcessCommand {
             ThreadLogs.sendTo(lines::add);
             try {
                 return body.run(lines::add);
-            } catch (Exception | LinkageError | AssertionError e) {
+            } catch (Throwable e) {
                 lines.add(Causes.find(e, ProblemException.class)
                         .map(Throwable::getMessage)
                         .orElseGet(() -> Throwables.getStackTraceAsString(e)));

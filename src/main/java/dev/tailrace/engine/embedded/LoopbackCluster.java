@@ -30,7 +30,10 @@ import org.apache.flink.runtime.resourcemanager.StandaloneResourceManagerFactory
 import org.apache.flink.runtime.rest.RestEndpointFactory;
 import org.apache.flink.runtime.rest.handler.RestHandlerConfiguration;
 import org.apache.flink.runtime.rest.handler.RestHandlerSpecification;
+import org.apache.flink.runtime.rpc.RpcSystem;
 import org.apache.flink.shaded.netty4.io.netty.channel.ChannelInboundHandler;
+import org.apache.flink.util.Reference;
+import org.jspecify.annotations.Nullable;
 
 /** A mini-cluster that only this process can drive. */
 final class LoopbackCluster extends MiniCluster {
@@ -38,17 +41,33 @@ final class LoopbackCluster extends MiniCluster {
     /** Slots cost nothing, since RocksDB's memory is shared by all of them. This bounds a job's parallelism. */
     private static final int SLOTS = 64;
 
+    private static @Nullable RpcSystem rpcSystem;
+
     private final MetricReporter reporter;
 
     LoopbackCluster(Configuration jobOptions, Path work, MetricReporter reporter) {
-        super(new MiniClusterConfiguration.Builder()
-                .setConfiguration(configure(jobOptions, work))
-                // A batch job's tasks take turns, and each needs all the memory for sorting.
-                .setNumSlotsPerTaskManager(
-                        jobOptions.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH ? 1 : SLOTS)
-                .setCommonBindAddress(LOOPBACK)
-                .build());
+        this(configure(jobOptions, work), reporter);
+    }
+
+    private LoopbackCluster(Configuration options, MetricReporter reporter) {
+        super(
+                new MiniClusterConfiguration.Builder()
+                        .setConfiguration(options)
+                        // A batch job's tasks take turns, and each needs all the memory for sorting.
+                        .setNumSlotsPerTaskManager(
+                                options.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH ? 1 : SLOTS)
+                        .setCommonBindAddress(LOOPBACK)
+                        .build(),
+                () -> Reference.borrowed(rpcSystem(options)));
         this.reporter = reporter;
+    }
+
+    /** Flink would load and compile Pekko again for every cluster of a process. */
+    private static synchronized RpcSystem rpcSystem(Configuration options) {
+        if (rpcSystem == null) {
+            rpcSystem = RpcSystem.load(options);
+        }
+        return rpcSystem;
     }
 
     @Override
