@@ -13,6 +13,7 @@ import java.io.EOFException;
 import java.io.ObjectStreamException;
 import java.time.DateTimeException;
 import java.util.stream.Stream;
+import org.apache.flink.runtime.checkpoint.CheckpointFailureReason;
 import org.apache.flink.runtime.state.BackendBuildingException;
 import org.apache.flink.table.api.TableRuntimeException;
 import org.apache.flink.util.ExceptionUtils;
@@ -42,6 +43,12 @@ public final class JobFailures {
 
     private static Problem explainFlink(Throwable failure, StatePaths paths) {
         String said = Causes.rootMessage(failure);
+        if (mentions(failure, CheckpointFailureReason.CHECKPOINT_EXPIRED.message())) {
+            return new Problem(
+                    ErrorCode.CHECKPOINTS_STALLED,
+                    "a checkpoint took longer than its timeout, and the next gets twice as long",
+                    "look for a sink that is down or slow, or for a join that gives a great many rows");
+        }
         // For a checkpoint, Flink passes on only the step that failed.
         if (said.matches(
                 ".*(No space left|Read-only file system|Disk quota|Failure to finalize checkpoint|Asynchronous task checkpoint failed|IO-problem detected).*")) {

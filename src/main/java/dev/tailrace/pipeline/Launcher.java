@@ -20,6 +20,9 @@ interface Launcher {
     /** Stops a job that was left running, or throws why that is not certain. */
     void stopUnwatched();
 
+    /** For the jobs that are launched from now on, so that work which is only slow commits in the end. */
+    void doubleCheckpointTimeout();
+
     boolean runsOnCluster();
 
     /** Whether the job has a topic that copies its table. */

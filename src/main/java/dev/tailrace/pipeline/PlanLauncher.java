@@ -54,6 +54,11 @@ final class PlanLauncher implements Launcher {
         engine.stopUnwatched();
     }
 
+    @Override
+    public void doubleCheckpointTimeout() {
+        definition.plan().doubleCheckpointTimeout();
+    }
+
     private static Launch launchOf(Job job, Optional<SavedState> from, Plan plan) {
         return new Launch(job, from, plan.identity().fingerprint(), plan.capturesTable(), plan.checkpointInterval());
     }

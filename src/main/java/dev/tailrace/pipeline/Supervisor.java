@@ -295,6 +295,9 @@ final class Supervisor implements Repairs.Jobs {
         if (watch.job().lastCheckpointId().isPresent()) {
             watch.noteCheckpointed(observed.progress());
         }
+        if (problem.code() == ErrorCode.CHECKPOINTS_STALLED) {
+            launcher.doubleCheckpointTimeout();
+        }
         if (!repairs.startFor(problem)) {
             observed = problem.code().isTransient() ? observed.restarted() : observed;
             fault(problem);

@@ -121,6 +121,8 @@ public final class FlinkOptions {
             // An interval that the user sets is kept to.
             if (options.putIfAbsent("execution.checkpointing.interval", "1s") == null) {
                 options.putIfAbsent("execution.checkpointing.interval-during-backlog", "5s");
+                // A checkpoint that has waited for a slow target must leave time to make that target's next batch.
+                options.putIfAbsent("execution.checkpointing.min-pause", "500ms");
             }
             options.putAll(fixed(settings));
             options.replace("state.backend.type", "rocksdb", CachedRocksDb.Factory.class.getName());

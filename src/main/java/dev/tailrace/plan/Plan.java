@@ -16,6 +16,7 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
+import org.apache.flink.streaming.api.environment.CheckpointConfig;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 
 /**
@@ -40,6 +41,12 @@ public record Plan(
 
     public Duration checkpointInterval() {
         return options.get(CheckpointingOptions.CHECKPOINTING_INTERVAL);
+    }
+
+    public void doubleCheckpointTimeout() {
+        CheckpointConfig checkpoints = graph.getCheckpointConfig();
+        checkpoints.setCheckpointTimeout(2 * checkpoints.getCheckpointTimeout());
+        graph.createJobCheckpointingSettings();
     }
 
     /** The savepoint that a first start is to go on from. */

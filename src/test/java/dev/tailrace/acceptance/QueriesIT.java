@@ -158,6 +158,17 @@ final class QueriesIT {
     }
 
     @Test
+    void workThatOutlastsTheCheckpointTimeoutCommits() throws Exception {
+        servers.sql(
+                "CREATE TABLE t (id INT PRIMARY KEY, g INT)", Scripts.numbered("INSERT INTO t SELECT n, 1 FROM numbers", 2_500));
+        Service service = servers.run("SET 'execution.checkpointing.timeout' = '200ms';"
+                + captured("t", "id INT, g INT" + KEY)
+                + "SELECT MAX(a.id + b.id) AS most FROM t a JOIN t b ON a.g = b.g AND MOD(a.id + b.id, 1000) = 999;");
+
+        servers.awaitView(service, "query1", "{most:4999}");
+    }
+
+    @Test
     void aGroupExpiresAndAUsersAggregateKeepsItsState() throws Exception {
         servers.kafka.create(servers.topic("events"), 1);
         Service service = servers.run(topic("events", "id INT, status STRING, at_ INT, seq INT", "json")

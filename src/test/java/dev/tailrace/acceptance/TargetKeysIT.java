@@ -3,12 +3,15 @@ package dev.tailrace.acceptance;
 import static dev.tailrace.acceptance.CitySums.FROM_TOPIC;
 import static dev.tailrace.acceptance.CitySums.ROWS;
 import static dev.tailrace.acceptance.CitySums.SUMS;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tailrace.testbed.Await;
 import dev.tailrace.testbed.Service;
 import java.sql.SQLException;
+import java.util.Collections;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -41,6 +44,34 @@ final class TargetKeysIT {
         servers.sql("ALTER TABLE sums MODIFY city VARCHAR(20) COLLATE utf8mb4_0900_bin");
         service.resume();
         sums.await(List.of("OSLO", "5"), List.of("Oslo", "0"));
+    }
+
+    @Test
+    void manyRowsAtOnceGoByTheSameRules() throws Exception {
+        servers.sql(
+                "CREATE TABLE sums (city VARCHAR(20) COLLATE utf8mb4_0900_ai_ci PRIMARY KEY, n BIGINT)",
+                "CREATE TABLE numbered (id INT AUTO_INCREMENT PRIMARY KEY, city VARCHAR(20) COLLATE utf8mb4_0900_bin NOT NULL UNIQUE, n BIGINT)",
+                "CREATE TABLE places (id INT PRIMARY KEY, n BIGINT UNIQUE)",
+                "DELETE FROM t",
+                Scripts.numbered("INSERT INTO t SELECT n, CONCAT('c', n), n FROM numbers", 500));
+        Service service = servers.run(Scripts.captured("t", ROWS)
+                + SUMS
+                + Scripts.target("numbered", "city STRING, n BIGINT, PRIMARY KEY (city) NOT ENFORCED")
+                + Scripts.target("places", "id INT, n BIGINT, PRIMARY KEY (id) NOT ENFORCED")
+                + "INSERT INTO numbered SELECT city, SUM(n) FROM t GROUP BY city; INSERT INTO places SELECT id, n FROM t;");
+        String totals = Stream.of("sums", "numbered", "places")
+                .map("SELECT COUNT(*), SUM(n) FROM ${DB}.%s"::formatted)
+                .collect(joining(" UNION ALL "));
+        servers.awaitRows(totals, Collections.nCopies(3, List.of("500", "125250")));
+
+        // Each row takes the unique value of its neighbour.
+        servers.sql("BEGIN", "UPDATE t SET n = n + 1", "DELETE FROM t WHERE id > 250", "COMMIT");
+        servers.awaitRows(totals, Collections.nCopies(3, List.of("250", "31625")));
+        servers.sql("INSERT INTO t VALUES (501, 'new', 0)");
+        servers.awaitRows("SELECT id FROM ${DB}.numbered WHERE city = 'new'", List.of(List.of("501")));
+
+        servers.sql("INSERT INTO t SELECT id + 1000, UPPER(city), n + 1000 FROM t");
+        RealServers.assertStops(service, "KEYS_COLLIDE", "sums");
     }
 
     @Test

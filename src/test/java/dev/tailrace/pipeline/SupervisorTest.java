@@ -380,6 +380,9 @@ final class SupervisorTest {
         }
 
         @Override
+        public void doubleCheckpointTimeout() {}
+
+        @Override
         public boolean runsOnCluster() {
             return false;
         }

@@ -9,7 +9,7 @@ import org.apache.flink.table.types.logical.RowType;
 
 /** Where {@link CheckpointedWrites} writes. */
 public interface BatchTarget extends Serializable {
-    /** An open target. It belongs to the task's thread. */
+    /** An open target. One thread at a time uses it. */
     interface Writer extends AutoCloseable {
         /** Comes first, with the batches of the restored checkpoint. They may be in the target already. */
         void resume(List<Batch> batches, SinkProgress saved) throws Exception;

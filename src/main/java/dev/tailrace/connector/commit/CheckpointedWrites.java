@@ -18,13 +18,17 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import org.apache.flink.runtime.checkpoint.CheckpointOptions;
+import org.apache.flink.runtime.checkpoint.SavepointType;
 import org.apache.flink.runtime.jobgraph.JobType;
+import org.apache.flink.runtime.state.CheckpointStreamFactory;
 import org.apache.flink.runtime.state.OperatorStateCheckpointOutputStream;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StatePartitionStreamProvider;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.operators.OperatorSnapshotFutures;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.IOUtils;
@@ -45,6 +49,7 @@ public final class CheckpointedWrites extends AbstractStreamOperator<RowData>
             NetChanges changes,
             List<Batch> sealed,
             BatchTarget.Writer writer,
+            BackgroundWrite background,
             Optional<RateLimiter> limit,
             Stopwatch unchecked) {}
 
@@ -53,6 +58,9 @@ public final class CheckpointedWrites extends AbstractStreamOperator<RowData>
     private final int ordinal;
     private final RunOptionsSlot run;
     private transient @Nullable Running running;
+
+    /** Whether the task may end with the next checkpoint, and must then have written it. */
+    private transient boolean ending;
 
     private CheckpointedWrites(BatchTarget target, PlanContext plan) {
         this.target = target;
@@ -78,6 +86,7 @@ public final class CheckpointedWrites extends AbstractStreamOperator<RowData>
                 new NetChanges(target, directory),
                 new ArrayList<>(),
                 target.open(new BatchTarget.Sink(state, run.get(), ordinal, getMetricGroup(), directory)),
+                new BackgroundWrite(getContainingTask().getEnvironment()::failExternally),
                 Optional.of(target.rowsPerSecond())
                         .filter(rate -> rate > 0)
                         .map(rate -> RateLimiter.create((double) rate)),
@@ -104,6 +113,14 @@ public final class CheckpointedWrites extends AbstractStreamOperator<RowData>
     }
 
     @Override
+    public OperatorSnapshotFutures snapshotState(
+            long checkpointId, long timestamp, CheckpointOptions options, CheckpointStreamFactory streams) throws Exception {
+        requireNonNull(running).background().await();
+        ending |= options.getCheckpointType() instanceof SavepointType savepoint && savepoint.isSynchronous();
+        return super.snapshotState(checkpointId, timestamp, options, streams);
+    }
+
+    @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
         Running now = seal(context.getCheckpointId());
         now.state().save();
@@ -117,20 +134,16 @@ public final class CheckpointedWrites extends AbstractStreamOperator<RowData>
     @Override
     public void notifyCheckpointComplete(long checkpointId) throws Exception {
         super.notifyCheckpointComplete(checkpointId);
-        Running now = requireNonNull(running);
-        List<Batch> due = now.sealed().stream()
-                .filter(batch -> batch.checkpointId() <= checkpointId)
-                .toList();
-        now.writer().write(due);
-        forget(due);
-        if (due.isEmpty() && now.unchecked().elapsed().compareTo(BETWEEN_IDLE_CHECKS) > 0) {
-            now.writer().check();
-            now.unchecked().reset().start();
+        BackgroundWrite background = requireNonNull(running).background();
+        background.start(() -> writeUpTo(checkpointId));
+        if (ending) {
+            background.await();
         }
     }
 
     @Override
     public void finish() throws Exception {
+        ending = true;
         if (isBatchJob()) {
             Running now = seal(1);
             now.writer().write(now.sealed());
@@ -141,8 +154,22 @@ public final class CheckpointedWrites extends AbstractStreamOperator<RowData>
     @Override
     public void close() throws Exception {
         if (running != null) {
+            running.background().close();
             IOUtils.closeAll(running.sealed());
             IOUtils.closeAll(running.writer(), running.changes());
+        }
+    }
+
+    private void writeUpTo(long checkpointId) throws Exception {
+        Running now = requireNonNull(running);
+        List<Batch> due = now.sealed().stream()
+                .filter(batch -> batch.checkpointId() <= checkpointId)
+                .toList();
+        now.writer().write(due);
+        forget(due);
+        if (due.isEmpty() && now.unchecked().elapsed().compareTo(BETWEEN_IDLE_CHECKS) > 0) {
+            now.writer().check();
+            now.unchecked().reset().start();
         }
     }
 

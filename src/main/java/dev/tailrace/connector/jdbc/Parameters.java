@@ -2,14 +2,16 @@ package dev.tailrace.connector.jdbc;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Lists;
 import com.google.common.primitives.Ints;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.Base64;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.flink.connector.jdbc.core.database.dialect.JdbcDialectConverter;
 import org.apache.flink.connector.jdbc.statement.FieldNamedPreparedStatement;
 import org.apache.flink.core.memory.MemorySegmentFactory;
@@ -18,7 +20,6 @@ import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.data.binary.BinarySegmentUtils;
-import org.apache.flink.table.data.utils.JoinedRowData;
 import org.apache.flink.table.data.utils.ProjectedRowData;
 import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -34,6 +35,7 @@ final class Parameters {
     private final ProjectedRowData projected;
     private final JdbcDialectConverter converter;
     private final RowDataSerializer serializer;
+    private final List<RowData.FieldGetter> getters;
 
     Parameters(Target target, List<Integer> positions) {
         this.positions = positions;
@@ -41,6 +43,9 @@ final class Parameters {
         this.projected = ProjectedRowData.from(Ints.toArray(positions));
         this.converter = new WallClockConverter(type);
         this.serializer = new RowDataSerializer(type);
+        this.getters = IntStream.range(0, positions.size())
+                .mapToObj(field -> RowData.createFieldGetter(type.getTypeAt(field).copy(true), field))
+                .toList();
     }
 
     static Parameters all(Target target) {
@@ -62,17 +67,24 @@ final class Parameters {
         return positions.stream().map(position -> ":" + PREFIX + position).collect(joining(", "));
     }
 
+    /** What the parameters of one row start with, in a statement that has several rows. */
+    static String prefixOf(int row) {
+        return PREFIX + row + "_";
+    }
+
     /** Returns how many rows the statement found for each of these. */
-    int[] run(Connection connection, String sql, Iterable<RowData> rows) throws SQLException {
-        String[] names = positions.stream().map(position -> PREFIX + position).toArray(String[]::new);
-        try (FieldNamedPreparedStatement statement =
-                FieldNamedPreparedStatement.prepareStatement(connection, sql, names)) {
-            for (RowData row : rows) {
-                converter.toExternal(projected.replaceRow(row), statement);
-                statement.addBatch();
-            }
-            return statement.executeBatch();
+    int[] run(Connection connection, String sql, List<RowData> rows) throws SQLException {
+        return execute(connection, sql, namesWith(PREFIX).toArray(String[]::new), converter, Lists.transform(rows, projected::replaceRow));
+    }
+
+    /** For a statement with the parameters of a whole group. The groups are of one size. */
+    int[] runInGroups(Connection connection, String sql, List<List<RowData>> groups) throws SQLException {
+        if (groups.isEmpty()) {
+            return new int[0];
         }
+        int size = groups.get(0).size();
+        return execute(
+                connection, sql, namesOf(size), converterOf(size), Lists.transform(groups, group -> inOneRow(Lists.transform(group, projected::replaceRow))));
     }
 
     /** The same text for the same values, whatever the kind of the change. */
@@ -91,22 +103,51 @@ final class Parameters {
      */
     List<List<String>> ask(Connection connection, List<String> encoded, BiFunction<Integer, String, String> select)
             throws SQLException {
-        List<String> selects = new ArrayList<>();
-        List<String> names = new ArrayList<>();
-        List<LogicalType> types = new ArrayList<>();
-        RowData values = new GenericRowData(0);
-        for (String row : encoded) {
-            String prefix = PREFIX + selects.size() + "_";
-            selects.add(select.apply(selects.size(), prefix));
-            positions.forEach(position -> names.add(prefix + position));
-            types.addAll(type.getChildren());
-            values = new JoinedRowData(values, decode(row));
-        }
-        try (FieldNamedPreparedStatement statement = FieldNamedPreparedStatement.prepareStatement(
-                connection, String.join(" UNION ALL ", selects), names.toArray(String[]::new))) {
-            new WallClockConverter(RowType.of(types.toArray(LogicalType[]::new))).toExternal(values, statement);
+        String sql = IntStream.range(0, encoded.size())
+                .mapToObj(row -> select.apply(row, prefixOf(row)))
+                .collect(joining(" UNION ALL "));
+        try (FieldNamedPreparedStatement statement =
+                FieldNamedPreparedStatement.prepareStatement(connection, sql, namesOf(encoded.size()))) {
+            converterOf(encoded.size()).toExternal(inOneRow(Lists.transform(encoded, this::decode)), statement);
             return JdbcCalls.rowsOf(statement.executeQuery());
         }
+    }
+
+    private static int[] execute(
+            Connection connection, String sql, String[] names, JdbcDialectConverter converter, List<RowData> rows)
+            throws SQLException {
+        try (FieldNamedPreparedStatement statement = FieldNamedPreparedStatement.prepareStatement(connection, sql, names)) {
+            for (RowData row : rows) {
+                converter.toExternal(row, statement);
+                statement.addBatch();
+            }
+            return statement.executeBatch();
+        }
+    }
+
+    private Stream<String> namesWith(String prefix) {
+        return positions.stream().map(position -> prefix + position);
+    }
+
+    private String[] namesOf(int rows) {
+        return IntStream.range(0, rows).boxed().flatMap(row -> namesWith(prefixOf(row))).toArray(String[]::new);
+    }
+
+    private JdbcDialectConverter converterOf(int rows) {
+        return new WallClockConverter(RowType.of(Collections.nCopies(rows, type.getChildren()).stream()
+                .flatMap(List::stream)
+                .toArray(LogicalType[]::new)));
+    }
+
+    private RowData inOneRow(List<RowData> rows) {
+        GenericRowData all = new GenericRowData(rows.size() * getters.size());
+        int field = 0;
+        for (RowData row : rows) {
+            for (RowData.FieldGetter getter : getters) {
+                all.setField(field++, getter.getFieldOrNull(row));
+            }
+        }
+        return all;
     }
 
     private RowData decode(String encoded) {

@@ -50,8 +50,15 @@ final class RowChanges {
                 writable.add(row);
             }
         }
+        Optional<String> upsert = writable.size() < RowStatements.BULK
+                ? Optional.empty()
+                : Upsert.clause(statements.connection(), statements.target(), statements.columns());
         for (List<RowData> rows : Lists.partition(writable, ROWS_PER_STATEMENT)) {
-            put(rows);
+            if (upsert.isPresent() && statements.attempt(() -> statements.upsert(rows, upsert.get())).isEmpty()) {
+                lastPut = Iterables.getLast(rows);
+            } else {
+                put(rows);
+            }
         }
     }
 

@@ -2,7 +2,8 @@ package dev.tailrace.connector.jdbc;
 
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import com.google.common.primitives.Ints;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
@@ -13,11 +14,11 @@ import java.util.stream.IntStream;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.function.ThrowingRunnable;
 
-/**
- * The statements that change a target's rows. There is no INSERT ... ON DUPLICATE KEY UPDATE among them: it spends an
- * AUTO_INCREMENT value on every update, and overwrites whichever row any unique key matches.
- */
+/** The statements that change a target's rows. */
 final class RowStatements {
+    /** From so many rows on, a statement for each is what takes the time. */
+    static final int BULK = 100;
+
     private static final int DUPLICATE_KEY = 1062;
     /** Beside the SQL states of class 22: a NULL, a truncation, a wrong value, a foreign key, a CHECK. */
     private static final Set<Integer> REFUSED_VALUES = Set.of(1048, 1265, 1366, 1452, 3819);
@@ -37,6 +38,7 @@ final class RowStatements {
     private final String insert;
     private final String update;
     private final String delete;
+    private final String bulkDelete;
 
     RowStatements(Connection connection, Target target, TargetColumns columns) {
         this.connection = connection;
@@ -56,6 +58,9 @@ final class RowStatements {
                         all.positions().stream().map(this::assignment).collect(joining(", ")),
                         where);
         this.delete = "DELETE FROM " + target.quoted() + where;
+        this.bulkDelete = IntStream.range(0, BULK)
+                .mapToObj(row -> columns.isKey(Parameters.prefixOf(row)))
+                .collect(joining(" OR ", "DELETE FROM " + target.quoted() + " WHERE ", ""));
     }
 
     Connection connection() {
@@ -76,10 +81,20 @@ final class RowStatements {
 
     /** Returns how many rows it found. */
     int delete(List<RowData> gone) throws SQLException {
-        return target.key().isEmpty()
-                ? 0
-                : IntStream.of(key.run(connection, delete, Iterables.filter(gone, columns::hasStorableKey)))
-                        .sum();
+        if (target.key().isEmpty()) {
+            return 0;
+        }
+        List<RowData> rows = gone.stream().filter(columns::hasStorableKey).toList();
+        int inBulk = rows.size() / BULK * BULK;
+        return IntStream.of(Ints.concat(
+                        key.runInGroups(connection, bulkDelete, Lists.partition(rows.subList(0, inBulk), BULK)),
+                        key.run(connection, delete, rows.subList(inBulk, rows.size()))))
+                .sum();
+    }
+
+    /** Takes an {@link Upsert}'s clause. */
+    void upsert(List<RowData> changed, String clause) throws SQLException {
+        all.run(connection, insert + clause, changed);
     }
 
     void put(List<RowData> changed) throws SQLException {

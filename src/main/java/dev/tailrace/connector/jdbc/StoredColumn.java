@@ -13,8 +13,9 @@ import java.util.List;
  *
  * @param type such as {@code decimal(9,2)}
  * @param collation empty for what is not text
+ * @param counts whether it is an AUTO_INCREMENT column
  */
-record StoredColumn(String name, String type, String collation, boolean nullable, boolean generated) {
+record StoredColumn(String name, String type, String collation, boolean nullable, boolean generated, boolean counts) {
     static List<StoredColumn> of(Target target, Connection connection) throws SQLException {
         List<StoredColumn> columns = new ArrayList<>();
         try (Statement statement = connection.createStatement();
@@ -25,7 +26,7 @@ record StoredColumn(String name, String type, String collation, boolean nullable
                         found.getString("Type"),
                         Strings.nullToEmpty(found.getString("Collation")),
                         found.getString("Null").equals("YES"),
-                        found.getString("Extra").contains(" GENERATED")));
+                        found.getString("Extra").contains(" GENERATED"), found.getString("Extra").contains("auto_increment")));
             }
         }
         return columns;

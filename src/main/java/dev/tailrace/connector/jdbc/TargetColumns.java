@@ -54,9 +54,13 @@ final class TargetColumns {
 
     /** Finds a key's row. Each parameter is named by the prefix and its column's position. */
     String whereKey(String prefix) {
+        return " WHERE " + isKey(prefix);
+    }
+
+    String isKey(String prefix) {
         return target.key().stream()
                 .map(position -> declared.get(position).condition(prefix + position))
-                .collect(joining(" AND ", " WHERE ", ""));
+                .collect(joining(" AND "));
     }
 
     /**

@@ -51,26 +51,27 @@ final class ValueReaders {
 
     /** Reads an object into a row, which has room for so many more fields behind the type's own. */
     ValueReader row(RowType type, int extraFields) {
-        List<String> names = type.getFieldNames();
+        // The parser interns its names too, so equal ones are found at once.
+        String[] names = type.getFieldNames().stream().map(String::intern).toArray(String[]::new);
         Map<String, Integer> positions =
-                IntStream.range(0, names.size()).boxed().collect(toMap(names::get, index -> index));
+                IntStream.range(0, names.length).boxed().collect(toMap(index -> names[index], index -> index));
         ValueReader[] readers = type.getFields().stream()
                 .map(field -> of(field.getType(), field.getName()))
                 .toArray(ValueReader[]::new);
-        int[] required = IntStream.range(0, names.size())
-                .filter(index -> !type.getTypeAt(index).isNullable())
+        int[] required = IntStream.range(0, names.length).filter(index -> !type.getTypeAt(index).isNullable())
                 .toArray();
         return json -> {
             expect(json, JsonToken.START_OBJECT);
             GenericRowData row = new GenericRowData(readers.length + extraFields);
             int found = 0;
             for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
-                Integer position = positions.get(name);
+                // Fields mostly come in the declared order.
+                int position = found < names.length && names[found].equals(name) ? found : positions.getOrDefault(name, -1);
                 json.nextToken();
-                if (position == null) {
+                if (position < 0) {
                     json.skipChildren();
                 } else {
-                    row.setField(position, field(json, readers[position], name, type.getTypeAt(position)));
+                    row.setField(position, field(json, readers[position], type, position));
                     found++;
                 }
             }
@@ -78,7 +79,7 @@ final class ValueReaders {
                 if (row.isNullAt(position)) {
                     throw new UnreadableMessage(
                             "field `%s` is null or missing, and is declared NOT NULL or part of the key"
-                                    .formatted(names.get(position)));
+                                    .formatted(names[position]));
                 }
             }
             if (requiresAllFields && found < readers.length) {
@@ -88,13 +89,13 @@ final class ValueReaders {
         };
     }
 
-    private static @Nullable Object field(JsonParser json, ValueReader reader, String name, LogicalType type)
+    private static @Nullable Object field(JsonParser json, ValueReader reader, RowType row, int position)
             throws IOException {
         try {
             return reader.readNullable(json);
         } catch (IllegalArgumentException | ArithmeticException | DateTimeException | InputCoercionException e) {
             throw new UnreadableMessage(
-                    "field `%s` does not hold a value of type %s".formatted(name, type.asSummaryString()));
+                    "field `%s` does not hold a value of type %s".formatted(row.getFieldNames().get(position), row.getTypeAt(position).asSummaryString()));
         }
     }
 

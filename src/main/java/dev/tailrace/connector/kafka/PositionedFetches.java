@@ -42,12 +42,12 @@ final class PositionedFetches extends KafkaPartitionSplitReader {
     private final long newGroupStart;
     private final Map<TopicPartition, Reached> reached;
     private final TopicGaps gaps;
+    private final RecordRows decoder;
     private long lastProof;
 
     /** The map and the gaps are written on the task's thread. */
     PositionedFetches(
-            Map<String, String> clientProperties,
-            SourceReaderContext context,
+            Map<String, String> clientProperties, RecordRows decoder, SourceReaderContext context,
             KafkaSourceReaderMetrics metrics,
             Map<TopicPartition, Reached> reached,
             TopicGaps gaps) {
@@ -57,6 +57,7 @@ final class PositionedFetches extends KafkaPartitionSplitReader {
                 : KafkaPartitionSplit.EARLIEST_OFFSET;
         this.reached = reached;
         this.gaps = gaps;
+        this.decoder = decoder;
         try {
             this.consumer =
                     (KafkaConsumer<?, ?>) FieldUtils.getDeclaredField(KafkaPartitionSplitReader.class, "consumer", true)
@@ -93,7 +94,7 @@ final class PositionedFetches extends KafkaPartitionSplitReader {
     @Override
     public RecordsWithSplitIds<ConsumerRecord<byte[], byte[]>> fetch() throws IOException {
         long began = System.currentTimeMillis();
-        RecordsWithSplitIds<ConsumerRecord<byte[], byte[]>> records = super.fetch();
+        RecordsWithSplitIds<ConsumerRecord<byte[], byte[]>> records = DecodedRecord.all(super.fetch(), decoder);
         long asked = System.currentTimeMillis();
         Map<TopicPartition, Long> ends = endsIfDue(asked);
         Map<TopicPartition, Reached> positions = new HashMap<>();

@@ -3,7 +3,6 @@ package dev.tailrace.connector.kafka;
 import com.google.common.collect.ImmutableMap;
 import dev.tailrace.connector.json.UnreadableMessage;
 import dev.tailrace.problem.ErrorCode;
-import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +39,7 @@ final class TopicEmitter
     public void emitRecord(
             ConsumerRecord<byte[], byte[]> record, SourceOutput<RowData> output, KafkaPartitionSplitState split) {
         gaps.read(split.getTopicPartition(), record);
-        pairs.emit(split.getTopicPartition(), record, read(record), output);
+        pairs.emit(split.getTopicPartition(), record, rowsOf((DecodedRecord) record), output);
         split.setCurrentOffset(record.offset() + 1);
     }
 
@@ -78,13 +77,12 @@ final class TopicEmitter
         rejected.close();
     }
 
-    private List<RowData> read(ConsumerRecord<byte[], byte[]> record) {
-        try {
-            return spec.rows().read(record);
-        } catch (IOException | RuntimeException e) {
+    private List<RowData> rowsOf(DecodedRecord record) {
+        Exception failure = record.failure();
+        if (failure != null) {
             // Other formats quote the message in their errors.
             String reason =
-                    e instanceof UnreadableMessage ? String.valueOf(e.getMessage()) : "it is not " + spec.format();
+                    failure instanceof UnreadableMessage ? String.valueOf(failure.getMessage()) : "it is not " + spec.format();
             if (!spec.rejectsUnreadable()) {
                 throw ErrorCode.RECORD_UNREADABLE.failure(
                         "the message in topic %s, partition %d, at offset %d cannot be read: %s"
@@ -106,7 +104,7 @@ final class TopicEmitter
                             String.valueOf(record.partition()),
                             "offset",
                             String.valueOf(record.offset())));
-            return List.of();
-        }
+            }
+        return record.rows();
     }
 }

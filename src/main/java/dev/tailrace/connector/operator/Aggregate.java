@@ -3,6 +3,7 @@ package dev.tailrace.connector.operator;
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
 import dev.tailrace.connector.store.StoreKey;
+import jakarta.ws.rs.core.Context;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -145,7 +146,7 @@ public record Aggregate(
                 Group unused = stateOf(StoreKey.of(new byte[0]));
             }
             flushedOnce = true;
-            settleAll();
+            super.flush();
         }
 
         @Override

@@ -60,11 +60,11 @@ public record GeneratedCalls(
         @Override
         public Accumulator restore(Supplier<StoreKey> key, @Nullable Input saved) throws Exception {
             if (saved != null) {
-                return new State(key, codec.decode(RowCodec.readSized(saved)));
+                return new State(key, RowCodec.readSized(saved));
             }
             putAside();
             views.select(key);
-            return new State(key, function.createAccumulators());
+            return new State(key, codec.encode(function.createAccumulators()));
         }
 
         @Override
@@ -74,18 +74,22 @@ public record GeneratedCalls(
 
         private void putAside() throws Exception {
             if (current != null) {
-                current.row = function.getAccumulators();
+                byte[] bytes = codec.encodeOver(current.bytes, function.getAccumulators());
+                // The collector looks at every old object that has had a reference stored in it.
+                if (bytes != current.bytes) {
+                    current.bytes = bytes;
+                }
                 current = null;
             }
         }
 
         private final class State implements Accumulator {
             private final Supplier<StoreKey> key;
-            private RowData row;
+            private byte[] bytes;
 
-            State(Supplier<StoreKey> key, RowData row) {
+            State(Supplier<StoreKey> key, byte[] bytes) {
                 this.key = key;
-                this.row = row;
+                this.bytes = bytes;
             }
 
             @Override
@@ -110,8 +114,8 @@ public record GeneratedCalls(
 
             @Override
             public void save(Output out) throws Exception {
-                putAside();
-                RowCodec.writeSized(out, codec.encode(row));
+                select();
+                RowCodec.writeSized(out, codec.encode(function.getAccumulators()));
             }
 
             @Override
@@ -123,7 +127,7 @@ public record GeneratedCalls(
             private void select() throws Exception {
                 if (current != this) {
                     putAside();
-                    function.setAccumulators(row);
+                    function.setAccumulators(codec.decode(bytes));
                     current = this;
                 }
                 views.select(key);

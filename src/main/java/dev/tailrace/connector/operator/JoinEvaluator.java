@@ -116,6 +116,10 @@ final class JoinEvaluator implements Operation.Evaluator {
     @Override
     public void flush() {
         changes.removeIf(change -> change.cancelled);
+        List<StoreKey> keys = new ArrayList<>(groups.keySet());
+        for (JoinInput input : inputs) {
+            input.store.prefetch(keys);
+        }
         for (int side = LEFT; side <= RIGHT; side++) {
             for (Change change : changes) {
                 if (!change.adds && change.side == side) {

@@ -2,11 +2,14 @@ package dev.tailrace.connector.operator;
 
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
+import dev.tailrace.connector.store.Bag;
 import dev.tailrace.connector.store.Store;
 import dev.tailrace.connector.store.StoreKey;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.util.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The keys that an operator has touched since it last passed its changes on, each with its state decoded. */
@@ -21,11 +24,13 @@ abstract class KeyedBatch<S> implements Operation.Evaluator {
     final Store store;
 
     private final RowCodec keys;
-    private final Map<StoreKey, S> touched = new LinkedHashMap<>();
+    private Map<StoreKey, S> touched = new LinkedHashMap<>();
     private final Output out = new Output(256, -1);
     private long bytes;
     private long rows;
     private int smallBatchesLeft;
+    private boolean atCheckpoint;
+    private @Nullable Bag postponed;
 
     KeyedBatch(Store store, RowCodec keys) {
         this.store = store;
@@ -60,7 +65,28 @@ abstract class KeyedBatch<S> implements Operation.Evaluator {
 
     @Override
     public void flush() throws Exception {
+        atCheckpoint = true;
         settleAll();
+        if (postponed != null) {
+            postponed.anyMatch((page, offset, length) -> {
+                settleAgain(StoreKey.of(Arrays.copyOfRange(page, offset, offset + length)));
+                return false;
+            });
+            postponed.clear();
+            postponed = null;
+        }
+        atCheckpoint = false;
+    }
+
+    /** Whether every task before this one has passed on all that it has. */
+    final boolean isAtCheckpoint() {
+        return atCheckpoint;
+    }
+
+    /** Has the key settled once more, before the next checkpoint. Its state must have no records below it. */
+    final void postpone(StoreKey key) {
+        postponed = postponed == null ? new Bag(store, key, null) : postponed;
+        postponed.add(key.bytes());
     }
 
     final S stateOf(StoreKey key) throws Exception {
@@ -75,13 +101,22 @@ abstract class KeyedBatch<S> implements Operation.Evaluator {
         return state;
     }
 
-    final void settleAll() throws Exception {
+    private void settleAgain(StoreKey key) {
+        try {
+            S unused = stateOf(key);
+            settleAll();
+        } catch (Exception e) {
+            ExceptionUtils.rethrow(e);
+        }
+    }
+
+    private void settleAll() throws Exception {
         for (Map.Entry<StoreKey, S> entry : touched.entrySet()) {
             out.reset();
             settle(entry.getKey(), entry.getValue(), out);
             store.set(entry.getKey(), out.position() == 0 ? null : out.toBytes());
         }
-        touched.clear();
+        touched = new LinkedHashMap<>();
         bytes = 0;
         rows = 0;
         smallBatchesLeft = Math.max(0, smallBatchesLeft - 1);

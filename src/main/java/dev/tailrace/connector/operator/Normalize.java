@@ -1,7 +1,7 @@
 package dev.tailrace.connector.operator;
 
 import dev.tailrace.connector.store.Store;
-import dev.tailrace.connector.store.StoreKey;
+import jakarta.ws.rs.core.Context;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -26,16 +26,16 @@ public record Normalize(
         RowCodec rows = RowCodec.of(type);
         FilterCondition condition = filter == null ? null : context.open(filter);
         return (input, row) -> {
-            StoreKey id = keys.key(row);
-            byte[] before = store.get(id);
+            
             boolean stays = RowDataUtil.isAccumulateMsg(row)
                     && (condition == null || condition.apply(FilterCondition.Context.INVALID_CONTEXT, row));
             byte[] after = stays ? rows.encode(row) : null;
+            byte[] before = store.replace(keys.key(row), after);
             // A repeat keeps the row from expiring, here and further on.
             if (Arrays.equals(before, after) && !store.expires()) {
                 return;
             }
-            store.set(id, after);
+            
             if (before != null) {
                 context.emit(stays ? RowKind.UPDATE_BEFORE : RowKind.DELETE, rows.decode(before));
             }

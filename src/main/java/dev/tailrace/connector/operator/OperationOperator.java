@@ -2,6 +2,7 @@ package dev.tailrace.connector.operator;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tailrace.connector.io.TemporaryFiles;
 import dev.tailrace.connector.store.MemoryBudget;
 import dev.tailrace.connector.store.Shards;
 import dev.tailrace.connector.store.Store;
@@ -31,7 +32,7 @@ public abstract class OperationOperator extends AbstractStreamOperator<RowData> 
     private static final long serialVersionUID = 1L;
 
     public static final ConfigOption<MemorySize> MEMORY =
-            ConfigOptions.key("tailrace.state.memory").memoryType().defaultValue(MemorySize.ofMebiBytes(256));
+            ConfigOptions.key("tailrace.state.memory").memoryType().defaultValue(MemorySize.ofMebiBytes(192));
 
     private final Operation operation;
     private final long memoryBytes;
@@ -171,7 +172,7 @@ public abstract class OperationOperator extends AbstractStreamOperator<RowData> 
         @Override
         public Store store(String name, Duration timeToLive) {
             Store store = new Store(
-                    backend(), name, budget, timeToLive, getProcessingTimeService()::getCurrentProcessingTime);
+                    backend(), name, budget, TemporaryFiles.directory(getRuntimeContext().getTaskManagerRuntimeInfo().getConfiguration()), timeToLive, getProcessingTimeService()::getCurrentProcessingTime);
             stores.add(store);
             return store;
         }

@@ -6,6 +6,8 @@ import com.google.common.primitives.Ints;
 import dev.tailrace.connector.store.StoreKey;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
@@ -25,6 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns some columns of a row into few bytes, and back. Equal rows give equal bytes, and no row's bytes begin with another's. */
 final class RowCodec {
+    private static final int ROOM_TO_GROW = 8;
+
     private final LogicalType[] types;
     private final int[] columns;
     private final boolean isKey;
@@ -58,8 +62,21 @@ final class RowCodec {
         return StoreKey.of(encode(row));
     }
 
-    /** Before each eight columns, a byte says which of them are NULL. */
     byte[] encode(RowData row) {
+        write(row);
+        return out.toBytes();
+    }
+
+    /** Into the same array if that is long enough, where bytes may be left behind the row's. */
+    byte[] encodeOver(byte[] old, RowData row) {
+        write(row);
+        byte[] bytes = old.length < out.position() ? new byte[out.position() + ROOM_TO_GROW] : old;
+        System.arraycopy(out.getBuffer(), 0, bytes, 0, out.position());
+        return bytes;
+    }
+
+    /** Before each eight columns, a byte says which of them are NULL. */
+    private void write(RowData row) {
         out.reset();
         int nulls = 0;
         for (int field = 0; field < types.length; field++) {
@@ -71,10 +88,9 @@ final class RowCodec {
                 out.getBuffer()[nulls] |= (byte) (1 << field % Byte.SIZE);
             } else {
                 write(row, field);
-            }
-        }
-        return out.toBytes();
-    }
+}
+}
+}
 
     GenericRowData decode(byte[] bytes) {
         return decode(bytes, 0, bytes.length);
@@ -97,6 +113,32 @@ final class RowCodec {
     static void writeSized(Output out, byte[] bytes) {
         out.writeVarInt(bytes.length, true);
         out.writeBytes(bytes);
+    }
+
+    static void writeList(Output out, List<byte[]> rows) {
+        out.writeVarInt(rows.size(), true);
+        rows.forEach(row -> writeSized(out, row));
+    }
+
+    /** Empty if nothing was saved. */
+    static List<byte[]> readList(@Nullable Input saved) {
+        List<byte[]> rows = new ArrayList<>(1);
+        if (saved != null) {
+            for (int left = saved.readVarInt(true); left > 0; left--) {
+                rows.add(readSized(saved));
+            }
+        }
+        return rows;
+    }
+
+    static boolean removeFirst(List<byte[]> rows, byte[] row) {
+        for (int place = 0; place < rows.size(); place++) {
+            if (Arrays.equals(rows.get(place), row)) {
+                rows.remove(place);
+                return true;
+            }
+        }
+        return false;
     }
 
     static byte[] readSized(Input in) {

@@ -24,6 +24,9 @@ final class BlockCache {
 
         boolean read;
 
+        /** Whether it has been wanted again after it left the memory. Most blocks never are. */
+        boolean returned;
+
         private Frame(Log log, long number, byte[] bytes) {
             this.log = log;
             this.number = number;

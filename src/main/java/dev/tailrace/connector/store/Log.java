@@ -17,12 +17,13 @@ final class Log {
     /** A larger record has a block to itself. */
     static final int BLOCK_BYTES = 1 << OFFSET_BITS;
 
-    /** An address has only the low bits of its block's number, which limits a shard's log to 64 GiB. */
+    /** The index keeps only the low bits of a block's number, which limits a shard's log to 64 GiB. */
     private static final long NUMBER_MASK = (1L << (HashIndex.ADDRESS_BITS - OFFSET_BITS)) - 1;
 
     private final int shard;
     private final Backend backend;
     private final BlockCache cache;
+    private final PageFile file;
     private long first;
     private long next;
 
@@ -32,7 +33,11 @@ final class Log {
     /** A ring, by the blocks' numbers. */
     private @Nullable Frame[] frames;
 
-    Log(int shard, Backend backend, BlockCache cache, long first, long next) {
+    /** A ring like it. For a block that has a copy in the file, that page above the block's length; else zero. */
+    private long[] copies;
+
+    Log(int shard, Backend backend, BlockCache cache, PageFile file, long first, long next) {
+        this.file = file;
         this.shard = shard;
         this.backend = backend;
         this.cache = cache;
@@ -40,10 +45,16 @@ final class Log {
         this.next = next;
         this.firstDirty = next;
         this.frames = new Frame[Integer.highestOneBit((int) (next - first) + 1) * 2];
+        this.copies = new long[frames.length];
     }
 
     static long address(long block, int offset) {
-        return (block & NUMBER_MASK) << OFFSET_BITS | offset;
+        return block << OFFSET_BITS | offset;
+    }
+
+    /** The address of the oldest record. */
+    long start() {
+        return address(first, 0);
     }
 
     long first() {
@@ -64,6 +75,12 @@ final class Log {
         return into.at(frame.bytes, offsetOf(address));
     }
 
+    /** A record's first byte, if its block is in memory. */
+    int peek(long address) {
+        Frame frame = frames[placeOf(address >>> OFFSET_BITS)];
+        return frame == null ? 0 : frame.bytes[offsetOf(address)];
+    }
+
     byte[] copyOf(long block) {
         Frame frame = frame(block);
         return Arrays.copyOf(frame.bytes, frame.length);
@@ -80,6 +97,7 @@ final class Log {
         System.arraycopy(record.block(), record.start(), last.bytes, last.length, length);
         last.length += length;
         last.dirty = true;
+        dropCopy(last.number);
         last.read = true;
         firstDirty = Math.min(firstDirty, last.number);
         return address;
@@ -100,6 +118,7 @@ final class Log {
             frames[placeOf(first)] = null;
             cache.release(frame);
         }
+        dropCopy(first);
         backend.setBlock(shard, first++, null);
     }
 
@@ -115,7 +134,22 @@ final class Log {
 
     void evict(Frame frame) {
         save(frame);
-        frames[placeOf(frame.number)] = null;
+        int place = placeOf(frame.number);
+        frames[place] = null;
+        if (frame.returned && copies[place] == 0 && frame.length <= BLOCK_BYTES) {
+            copies[place] = (long) file.write(page -> page.put(frame.bytes, 0, frame.length)) << Integer.SIZE | frame.length;
+        }
+    }
+
+    private void dropCopy(long number) {
+        if (copies[placeOf(number)] != 0) {
+            file.free(pageIn(copies[placeOf(number)]));
+            copies[placeOf(number)] = 0;
+        }
+    }
+
+    private static int pageIn(long copy) {
+        return (int) (copy >>> Integer.SIZE);
     }
 
     private void save(Frame frame) {
@@ -135,30 +169,45 @@ final class Log {
 
     private Frame frame(long number) {
         Frame frame = frames[placeOf(number)];
-        if (frame == null) {
-            byte[] saved = requireNonNull(backend.block(shard, number), "a block of the state is missing");
-            frame = cache.allocate(this, number, saved.length);
-            System.arraycopy(saved, 0, frame.bytes, 0, saved.length);
-            frame.length = saved.length;
-            frames[placeOf(number)] = frame;
-        }
-        return frame;
+        return frame == null ? load(number) : frame;
     }
 
-    private Frame addBlock(int leastBytes) {
+    private Frame load(long number) {
+        long copy = copies[placeOf(number)];
+        Frame frame;
+        if (copy == 0) {
+            byte[] saved = requireNonNull(backend.block(shard, number), "a block of the state is missing");
+            frame = cache.allocate(this, number, saved.length);
+            frame.length = saved.length;
+            System.arraycopy(saved, 0, frame.bytes, 0, saved.length);
+        } else {
+            frame = cache.allocate(this, number, BLOCK_BYTES);
+            frame.length = (int) copy;
+            file.read(pageIn(copy)).get(frame.bytes, 0, frame.length);
+        }
+        frame.returned = true;
+frames[placeOf(number)] = frame; return frame; }
+
+ private Frame addBlock(int leastBytes) {
         checkState(blocks() < NUMBER_MASK, "a shard of the state is full");
         if (blocks() == frames.length) {
-            @Nullable Frame[] old = frames;
-            frames = new Frame[old.length * 2];
-            for (Frame frame : old) {
-                if (frame != null) {
-                    frames[placeOf(frame.number)] = frame;
-                }
-            }
+            growRings();
         }
         Frame frame = cache.allocate(this, next, leastBytes);
         frames[placeOf(next++)] = frame;
         return frame;
+    }
+
+    private void growRings() {
+        @Nullable Frame[] oldFrames = frames;
+        long[] oldCopies = copies;
+        frames = new Frame[oldFrames.length * 2];
+        copies = new long[frames.length];
+        for (long number = first; number < next; number++) {
+            int old = (int) number & (oldFrames.length - 1);
+            frames[placeOf(number)] = oldFrames[old];
+            copies[placeOf(number)] = oldCopies[old];
+        }
     }
 
     private int placeOf(long number) {

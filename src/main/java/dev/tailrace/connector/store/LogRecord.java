@@ -89,7 +89,7 @@ final class LogRecord {
         return Arrays.copyOfRange(block(), valueStart, end);
     }
 
-    byte[] whole() {
-        return Arrays.copyOfRange(block(), start, end);
+    boolean equalsInEveryByte(LogRecord other) {
+        return Arrays.equals(block(), start, end, other.block(), other.start, other.end);
     }
 }

@@ -3,6 +3,7 @@ package dev.tailrace.connector.store;
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
 import java.util.Arrays;
+import org.apache.flink.runtime.execution.CancelTaskException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,7 +50,11 @@ final class Pages {
         }
     }
 
+    /** False also where a search would take longer than a note of the removal. */
     boolean removeFromTail(byte[] row) {
+        if (hasPages() && tail.position() > LONGEST_SAVED_TAIL) {
+            return false;
+        }
         byte[] bytes = tail.getBuffer();
         return anyMatch(bytes, tail.position(), (same, offset, length) -> {
             int end = offset + length;
@@ -65,6 +70,10 @@ final class Pages {
 
     boolean anyMatch(Bag.RowTest test) {
         for (long number = first; number < next; number++) {
+            // A join can spend minutes here, and nothing else in it would notice that the job is cancelled.
+            if (Thread.currentThread().isInterrupted()) {
+                throw new CancelTaskException();
+            }
             byte[] page = store.get(keyOf(number));
             if (page == null) {
                 // It has expired, as the ones before it have.

@@ -6,7 +6,7 @@ import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 
 /** State is split into a fixed number of shards. To Flink each is one key, which it checkpoints and moves between tasks. */
 public final class Shards {
-    private static final int BITS = 7;
+    static final int BITS = 7;
 
     /** Flink's default number of key groups. */
     static final int COUNT = 1 << BITS;

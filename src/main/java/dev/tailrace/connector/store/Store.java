@@ -1,7 +1,9 @@
 package dev.tailrace.connector.store;
 
 import com.esotericsoftware.kryo.io.Output;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.LongSupplier;
 import org.apache.flink.runtime.state.KeyedStateBackend;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +14,7 @@ public final class Store implements AutoCloseable {
     private final MemoryBudget budget;
     private final MemoryBudget.Account memory;
     private final BlockCache cache;
+    private final PageFile file;
     private final long millisToLive;
     private final LongSupplier clock;
     private final @Nullable Shard[] shards = new Shard[Shards.COUNT];
@@ -19,14 +22,17 @@ public final class Store implements AutoCloseable {
     private final LogRecord record = new LogRecord();
     private int nextToExpire;
 
+    @SuppressWarnings("unused") // The compiler would drop reads whose result goes nowhere.
+    private long prefetched;
+
     /** A record expires when it has not been written for the time to live, unless that is zero. */
     public Store(
             KeyedStateBackend<Integer> state,
             String name,
-            MemoryBudget budget,
-            Duration timeToLive,
+            MemoryBudget budget, Path scratch, Duration timeToLive,
             LongSupplier clock) {
-        this.backend = new Backend(state, name, timeToLive);
+        this.backend = new Backend(state, name);
+        this.file = new PageFile(scratch);
         this.budget = budget;
         this.memory = budget.open();
         this.cache = new BlockCache(memory);
@@ -38,12 +44,28 @@ public final class Store implements AutoCloseable {
         return shardOf(key).get(key, now() - millisToLive);
     }
 
+    /** Brings what these keys' lookups will read into the processor's cache. Memory answers many reads at once if none waits for another. */
+    public void prefetch(List<StoreKey> keys) {
+        long read = 0;
+        for (StoreKey key : keys) {
+            read += shardOf(key).index().peekSlot(key.hashCode());
+        }
+        for (StoreKey key : keys) {
+            read += shardOf(key).index().peekRecord(key.hashCode());
+        }
+        prefetched = read;
+    }
+
     /** Null removes the key. */
     public void set(StoreKey key, byte @Nullable [] value) {
         long now = now();
-        written.reset();
-        LogRecord.write(written, key, value, now);
-        shardOf(key).write(key, record.at(written.getBuffer(), 0), now - millisToLive);
+        shardOf(key).write(key, recordOf(key, value, now), now - millisToLive);
+    }
+
+    /** The same, and returns the value that the key had. */
+    public byte @Nullable [] replace(StoreKey key, byte @Nullable [] value) {
+        long now = now();
+        return shardOf(key).replace(key, recordOf(key, value, now), now - millisToLive);
     }
 
     public boolean expires() {
@@ -77,6 +99,13 @@ public final class Store implements AutoCloseable {
     @Override
     public void close() {
         memory.close();
+        file.close();
+    }
+
+    private LogRecord recordOf(StoreKey key, byte @Nullable [] value, long now) {
+        written.reset();
+        LogRecord.write(written, key, value, now);
+        return record.at(written.getBuffer(), 0);
     }
 
     private long now() {
@@ -86,7 +115,7 @@ public final class Store implements AutoCloseable {
     private Shard shardOf(StoreKey key) {
         Shard shard = shards[key.shard()];
         if (shard == null) {
-            shard = new Shard(key.shard(), backend, cache, memory);
+            shard = new Shard(key.shard(), backend, cache, file, memory);
             shards[key.shard()] = shard;
         }
         return shard;

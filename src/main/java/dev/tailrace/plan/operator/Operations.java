@@ -9,6 +9,7 @@ import dev.tailrace.connector.operator.Join;
 import dev.tailrace.connector.operator.Materialize;
 import dev.tailrace.connector.operator.Normalize;
 import dev.tailrace.connector.operator.Operation;
+import dev.tailrace.connector.operator.PairChanges;
 import dev.tailrace.connector.operator.Rank;
 import dev.tailrace.connector.operator.Remember;
 import java.time.Duration;
@@ -150,11 +151,10 @@ final class Operations {
                         ? Stream.of(own.step().operation().timeToLive())
                         : Stream.empty())
                 .reduce(Duration.ZERO, Comparators::max);
-        return new OwnNode.Step(
-                new Materialize(typeOf(input), key, sendsOldRows, unique, timeToLive),
-                Optional.empty(),
-                List.of(key),
-                List.of(key));
+        Operation operation = timeToLive.isZero() && Uniqueness.holds(input, key)
+                ? new PairChanges(typeOf(input), key, sendsOldRows, planner.getExecEnv().getParallelism() == 1)
+                : new Materialize(typeOf(input), key, sendsOldRows, unique, timeToLive);
+        return new OwnNode.Step(operation, Optional.empty(), List.of(key), List.of(key));
     }
 
     private Optional<OwnNode.Step> rank(

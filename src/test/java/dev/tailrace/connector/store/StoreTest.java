@@ -11,6 +11,7 @@ import com.google.common.collect.Multiset;
 import com.google.common.primitives.Ints;
 import dev.tailrace.testbed.RocksDbs;
 import java.io.File;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -35,6 +36,9 @@ final class StoreTest {
     private final Random random = new Random(seed);
     private final AtomicLong clock = new AtomicLong(1_000);
     private AbstractKeyedStateBackend<Integer> backend;
+
+    @TempDir
+    private Path scratch;
 
     @BeforeEach
     void open(@TempDir File directory) throws Exception {
@@ -63,11 +67,22 @@ final class StoreTest {
                 if (value != null) {
                     random.nextBytes(value);
                 }
-                store.set(key(number), value);
-                values.put(number, value);
+                assertThat(Arrays.equals(store.replace(key(number), value), values.put(number, value))).as("-Dseed=%d", seed).isTrue();
             }
             store.save();
         }
+    }
+
+    @Test
+    void findsKeysWhoseHashesAreTheSameOnDisk() {
+        Store store = store(100_000, Duration.ZERO);
+        int count = 60_000;
+        IntStream.range(0, 2 * count).forEach(step -> store.set(key(step % count), Ints.toByteArray(step)));
+
+        assertThat(IntStream.range(0, count).map(number -> key(number).hashCode() & HashIndex.HASH_MASK).distinct().count())
+                .isLessThan(count);
+        assertThat(IntStream.range(0, count).filter(number -> Ints.fromByteArray(store.get(key(number))) != count + number))
+                .isEmpty();
     }
 
     @Test
@@ -118,7 +133,7 @@ final class StoreTest {
     }
 
     private Store store(long memory, Duration timeToLive) {
-        return new Store(backend, "test", new MemoryBudget(memory), timeToLive, clock::get);
+        return new Store(backend, "test", new MemoryBudget(memory), scratch, timeToLive, clock::get);
     }
 
     /** In few shards, so that their logs are long. */
