@@ -185,6 +185,25 @@
         </dependency>
         <dependency>
             <groupId>org.apache.flink</groupId>
+            <artifactId>flink-csv</artifactId>
+            <!-- The newest that is published for this line of Flink. -->
+            <version>2.2.0</version>
+            <scope>runtime</scope>
+        </dependency>
+        <dependency>
+            <groupId>org.apache.flink</groupId>
+            <artifactId>flink-avro</artifactId>
+            <version>${flink.version}</version>
+            <scope>runtime</scope>
+        </dependency>
+        <dependency>
+            <!-- Kafka's OAuth login needs it, and kafka-clients does not bring it. -->
+            <groupId>org.bitbucket.b_c</groupId>
+            <artifactId>jose4j</artifactId>
+            <scope>runtime</scope>
+        </dependency>
+        <dependency>
+            <groupId>org.apache.flink</groupId>
             <artifactId>flink-connector-base</artifactId>
             <version>${flink.version}</version>
         </dependency>
@@ -736,6 +755,7 @@
                 <version>${surefire.version}</version>
                 <configuration>
                     <argLine>${test.jvm} -XX:+UseSerialGC</argLine>
+                    <forkCount>2</forkCount>
                 </configuration>
             </plugin>
             <plugin>
@@ -743,7 +763,7 @@
                 <version>${surefire.version}</version>
                 <configuration>
                     <!-- Pipelines run in this JVM, so it has the service's options and a zone and locale that must make no difference. -->
-                    <argLine>@src-native/jvm.options ${test.jvm} -Xms1g -Xmn512m -Xmx3g -XX:ReservedCodeCacheSize=512m -Duser.timezone=Asia/Kathmandu -Duser.language=de -Dfork=${surefire.forkNumber}</argLine>
+                    <argLine>@src-native/jvm.options ${test.jvm} -Xms1g -Xmn512m -Xmx3g -XX:ReservedCodeCacheSize=512m -Duser.timezone=Asia/Kathmandu -Duser.language=de -Dfork=${surefire.forkNumber} -Dscratch.preferred=/dev/shm</argLine>
                     <environmentVariables>
                         <LC_ALL>C.UTF-8</LC_ALL>
                     </environmentVariables>

@@ -75,6 +75,11 @@ public interface Descriptor {
         return List.of();
     }
 
+    /** The same for a table in which rows are looked up. */
+    default List<Problem> checkLookup(PlannedTable table) {
+        return List.of();
+    }
+
     /** What a job with no state would stop at as soon as it ran. Changes nothing. */
     default List<Problem> checkFirstStart(Tables tables) {
         return List.of();

@@ -1,5 +1,6 @@
 package dev.tailrace.engine;
 
+import com.google.common.base.Throwables;
 import dev.tailrace.checkpoint.SavedState;
 import dev.tailrace.checkpoint.StatePaths;
 import dev.tailrace.connector.jdbc.MySqlErrors;
@@ -10,11 +11,14 @@ import dev.tailrace.problem.Fixes;
 import dev.tailrace.problem.Problem;
 import dev.tailrace.problem.ProblemException;
 import java.io.EOFException;
+import java.io.IOException;
 import java.io.ObjectStreamException;
 import java.time.DateTimeException;
 import java.util.stream.Stream;
+import org.apache.flink.api.common.InvalidProgramException;
 import org.apache.flink.runtime.checkpoint.CheckpointFailureReason;
 import org.apache.flink.runtime.state.BackendBuildingException;
+import org.apache.flink.table.api.TableException;
 import org.apache.flink.table.api.TableRuntimeException;
 import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.SerializedThrowable;
@@ -78,10 +82,12 @@ public final class JobFailures {
                         ArithmeticException.class,
                         NumberFormatException.class,
                         DateTimeException.class,
-                        TableRuntimeException.class)
+                        TableRuntimeException.class,
+                        TableException.class,
+                        InvalidProgramException.class)
                 .anyMatch(type -> Causes.find(failure, type).isPresent());
 
-        if (inQuery) {
+        if (inQuery || isInTheQuerysCode(failure)) {
             return new Problem(
                     ErrorCode.QUERY_FAILED,
                     // Flink quotes the value.
@@ -89,6 +95,18 @@ public final class JobFailures {
                     "guard the expression, for example with NULLIF or TRY_CAST");
         }
         return new Problem(ErrorCode.JOB_FAILED, "the job failed: " + said, Fixes.STACK_TRACE);
+    }
+
+    /** Generated code, or a function that it called. One that could not reach a server may do better next time. */
+    private static boolean isInTheQuerysCode(Throwable failure) {
+        return mentions(failure, "RowTime field should not be null")
+                || (Causes.find(failure, IOException.class).isEmpty()
+                        && Stream.of(Throwables.getRootCause(failure).getStackTrace())
+                                .map(StackTraceElement::getClassName)
+                                .takeWhile(
+                                        type -> !type.matches(
+                                                "org\\.apache\\.flink\\.(streaming|runtime|connector)\\..*|dev\\.tailrace\\.connector\\..*"))
+                                .anyMatch(type -> type.matches("\\w+\\$\\d+.*")));
     }
 
     private static boolean mentions(Throwable failure, String text) {

@@ -15,6 +15,8 @@ import java.util.Optional;
  * @param rejected records and rows that could not be used, by the topic that they went to
  * @param kafkaLag messages not yet read, by topic
  * @param readSince for each topic that had earlier messages, the time from which all were read
+ * @param watermarks by topic or captured table, also for those that declare none
+ * @param expired changes whose earlier row had left the state
  * @param repair the newest, also after its job has ended
  * @param capture the MySQL source, while it runs
  */
@@ -25,5 +27,7 @@ public record Readings(
         Map<String, Long> rejected,
         Map<String, Long> kafkaLag,
         Map<String, Instant> readSince,
+        Map<String, EventTime> watermarks,
+        long expired,
         Optional<RepairReport> repair,
         Optional<CaptureReport> capture) {}

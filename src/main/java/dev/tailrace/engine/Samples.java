@@ -10,6 +10,7 @@ import dev.tailrace.connector.mysql.report.CaptureReport;
 import dev.tailrace.connector.mysql.report.RepairReport;
 import dev.tailrace.engine.Series.Kind;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -47,6 +48,8 @@ public record Samples(ListMultimap<Series, Object> values, Optional<RepairReport
                 sums(Kind.REJECTED),
                 sums(Kind.KAFKA_LAG),
                 readSince(),
+                watermarks(),
+                sum(new Series(Kind.EXPIRED, "")),
                 repair(),
                 capture());
     }
@@ -68,6 +71,26 @@ public record Samples(ListMultimap<Series, Object> values, Optional<RepairReport
         }
         since.values().removeIf(Instant.EPOCH::equals);
         return since;
+    }
+
+    private Map<String, EventTime> watermarks() {
+        Map<String, EventTime> inputs = new TreeMap<>();
+        for (String input : sums(Kind.WATERMARK).keySet()) {
+            // An idle task has none, and holds nothing back.
+            double least = numbers(new Series(Kind.WATERMARK, input))
+                    .filter(millis -> millis > Long.MIN_VALUE)
+                    .min()
+                    .orElse(Long.MIN_VALUE);
+            List<String> lowest = sums(Kind.PARTITION_WATERMARK).keySet().stream()
+                    .filter(label -> label.startsWith(input + " ")
+                            && numbers(new Series(Kind.PARTITION_WATERMARK, label))
+                                    .anyMatch(millis -> millis == least))
+                    .map(label -> label.substring(input.length() + 1))
+                    .toList();
+            inputs.put(
+                    input, new EventTime(least > Long.MIN_VALUE ? Instant.ofEpochMilli((long) least) : null, lowest));
+        }
+        return inputs;
     }
 
     private Optional<RepairReport> repair() {

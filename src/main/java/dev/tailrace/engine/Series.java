@@ -4,6 +4,8 @@ import dev.tailrace.connector.kafka.RejectedRecords;
 import dev.tailrace.connector.kafka.TopicGaps;
 import dev.tailrace.connector.mysql.report.CaptureReport;
 import dev.tailrace.connector.mysql.report.CaptureReporter;
+import dev.tailrace.connector.operator.OperationOperator;
+import dev.tailrace.connector.time.CaptureWatermarks;
 import dev.tailrace.connector.view.ViewRows;
 import dev.tailrace.plan.OperatorNames;
 import java.util.Optional;
@@ -24,15 +26,24 @@ public record Series(Kind kind, String label) {
         VIEW,
         KAFKA_LAG,
         READ_SINCE,
+        WATERMARK,
+        PARTITION_WATERMARK,
+        EXPIRED,
         CAPTURE_REPORT,
         CHECKPOINT_COUNT,
         CHECKPOINT_ID,
         TASK_MANAGER
     }
 
-    /** For an operator's metric, given the innermost of its groups. */
-    public static Optional<Series> of(String operator, String group, String name) {
+    /** For an operator's metric, given the two innermost of its groups. */
+    public static Optional<Series> of(String operator, String outerGroup, String group, String name) {
         return switch (group) {
+            case CaptureWatermarks.METRIC_GROUP ->
+                Optional.of(new Series(Kind.WATERMARK, RejectedRecords.topicOfMetric(name)));
+            case "watermark" ->
+                labelled(Kind.PARTITION_WATERMARK, TOPIC_OPERATOR, operator)
+                        .filter(series -> name.equals("currentWatermark"))
+                        .map(series -> new Series(series.kind(), series.label() + " " + outerGroup));
             case RejectedRecords.METRIC_GROUP ->
                 Optional.of(new Series(Kind.REJECTED, RejectedRecords.topicOfMetric(name)));
             case TopicGaps.METRIC_GROUP ->
@@ -50,6 +61,8 @@ public record Series(Kind kind, String label) {
                                 ? Optional.empty()
                                 : labelled(Kind.SINK_ROWS, SINK_OPERATOR, operator);
                     case "numRecordsOut" -> labelled(Kind.TOPIC_ROWS, TOPIC_OPERATOR, operator);
+                    case "currentOutputWatermark" -> labelled(Kind.WATERMARK, TOPIC_OPERATOR, operator);
+                    case OperationOperator.EXPIRED_METRIC -> Optional.of(new Series(Kind.EXPIRED, ""));
                     case "pendingRecords" -> labelled(Kind.KAFKA_LAG, TOPIC_OPERATOR, operator);
                     default -> Optional.empty();
                 };
@@ -58,7 +71,11 @@ public record Series(Kind kind, String label) {
 
     /** Whether it runs on from job to job. */
     boolean isCount() {
-        return kind == Kind.SOURCE_ROWS || kind == Kind.TOPIC_ROWS || kind == Kind.SINK_ROWS || kind == Kind.REJECTED;
+        return kind == Kind.SOURCE_ROWS
+                || kind == Kind.TOPIC_ROWS
+                || kind == Kind.SINK_ROWS
+                || kind == Kind.REJECTED
+                || kind == Kind.EXPIRED;
     }
 
     private static Optional<Series> labelled(Kind kind, Pattern operatorName, String operator) {

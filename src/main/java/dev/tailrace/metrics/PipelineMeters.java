@@ -75,6 +75,11 @@ final class PipelineMeters implements MeterBinder {
                 .register(registry);
         counter("restarts", "Jobs that failed and were started again", Status::restarts)
                 .register(registry);
+        counter(
+                        "expired.changes",
+                        "Changes whose earlier row had left the state, and so was not taken back",
+                        now -> now.counts().expired())
+                .register(registry);
         for (Op op : Op.values()) {
             counter(
                             "source.rows",

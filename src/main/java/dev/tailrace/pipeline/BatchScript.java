@@ -15,6 +15,7 @@ import dev.tailrace.script.Script;
 import dev.tailrace.script.ScriptFile;
 import dev.tailrace.script.ScriptReader;
 import dev.tailrace.settings.Environment;
+import dev.tailrace.settings.Jars;
 import dev.tailrace.settings.Settings;
 import dev.tailrace.settings.SettingsReader;
 import java.io.IOException;
@@ -45,6 +46,8 @@ public final class BatchScript {
                         "`tailrace sql` works only with the embedded Flink", "unset TAILRACE_FLINK_CLUSTER for it");
             }
             Script script = ScriptReader.read(ScriptFile.read(file), environment, secrets);
+            Jars.addToClassPath(settings.jars());
+            Jars.addToClassPath(script.jars());
             try (BatchEngine engine = new BatchEngine(settings, script, scratch)) {
                 engine.run(new BatchStatements.Listener() {
                     @Override

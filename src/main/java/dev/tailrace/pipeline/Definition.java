@@ -119,6 +119,14 @@ public final class Definition {
         return topicsOfSources().map(Descriptor.Topics::label).toList();
     }
 
+    /** As their metrics are labelled. */
+    List<String> inputsWithWatermarks() {
+        return plan.tables().sources().stream()
+                .filter(table -> !table.schema().getWatermarkSpecs().isEmpty())
+                .map(table -> table.topics().map(Descriptor.Topics::label).orElse(table.name()))
+                .toList();
+    }
+
     private Stream<Descriptor.Topics> topicsOfSources() {
         return plan.tables().sources().stream().flatMap(table -> table.topics().stream());
     }

@@ -24,7 +24,7 @@ public record Findings(List<Problem> problems, List<Problem> warnings, Optional<
     /** Changes nothing. */
     public static Findings of(Definition definition) {
         Plan plan = definition.plan();
-        List<Problem> problems = new ArrayList<>(Preflight.check(plan.tables()));
+        List<Problem> problems = new ArrayList<>(Preflight.check(plan));
         definition.settings().cluster().ifPresent(address -> problems.addAll(SessionCluster.check(address, plan)));
         List<Problem> warnings = new ArrayList<>();
         Optional<String> start = Optional.empty();

@@ -139,12 +139,7 @@ public final class Pipeline implements AutoCloseable {
     }
 
     public Status status() {
-        return Status.of(
-                definition.settings().name(),
-                directory.stored(),
-                supervisor.observed(),
-                engine.readings(),
-                clock.instant());
+        return Status.of(definition, directory.stored(), supervisor.observed(), engine.readings(), clock.instant());
     }
 
     public List<String> viewNames() {

@@ -87,7 +87,7 @@ final class PlanLauncher implements Launcher {
 
     /** Checks the servers, creates what is missing, and claims the outputs for the holder that it returns. */
     private Holder prepareOutputs(Plan plan, boolean hasState) {
-        List<Problem> problems = new ArrayList<>(Preflight.check(plan.tables()));
+        List<Problem> problems = new ArrayList<>(Preflight.check(plan));
         // Two services may each wait for the other's topic, so ours are made while we still wait.
         if (!problems.stream().allMatch(problem -> problem.code() == ErrorCode.TOPIC_MISSING)) {
             throw new ProblemException(problems);

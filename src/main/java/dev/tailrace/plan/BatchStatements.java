@@ -9,6 +9,7 @@ import dev.tailrace.descriptor.Descriptor;
 import dev.tailrace.descriptor.PlannedTable;
 import dev.tailrace.descriptor.Tables;
 import dev.tailrace.descriptor.lake.HiveDescriptor;
+import dev.tailrace.plan.operator.OptimizerCorrections;
 import dev.tailrace.problem.ProblemException;
 import dev.tailrace.script.Script;
 import dev.tailrace.script.Sql;
@@ -125,6 +126,7 @@ public final class BatchStatements {
 
     private StreamGraph graphOf(Sql sql, SinkModifyOperation insert) {
         PlannerBase planner = (PlannerBase) statements.tables().getPlanner();
+        OptimizerCorrections.addToBatch(statements.tables().getConfig());
         planner.beforeTranslation();
         Seq<RelNode> roots = planner.optimize(JavaConverters.asScalaBuffer(List.of(planner.translateToRel(insert))));
         List<PlannedTable> sources = Streams.stream(

@@ -63,7 +63,8 @@ final class Bindings {
                 key.filter(List::isEmpty).isPresent(),
                 !ChangelogPlanUtils.inputInsertOnly(sink),
                 hasWatermarks(sink),
-                OriginColumns.reaches(sink));
+                OriginColumns.reaches(sink),
+                ColumnLists.of(sink));
     }
 
     private static Optional<List<Integer>> derivedKey(StreamPhysicalSink sink) {

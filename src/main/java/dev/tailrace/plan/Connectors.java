@@ -103,6 +103,9 @@ final class Connectors implements Module, DynamicTableSourceFactory, DynamicTabl
             if (!options.containsKey("connector")) {
                 throw new ValidationException("the table has no 'connector' option");
             }
+            if (written.getCatalogTable().getResolvedSchema().getColumnCount() == 0) {
+                throw new ValidationException("the table declares no columns, so each of its rows would be empty");
+            }
             return factory.apply(descriptorOf(options), TableContexts.withOptions(written, options));
         } catch (RuntimeException e) {
             throw new TableRefused(written.getObjectIdentifier(), e);

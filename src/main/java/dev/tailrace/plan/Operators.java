@@ -1,8 +1,11 @@
 package dev.tailrace.plan;
 
 import com.google.common.collect.ImmutableMap;
+import dev.tailrace.descriptor.jdbc.JdbcDescriptor;
+import java.time.Duration;
 import java.util.Map;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.api.config.ExecutionConfigOptions;
 
 /** Whose joins, aggregates and rankings a plan uses. */
 enum Operators {
@@ -23,5 +26,10 @@ enum Operators {
 
     void applyTo(Configuration configuration) {
         options.forEach(configuration::setString);
+        configuration.set(JdbcDescriptor.STOCK_LOOKUPS, this == FLINK);
+        if (this == OWN && !configuration.contains(ExecutionConfigOptions.TABLE_EXEC_SOURCE_IDLE_TIMEOUT)) {
+            // Or one quiet partition would hold every window back.
+            configuration.set(ExecutionConfigOptions.TABLE_EXEC_SOURCE_IDLE_TIMEOUT, Duration.ofSeconds(10));
+        }
     }
 }

@@ -15,6 +15,8 @@ import dev.tailrace.plan.identity.TranslatedNode;
 import dev.tailrace.plan.identity.Version1Ids;
 import dev.tailrace.plan.operator.OptimizerCorrections;
 import dev.tailrace.plan.operator.OwnOperators;
+import dev.tailrace.plan.time.TimeGuards;
+import dev.tailrace.plan.time.UpdatableWindows;
 import dev.tailrace.problem.ProblemException;
 import dev.tailrace.script.Sql;
 import dev.tailrace.settings.Settings;
@@ -63,11 +65,18 @@ final class OptimizedJob implements OperatorIds.Catalog {
         this.settings = settings;
         List<RelNode> trees = inserts.stream().map(Insert::tree).toList();
         if (operators == Operators.OWN) {
-            OptimizerCorrections.addTo(statements.tables().getConfig());
+            OptimizerCorrections.addToStreaming(statements.tables().getConfig());
         }
+        ProblemException.throwIfAny(ColumnLists.refusals(inserts, this::sink));
         planner.beforeTranslation();
         this.ids = new OperatorIds(trees, this, statements.tables().getConfig());
-        this.roots = JavaConverters.seqAsJavaList(planner.optimize(JavaConverters.asScalaBuffer(trees)));
+        LookupScans lookups = new LookupScans();
+        List<RelNode> prepared = operators == Operators.OWN
+                ? trees.stream()
+                        .map(tree -> lookups.keptApart(UpdatableWindows.in((Sink) tree)))
+                        .toList()
+                : trees;
+        this.roots = JavaConverters.seqAsJavaList(planner.optimize(JavaConverters.asScalaBuffer(prepared)));
         Set<RelNode> seen = Sets.newIdentityHashSet();
         roots.forEach(root -> collect(root, seen));
         ProblemException.throwIfAny(tables().ask(Descriptor::refusals));
@@ -94,24 +103,32 @@ final class OptimizedJob implements OperatorIds.Catalog {
     }
 
     /** Returns the topic that copies the captured table, if there is one. */
-    Optional<CopiedTable> bind(RunOptionsSlot run) {
+    Optional<CopiedTable> bind(PlanContext.Job job) {
+        return Bindings.bind(
+                job,
+                Lists.transform(sourceTables, TableSourceTable::tableSource),
+                sinkNodes,
+                settings.table().map(table -> MessageFormat.named(table.format())));
+    }
+
+    PlanContext.Job context(RunOptionsSlot run) {
         Tables tables = tables();
         Map<String, String> kafka = Stream.concat(tables.sinks().stream(), tables.sources().stream())
                 .flatMap(table -> table.topics().stream())
                 .map(Descriptor.Topics::clientProperties)
                 .findFirst()
                 .orElse(Map.of());
-        return Bindings.bind(
-                new PlanContext.Job(settings.name(), Version1Ids.pipelineId(settings.name(), tables), kafka, run),
-                Lists.transform(sourceTables, TableSourceTable::tableSource),
-                sinkNodes,
-                settings.table().map(table -> MessageFormat.named(table.format())));
+        return new PlanContext.Job(settings.name(), Version1Ids.pipelineId(settings.name(), tables), kafka, run);
     }
 
     /** Only after {@link #bind}. */
-    Translation translate() {
+    Translation translate(PlanContext.Job job) {
         OriginColumns origins = new OriginColumns(sinkNodes);
-        List<RelNode> rewritten = operators == Operators.OWN ? withOwnOperators() : roots;
+        List<RelNode> rewritten = operators == Operators.OWN
+                ? withOwnOperators().stream()
+                        .map(new TimeGuards(planner, job)::addTo)
+                        .toList()
+                : roots;
         List<RelNode> trees = rewritten.stream().map(origins::rebuild).toList();
         ExecNodeGraph graph = planner.translateToExecNodeGraph(JavaConverters.asScalaBuffer(trees), false);
         List<Transformation<?>> outputs = planner.translateToPlan(graph);
@@ -134,7 +151,9 @@ final class OptimizedJob implements OperatorIds.Catalog {
                 .map(sink -> {
                     PlanContext.Input input = Bindings.inputOf(sink);
                     return own.rewrite(
-                            sink, Optional.of(input.derivedKey()).filter(key -> input.oneRow() || !key.isEmpty()));
+                            sink,
+                            Optional.of(input.derivedKey()).filter(key -> input.oneRow() || !key.isEmpty()),
+                            input.hasOrigin());
                 })
                 .toList();
     }

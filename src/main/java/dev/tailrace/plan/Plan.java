@@ -7,6 +7,7 @@ import dev.tailrace.descriptor.PlannedTable;
 import dev.tailrace.descriptor.Tables;
 import dev.tailrace.plan.identity.StateIdentity;
 import dev.tailrace.problem.Problem;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -24,6 +25,7 @@ import org.apache.flink.streaming.api.graph.StreamGraph;
  *
  * @param revision the same for two plans when a running job of one does for the other
  * @param traps warnings about the SQL
+ * @param jars the user's own
  */
 public record Plan(
         StateIdentity identity,
@@ -32,6 +34,7 @@ public record Plan(
         List<PlannedTable> lookups,
         Optional<CopiedTable> copiedTable,
         List<Problem> traps,
+        List<Path> jars,
         Configuration options,
         StreamGraph graph,
         RunOptionsSlot run) {
@@ -64,6 +67,7 @@ public record Plan(
                 lookups,
                 copiedTable,
                 traps,
+                jars,
                 options,
                 withSecretNames.graph,
                 withSecretNames.run);

@@ -2,22 +2,27 @@ package dev.tailrace.plan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.Lists;
 import com.google.common.hash.Hashing;
 import dev.tailrace.checkpoint.SavedState;
 import dev.tailrace.checkpoint.StatePaths;
 import dev.tailrace.connector.mysql.report.CaptureReport;
+import dev.tailrace.connector.table.PlanContext;
 import dev.tailrace.connector.table.RunOptionsSlot;
 import dev.tailrace.problem.Causes;
 import dev.tailrace.problem.Problem;
 import dev.tailrace.problem.ProblemException;
 import dev.tailrace.script.Script;
 import dev.tailrace.script.Sql;
+import dev.tailrace.settings.Jars;
 import dev.tailrace.settings.Settings;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.StateRecoveryOptions;
@@ -35,6 +40,12 @@ public final class Planner {
 
     /** With our operators, unless the saved state is that of Flink's. */
     public Plan plan(Script script) {
+        PlanningLimits.checkSize(script);
+        Jars.addToClassPath(jarsOf(script));
+        return PlanningLimits.inTime(script, () -> withFittingOperators(script));
+    }
+
+    private Plan withFittingOperators(Script script) {
         Configuration options = FlinkOptions.of(settings, script, RuntimeExecutionMode.STREAMING);
         Optional<SavedState> saved = savedState(options);
         Plan own;
@@ -47,6 +58,12 @@ public final class Planner {
         return saved.filter(state -> !own.identity().fits(state))
                 .flatMap(state -> withFlinksOperators(script, options, state))
                 .orElse(own);
+    }
+
+    private List<Path> jarsOf(Script script) {
+        return Stream.concat(settings.jars().stream(), script.jars().stream())
+                .distinct()
+                .toList();
     }
 
     private Optional<Plan> withFlinksOperators(Script script, Configuration options, SavedState state) {
@@ -82,8 +99,9 @@ public final class Planner {
                     .toList();
             OptimizedJob job = new OptimizedJob(statements, inserts, settings, operators);
             RunOptionsSlot run = new RunOptionsSlot();
-            Optional<CopiedTable> copiedTable = job.bind(run);
-            OptimizedJob.Translation translation = job.translate();
+            PlanContext.Job context = job.context(run);
+            Optional<CopiedTable> copiedTable = job.bind(context);
+            OptimizedJob.Translation translation = job.translate(context);
             return new Plan(
                     translation.identity(),
                     revision(script, options),
@@ -91,6 +109,7 @@ public final class Planner {
                     job.lookups(),
                     copiedTable,
                     traps,
+                    jarsOf(script),
                     options,
                     statements.graphOf(translation.outputs()),
                     run);
@@ -111,6 +130,9 @@ public final class Planner {
                 new TreeMap<>(options.toMap()),
                 settings.kafkaProperties(),
                 settings.lake(),
+                Lists.transform(
+                        jarsOf(script),
+                        jar -> List.of(jar.toString(), jar.toFile().lastModified())),
                 CaptureReport.VERSION);
         return Hashing.sha256().hashString(parts.toString(), UTF_8).asInt();
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Lists;
 import dev.tailrace.problem.Causes;
 import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Location;
@@ -27,19 +28,28 @@ final class SqlErrors {
             "^(?:Encountered|Incorrect syntax near the keyword) [\"'](.*?)[\"'] at line", Pattern.DOTALL);
     private static final Pattern NOT_FOUND =
             Pattern.compile("(?:Column|Object|[Tt]able|identifier|Unknown target column) '`?([^'`]*)`?'");
-    private static final Pattern UNKNOWN_OPTION =
-            Pattern.compile("Unsupported options: (\\S+).* Supported options: (.*)");
+    private static final Pattern UNKNOWN_OPTION = Pattern.compile("Unsupported options: (.*) Supported options: (.*)");
     private static final Pattern NAMED = Pattern.compile("['`]([^'` ]+)['`]");
     private static final int MOST_EXPECTED_SHOWN = 8;
 
     /** By words of Flink's message. */
     private static final Map<String, String> FIXES = Map.of(
+            "unexpected correlate variable",
+            "write the subquery as a JOIN; Flink cannot plan every one that refers to the outer query",
+            "RANK() on streaming table",
+            "use ROW_NUMBER(), with enough columns in its ORDER BY to break ties",
+            "Sort on a non-time-attribute",
+            "add a LIMIT, or sort where the result is read",
+            "MONTH and YEAR time unit",
+            "write GROUP BY DATE_FORMAT(time, 'yyyy-MM') into a table with a key",
+            "Processing-time temporal join",
+            "use an ordinary JOIN, or AS OF a column with a WATERMARK, or look the row up in a jdbc table",
             "doesn't support ENFORCED mode",
-                    "write PRIMARY KEY (...) NOT ENFORCED; MySQL's own DDL is for the mysql client",
+            "write PRIMARY KEY (...) NOT ENFORCED; MySQL's own DDL is for the mysql client",
             "Querying an unbounded table",
-                    "use `tailrace run` for a stream; a batch needs an end, such as 'scan.startup.mode' = 'snapshot' or 'scan.bounded.mode' = 'latest-offset'",
+            "use `tailrace run` for a stream; a batch needs an end, such as 'scan.startup.mode' = 'snapshot' or 'scan.bounded.mode' = 'latest-offset'",
             "doesn't support defining PRIMARY KEY",
-                    "remove the key, or use a changelog format such as changelog-json, or upsert-kafka");
+            "remove the key, or use a changelog format such as changelog-json, or upsert-kafka");
 
     private SqlErrors() {}
 
@@ -66,6 +76,12 @@ final class SqlErrors {
                     .orElse("declare it above this statement, or correct the name; names are case-sensitive");
             return problem(message, fix, location);
         }
+        if (message.matches("(?!Table sink).*(doesn't|does not) support consuming.*")) {
+            return problem(
+                    message.replaceFirst("^StreamPhysical", "").replaceFirst(" which is produced by node.*", ""),
+                    "give it an input that only grows, such as a topic of plain JSON; or say it with GROUP BY and joins, which take updates",
+                    location);
+        }
         if (message.contains("doesn't support consuming")) {
             return problem(
                     message.replaceFirst(" which is produced by node (\\w+).*", ", which the query's $1 makes"),
@@ -79,13 +95,17 @@ final class SqlErrors {
         String message = message(failure);
         Matcher unknown = UNKNOWN_OPTION.matcher(message);
         if (unknown.find()) {
-            String option = unknown.group(1);
-            String nearest = Suggestions.nearest(option, Splitter.on(' ').splitToList(unknown.group(2)))
-                    .orElse("");
+            List<String> options = Splitter.on(' ').omitEmptyStrings().splitToList(unknown.group(1));
+            List<String> known = Splitter.on(' ').splitToList(unknown.group(2));
+            List<String> nearest = Lists.transform(
+                    options, option -> Suggestions.nearest(option, known).orElse(""));
             return problem(
-                    "this connector has no option '%s'".formatted(option),
-                    "remove it, or rename it; the nearest is '%s'".formatted(nearest),
-                    definition.locateName(option));
+                    "this connector has no option '%s'".formatted(String.join("', and no '", options)),
+                    (options.size() == 1
+                                    ? "remove it, or rename it; the nearest is '%s'"
+                                    : "remove them, or rename them; the nearest are '%s'")
+                            .formatted(String.join("' and '", nearest)),
+                    definition.locateName(options.get(0)));
         }
         Matcher named = NAMED.matcher(message);
         return problem(

@@ -9,9 +9,12 @@ import java.util.List;
 import java.util.Set;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.SetOp;
+import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
@@ -47,7 +50,7 @@ final class SqlTraps {
 
     private void visit(RelNode node) {
         if (node instanceof Project project) {
-            project.getProjects().forEach(expression -> checkDivisions(expression, false, false));
+            project.getProjects().forEach(expression -> checkDivisions(project.getInput(), expression, false, false));
         } else if (node instanceof Aggregate aggregate) {
             aggregate.getAggCallList().stream()
                     .filter(call -> call.getArgList().size() == 1
@@ -61,7 +64,13 @@ final class SqlTraps {
         node.getInputs().forEach(this::visit);
     }
 
-    private void checkDivisions(RexNode expression, boolean wantsFraction, boolean guarded) {
+    private void checkDivisions(RelNode input, RexNode expression, boolean wantsFraction, boolean guarded) {
+        if (wantsFraction && expression instanceof RexInputRef column && isWholeAverage(input, column.getIndex())) {
+            note(
+                    "AVG",
+                    "AVG of integers is an integer, which drops the fraction before it is stored as one",
+                    "write AVG(CAST(a AS DOUBLE))");
+        }
         if (!(expression instanceof RexCall call)) {
             return;
         }
@@ -84,11 +93,25 @@ final class SqlTraps {
                 || (SqlTypeUtil.isDecimal(call.getType()) && call.getType().getScale() > 0);
         call.getOperands()
                 .forEach(operand -> checkDivisions(
+                        input,
                         operand,
                         wantsFraction || fractional,
                         guarded
                                 || call.getKind() == SqlKind.CASE
                                 || call.getOperator().getName().equals("IF")));
+    }
+
+    private static boolean isWholeAverage(RelNode node, int column) {
+        if (node instanceof Aggregate aggregate && column >= aggregate.getGroupCount()) {
+            AggregateCall call = aggregate.getAggCallList().get(column - aggregate.getGroupCount());
+            return call.getAggregation().getKind() == SqlKind.AVG && SqlTypeUtil.isIntType(call.getType());
+        }
+        if (node instanceof Project project) {
+            return project.getProjects().get(column) instanceof RexInputRef input
+                    && isWholeAverage(project.getInput(), input.getIndex());
+        }
+        return (node instanceof Filter || node instanceof Sort || node instanceof SetOp)
+                && node.getInputs().stream().anyMatch(input -> isWholeAverage(input, column));
     }
 
     private static Unmatched unmatched(RelNode node, int column) {

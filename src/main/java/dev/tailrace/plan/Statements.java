@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.dag.Transformation;
@@ -31,10 +32,12 @@ import org.apache.flink.table.api.internal.TableEnvironmentImpl;
 import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.operations.CreateTableASOperation;
 import org.apache.flink.table.operations.DescribeTableOperation;
 import org.apache.flink.table.operations.ExplainOperation;
 import org.apache.flink.table.operations.Operation;
 import org.apache.flink.table.operations.QueryOperation;
+import org.apache.flink.table.operations.ReplaceTableAsOperation;
 import org.apache.flink.table.operations.ShowOperation;
 import org.apache.flink.table.operations.SinkModifyOperation;
 import org.apache.flink.table.operations.UseOperation;
@@ -43,6 +46,7 @@ import org.apache.flink.table.operations.ddl.CreateOperation;
 import org.apache.flink.table.operations.ddl.CreateTableOperation;
 import org.apache.flink.table.operations.ddl.DropOperation;
 import org.apache.flink.table.operations.ddl.DropTableOperation;
+import org.apache.flink.table.operations.materializedtable.MaterializedTableOperation;
 import org.apache.flink.table.planner.hint.FlinkHints;
 import org.apache.flink.util.function.ThrowingConsumer;
 
@@ -55,6 +59,7 @@ final class Statements {
     private final MetastoreCatalog catalog;
     private final Connectors connectors;
     private final Map<ObjectIdentifier, Sql> definitions = new HashMap<>();
+    private final Map<String, Problem> oldOptions = new HashMap<>();
     private Set<String> configured = Set.of();
 
     Statements(Settings settings, Configuration options) {
@@ -128,9 +133,18 @@ final class Statements {
                             : operation instanceof UseOperation);
             if (operation instanceof CreateTableOperation create) {
                 definitions.put(create.getTableIdentifier(), sql);
+                OldOptions.in(create.getCatalogTable().getOptions(), sql)
+                        .ifPresent(problem ->
+                                oldOptions.put(create.getTableIdentifier().getObjectName(), problem));
             }
             if (batch && operation instanceof DropTableOperation drop && !drop.isTemporary()) {
                 drop(drop);
+            } else if (operation instanceof CreateTableASOperation
+                    || operation instanceof ReplaceTableAsOperation
+                    || operation instanceof MaterializedTableOperation) {
+                throw ErrorCode.SCRIPT_INVALID.failure(
+                        "a table cannot be made from a query",
+                        "write CREATE TABLE, and then INSERT INTO with the query");
             } else if (isDefinition(operation)) {
                 tables.executeInternal(operation);
             } else if (!isRunnable(operation)) {
@@ -157,6 +171,14 @@ final class Statements {
     }
 
     ProblemException explain(Throwable failure, Sql sql) {
+        List<Problem> outdated = sql.names().stream()
+                .distinct()
+                .map(oldOptions::get)
+                .filter(Objects::nonNull)
+                .toList();
+        if (!outdated.isEmpty()) {
+            return new ProblemException(outdated);
+        }
         return Causes.find(failure, ProblemException.class)
                 .map(known -> new ProblemException(known.problems().stream()
                         .map(problem -> problem.location() == null ? problem.at(sql.location()) : problem)

@@ -19,6 +19,15 @@ public final class Preflight {
         return tables.ask(Descriptor::check);
     }
 
+    /** With the tables that the plan only looks rows up in. */
+    public static List<Problem> check(Plan plan) {
+        return Stream.concat(
+                        check(plan.tables()).stream(),
+                        plan.lookups().stream().flatMap(table -> table.descriptor().checkLookup(table).stream()))
+                .distinct()
+                .toList();
+    }
+
     /** What a job with no state would stop at as soon as it ran. Changes nothing. */
     public static List<Problem> checkFirstStart(Tables tables) {
         return tables.ask(Descriptor::checkFirstStart);

@@ -2,11 +2,12 @@ package dev.tailrace.script;
 
 import dev.tailrace.problem.Location;
 import dev.tailrace.problem.Problem;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
 /** A script's statements in the order they apply. Statement sets are gone: all inserts form one job anyway. */
-public record Script(ScriptFile file, List<Step> steps) {
+public record Script(ScriptFile file, List<Step> steps, List<Path> jars) {
     /** One thing that a script says. */
     public sealed interface Step permits SetOption, Sql {}
 
@@ -24,7 +25,7 @@ public record Script(ScriptFile file, List<Step> steps) {
 
     /** The steps before one. */
     public Script before(int step) {
-        return new Script(file, steps.subList(0, step));
+        return new Script(file, steps.subList(0, step), jars);
     }
 
     public Problem problemAtEnd(String message, String fix) {

@@ -1,8 +1,11 @@
 package dev.tailrace.script;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import dev.tailrace.problem.Secrets;
 import dev.tailrace.settings.Environment;
+import dev.tailrace.settings.Jars;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -15,6 +18,7 @@ public final class ScriptReader {
 
     private final ScriptFile file;
     private final List<Script.Step> steps = new ArrayList<>();
+    private final List<Path> jars = new ArrayList<>();
     private @Nullable Token openSet;
     private List<Token> sharedWith = List.of();
     private boolean setHasInsert;
@@ -52,7 +56,7 @@ public final class ScriptReader {
             throw file.problem(openSet.start(), "this statement set is never closed", "add END; behind its last INSERT")
                     .toException();
         }
-        return new Script(file, List.copyOf(steps));
+        return new Script(file, List.copyOf(steps), List.copyOf(jars));
     }
 
     private void statement(List<Token> tokens) {
@@ -67,6 +71,10 @@ public final class ScriptReader {
             closeSet(tokens.get(0));
         } else if (startsWith(tokens, "EXECUTE", "INSERT")) {
             sql(tokens.subList(1, tokens.size()));
+        } else if (startsWith(tokens, "ADD", "JAR") && tokens.size() > 2) {
+            addJar(tokens.subList(2, tokens.size()));
+        } else if (startsWith(tokens, "CREATE") && usingJar(tokens) > 0) {
+            functionFromJars(tokens, usingJar(tokens));
         } else if (startsWith(tokens, "SET")) {
             set(tokens);
         } else if (startsWith(tokens, "RESET")) {
@@ -76,6 +84,38 @@ public final class ScriptReader {
                     key, Optional.empty(), file.locate(tokens.get(0).start())));
         } else {
             sql(tokens);
+        }
+    }
+
+    /** Where a function's USING JAR begins, or -1. */
+    private static int usingJar(List<Token> tokens) {
+        return IntStream.range(0, tokens.size())
+                .filter(index -> startsWith(tokens.subList(index, tokens.size()), "USING", "JAR"))
+                .findFirst()
+                .orElse(-1);
+    }
+
+    private void functionFromJars(List<Token> tokens, int using) {
+        int end = using;
+        for (;
+                end + 2 < tokens.size()
+                        && (end == using || tokens.get(end).is(","))
+                        && tokens.get(end + 1).is("JAR");
+                end += 3) {
+            addJar(tokens.subList(end + 2, end + 3));
+        }
+        sql(ImmutableList.copyOf(Iterables.concat(tokens.subList(0, using), tokens.subList(end, tokens.size()))));
+    }
+
+    private void addJar(List<Token> path) {
+        try {
+            jars.addAll(Jars.at(plainText(path)));
+        } catch (IllegalArgumentException e) {
+            throw file.problem(
+                            path.get(0).start(),
+                            "this jar cannot be used: " + e.getMessage(),
+                            "name a jar on this machine")
+                    .toException();
         }
     }
 

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** One statement for Flink's parser. It is all on one line, and maps positions in it back to the user's file. */
 public final class Sql implements Script.Step {
@@ -34,6 +35,12 @@ public final class Sql implements Script.Step {
 
     public String text() {
         return text;
+    }
+
+    /** Whether it is an INSERT or a query. */
+    public boolean givesRows() {
+        Token first = tokensByOffset.firstEntry().getValue();
+        return Stream.of("INSERT", "SELECT", "WITH", "VALUES", "(").anyMatch(first::is);
     }
 
     public Location location() {

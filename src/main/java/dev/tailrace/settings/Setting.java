@@ -24,6 +24,7 @@ public enum Setting {
     CHECKPOINT_DIR,
     SHARED_OUTPUTS,
     TAKE_OVER,
+    JARS,
     JAVA_OPTIONS;
 
     static final String PREFIX = "TAILRACE_";

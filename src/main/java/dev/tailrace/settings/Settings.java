@@ -4,6 +4,7 @@ import com.google.common.net.InetAddresses;
 import java.net.InetAddress;
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -25,6 +26,7 @@ public record Settings(
         Optional<Table> table,
         Lake lake,
         Outputs outputs,
+        List<Path> jars,
         Map<String, String> flinkOptions,
         Map<String, String> kafkaProperties) {
 

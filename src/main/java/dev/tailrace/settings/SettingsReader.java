@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.io.MoreFiles;
 import com.google.common.primitives.Ints;
 import dev.tailrace.problem.ErrorCode;
@@ -34,7 +35,7 @@ public final class SettingsReader {
     private static final String FLINK_OPTIONS = "TAILRACE_FLINK_OPTIONS_";
     private static final String KAFKA_PROPERTIES = "TAILRACE_KAFKA_PROPERTIES_";
     private static final String MYSQL_OPTIONS = "TAILRACE_MYSQL_OPTIONS_";
-    private static final List<String> FORMATS = List.of("debezium-json", "changelog-json", "upsert");
+    private static final List<String> FORMATS = List.of("debezium-json", "connect-json", "changelog-json", "upsert");
     private static final List<String> STARTUP_MODES =
             List.of("initial", "snapshot", "earliest-offset", "latest-offset", "specific-offset", "timestamp");
 
@@ -76,6 +77,7 @@ public final class SettingsReader {
                 table,
                 lake(stateDirectory),
                 new Settings.Outputs(names(Setting.SHARED_OUTPUTS), names(Setting.TAKE_OVER)),
+                jars(),
                 passedThrough(FLINK_OPTIONS),
                 kafkaProperties);
     }
@@ -121,6 +123,21 @@ public final class SettingsReader {
                 text(Setting.WAREHOUSE)
                         .orElse(stateDirectory.resolve("warehouse").toString()),
                 metastore);
+    }
+
+    private List<Path> jars() {
+        List<Path> jars = new ArrayList<>();
+        for (String written : names(Setting.JARS)) {
+            try {
+                jars.addAll(Jars.at(written));
+            } catch (IllegalArgumentException e) {
+                problems.add(new Problem(
+                        ErrorCode.SETTING_INVALID,
+                        "%s names '%s', but %s".formatted(Setting.JARS.variable(), written, e.getMessage()),
+                        "set it to jars or directories of this machine, with commas between them"));
+            }
+        }
+        return jars;
     }
 
     private String storage(String root) {
@@ -233,7 +250,7 @@ public final class SettingsReader {
     }
 
     private Set<String> names(Setting setting) {
-        return Set.copyOf(Splitter.on(',')
+        return ImmutableSet.copyOf(Splitter.on(',')
                 .trimResults()
                 .omitEmptyStrings()
                 .splitToList(text(setting).orElse("")));

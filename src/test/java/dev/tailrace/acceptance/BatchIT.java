@@ -51,6 +51,18 @@ final class BatchIT {
     }
 
     @Test
+    void exceptAllComparesTheColumnsThatAreNotSelected() throws Exception {
+        String query =
+                "SELECT n FROM (SELECT * FROM (VALUES (1, 'a'), (2, 'b')) l (n, s) EXCEPT ALL SELECT * FROM (VALUES (1, 'x'), (2, 'b')) r (n, s));";
+
+        assertThat(servers.service().script("job.sql", query).sql()).containsExactly("{\"n\":1}");
+        Service stream = servers.service().script("job.sql", query).start().await("FINISHED");
+        servers.awaitView(stream, "query1", "{n:1}");
+        stream.stop();
+        servers.awaitView(stream.start().await("FINISHED"), "query1", "{n:1}");
+    }
+
+    @Test
     void anOptionHoldsFromItsPlaceOn() throws Exception {
         String query = "SELECT FROM_UNIXTIME(0) AS t;";
 

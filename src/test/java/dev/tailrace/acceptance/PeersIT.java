@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tailrace.peers.Peers;
 import dev.tailrace.testbed.Child;
 import dev.tailrace.testbed.MySql;
+import dev.tailrace.testbed.Service;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
@@ -32,6 +33,29 @@ final class PeersIT {
         servers.sql(
                 "CREATE TABLE t (id INT PRIMARY KEY, city VARCHAR(20), amount DECIMAL(12, 2), sold DATETIME(3), due DATE)",
                 "INSERT INTO t VALUES (1, 'oslo', 300, '2026-01-31 10:00:00.25', '2026-02-01'), (2, 'oslo', -0.05, '2026-01-31', NULL), (3, 'bodø', 7, NULL, NULL)");
+    }
+
+    @Test
+    void kafkaConnectReadsTheSchemaWrapper() throws Exception {
+        Service capture = servers.tableMode("t")
+                .with("TAILRACE_KAFKA_FORMAT", "connect-json")
+                .start()
+                .await("STREAMING");
+        servers.sql("SET sql_log_bin = 0", "UPDATE t SET amount = 350 WHERE id = 1");
+        assertThat(capture.repair().path("different").asInt()).isEqualTo(1);
+
+        Child connect = Peers.connect(servers.scratch, servers.messages("t", 4), QUICK_JVM);
+        assertThat(connect.exitCode()).as(connect.output()).isZero();
+        assertThat(connect.output())
+                .contains(
+                        "row Struct{id=2} Struct{id=2,city=oslo,amount=-0.05,sold=2026-01-31 00:00:00,__op=r,__table=t}")
+                .contains(
+                        "row Struct{id=1} Struct{id=1,city=oslo,amount=350.00,sold=2026-01-31 10:00:00.25,due=2026-02-01,__op=u,__table=t}");
+        servers.awaitView(
+                servers.run(Scripts.topic("t", COLUMNS, "debezium-json")
+                        + "SELECT COUNT(*) AS n, SUM(amount) AS s FROM t;"),
+                "query1",
+                "{n:3,s:356.95}");
     }
 
     @Test

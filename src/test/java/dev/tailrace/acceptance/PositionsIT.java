@@ -93,7 +93,8 @@ final class PositionsIT {
                 .endsWith(":ops:1");
 
         service.stop();
-        RealServers.assertStops(service.on(primary, servers.kafka).start(), "SERVER_REPLACED", "that was read before, and it lacks");
+        RealServers.assertStops(
+                service.on(primary, servers.kafka).start(), "SERVER_REPLACED", "that was read before, and it lacks");
     }
 
     /** R15 and R16. */

@@ -4,6 +4,7 @@ import static dev.tailrace.acceptance.Scripts.captured;
 import static dev.tailrace.acceptance.Scripts.target;
 import static dev.tailrace.acceptance.Scripts.topic;
 import static dev.tailrace.acceptance.Scripts.upsertTopic;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tailrace.testbed.Await;
@@ -160,7 +161,8 @@ final class QueriesIT {
     @Test
     void workThatOutlastsTheCheckpointTimeoutCommits() throws Exception {
         servers.sql(
-                "CREATE TABLE t (id INT PRIMARY KEY, g INT)", Scripts.numbered("INSERT INTO t SELECT n, 1 FROM numbers", 2_500));
+                "CREATE TABLE t (id INT PRIMARY KEY, g INT)",
+                Scripts.numbered("INSERT INTO t SELECT n, 1 FROM numbers", 2_500));
         Service service = servers.run("SET 'execution.checkpointing.timeout' = '200ms';"
                 + captured("t", "id INT, g INT" + KEY)
                 + "SELECT MAX(a.id + b.id) AS most FROM t a JOIN t b ON a.g = b.g AND MOD(a.id + b.id, 1000) = 999;");
@@ -186,6 +188,58 @@ final class QueriesIT {
         servers.kafka.write(servers.topic("events"), "k", event(1, "a", 1));
         servers.awaitView(service, "query1", "{id:1,n:1}", "{id:2,n:1}");
         servers.awaitView(service, "query2", "{id:1,n:3}", "{id:2,n:1}");
+    }
+
+    @Test
+    void anOldRowOfAKeyedChangelogIsTakenBackThoughStateExpires() throws Exception {
+        servers.kafka.create(servers.topic("items"), 1);
+        Service service = servers.run("SET 'table.exec.state.ttl' = '2s';"
+                + upsertTopic("items", "id INT, g INT, n INT" + KEY) + "SELECT g, SUM(n) AS n FROM items GROUP BY g;");
+        item(1, 1, 100);
+        item(2, 2, 100);
+        servers.awaitView(service, "query1", "{g:1,n:100}", "{g:2,n:100}");
+        // The first group stays alive meanwhile.
+        for (int step = 1; step <= 10; step++) {
+            item(3, 1, step);
+            Await.sleep(Duration.ofMillis(250));
+        }
+
+        item(1, 1, 5);
+        item(2, 2, 5);
+        servers.awaitView(service, "query1", "{g:1,n:15}", "{g:2,n:5}");
+        assertThat(service.status().at("/counts/expired").asLong()).isEqualTo(1);
+    }
+
+    @Test
+    void longListsAndTablesOfCodesArePlanned() throws Exception {
+        String sevens = IntStream.range(0, 1_000)
+                .mapToObj(number -> String.valueOf(7 * number))
+                .collect(joining(", "));
+        String codes = IntStream.range(0, 2_000)
+                .mapToObj(number -> "WHEN %d THEN 'c%1$d'".formatted(3 * number))
+                .collect(joining(" "));
+        String ranges = IntStream.range(0, 50)
+                .mapToObj("WHEN n < %d THEN %1$d"::formatted)
+                .collect(joining(" "));
+        servers.kafka.create(servers.topic("items"), 1);
+        item(1, 21, 3);
+        item(2, 22, 300);
+        item(3, 6993, 0);
+        Service service =
+                servers.run(upsertTopic("items", "id INT, g INT, n INT" + KEY) + """
+                SELECT id, CASE g %2$s ELSE 'none' END AS code FROM items WHERE g IN (%1$s);
+                SELECT id, CASE %3$s END AS band FROM items WHERE g NOT IN (%1$s) OR n = 3;
+                """.formatted(sevens, codes, ranges));
+
+        servers.awaitView(service, "query1", "{id:1,code:c21}", "{id:3,code:none}");
+        servers.awaitView(service, "query2", "{id:1,band:4}", "{id:2,band:null}");
+    }
+
+    private void item(int id, int group, int number) {
+        servers.kafka.write(
+                servers.topic("items"),
+                "{\"id\":%d}".formatted(id),
+                "{\"id\":%d,\"g\":%d,\"n\":%d}".formatted(id, group, number));
     }
 
     /** How often the most frequent value has come. */

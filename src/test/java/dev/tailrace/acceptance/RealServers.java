@@ -31,8 +31,10 @@ final class RealServers implements BeforeEachCallback, AfterEachCallback {
     /**
      * These runs are mostly their start, so the optimizing compiler does not pay, and Linux's huge pages do. The zone and locale must make no difference; pom.xml gives the tests' own JVM the same.
      */
-    static final String JAVA_OPTIONS = "-XX:TieredStopAtLevel=1 -Duser.timezone=Asia/Kathmandu -Duser.language=de"
-            + (OS.LINUX.isCurrentOs() ? " -XX:+UseTransparentHugePages" : "");
+    static final String JAVA_OPTIONS =
+            "-XX:TieredStopAtLevel=1 -XX:Tier3InvocationThreshold=1000 -XX:Tier3MinInvocationThreshold=500 -XX:Tier3CompileThreshold=6000"
+                    + " -Duser.timezone=Asia/Kathmandu -Duser.language=de"
+                    + (OS.LINUX.isCurrentOs() ? " -XX:+UseTransparentHugePages" : "");
 
     /** No test cuts the power, so nothing needs to reach the disk. */
     static final String[] UNSYNCED_MYSQL = {"--innodb-flush-method=nosync", "--skip-innodb-doublewrite"};

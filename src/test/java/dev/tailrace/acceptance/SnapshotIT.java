@@ -177,7 +177,7 @@ final class SnapshotIT {
             assertThatThrownBy(() -> KeyOrder.of(definition, schema).keyAfter(session, direct.table, List.of(), 1))
                     .hasMessageContainingAll("1500 ms", "prefix of a column", "jdbc.properties.socketTimeout");
             session.close();
-            assertThatThrownBy(() -> new Conversions(ZoneOffset.UTC, new Labels(session, direct.table))
+            assertThatThrownBy(() -> new Conversions(ZoneOffset.UTC, new Labels(session, direct.table)::of)
                             .of(schema.columns().get(1), VarCharType.STRING_TYPE)
                             .apply(1L))
                     .hasMessageContainingAll("1500 ms", "column `mood`", "jdbc.properties.socketTimeout");

@@ -54,11 +54,12 @@ final class TargetKeysIT {
                 "CREATE TABLE places (id INT PRIMARY KEY, n BIGINT UNIQUE)",
                 "DELETE FROM t",
                 Scripts.numbered("INSERT INTO t SELECT n, CONCAT('c', n), n FROM numbers", 500));
-        Service service = servers.run(Scripts.captured("t", ROWS)
-                + SUMS
-                + Scripts.target("numbered", "city STRING, n BIGINT, PRIMARY KEY (city) NOT ENFORCED")
-                + Scripts.target("places", "id INT, n BIGINT, PRIMARY KEY (id) NOT ENFORCED")
-                + "INSERT INTO numbered SELECT city, SUM(n) FROM t GROUP BY city; INSERT INTO places SELECT id, n FROM t;");
+        Service service = servers.run(
+                Scripts.captured("t", ROWS)
+                        + SUMS
+                        + Scripts.target("numbered", "city STRING, n BIGINT, PRIMARY KEY (city) NOT ENFORCED")
+                        + Scripts.target("places", "id INT, n BIGINT, PRIMARY KEY (id) NOT ENFORCED")
+                        + "INSERT INTO numbered SELECT city, SUM(n) FROM t GROUP BY city; INSERT INTO places SELECT id, n FROM t;");
         String totals = Stream.of("sums", "numbered", "places")
                 .map("SELECT COUNT(*), SUM(n) FROM ${DB}.%s"::formatted)
                 .collect(joining(" UNION ALL "));
@@ -72,6 +73,27 @@ final class TargetKeysIT {
 
         servers.sql("INSERT INTO t SELECT id + 1000, UPPER(city), n + 1000 FROM t");
         RealServers.assertStops(service, "KEYS_COLLIDE", "sums");
+    }
+
+    @Test
+    void anInsertLeavesAloneTheColumnsThatItDoesNotName() throws Exception {
+        servers.sql(
+                "CREATE TABLE sums (note VARCHAR(9) DEFAULT 'new', n BIGINT, city VARCHAR(20) PRIMARY KEY)",
+                "INSERT INTO sums VALUES ('by hand', 9, 'oslo')",
+                "INSERT INTO t VALUES (2, 'bodø', 2)");
+        String script = Scripts.captured("t", ROWS)
+                + Scripts.target("sums", "note STRING, n BIGINT, city STRING, PRIMARY KEY (city) NOT ENFORCED")
+                + "INSERT INTO sums (city, n) SELECT city, SUM(n) FROM t GROUP BY city;";
+        servers.run(script);
+        servers.awaitRows(
+                "SELECT * FROM ${DB}.sums ORDER BY n",
+                List.of(List.of("by hand", "0", "oslo"), List.of("new", "2", "bodø")));
+
+        assertThat(servers.service()
+                        .script("two.sql", script + "INSERT INTO sums (city, note) SELECT city, 'x' FROM t;")
+                        .check()
+                        .output())
+                .contains("fills (city, note) of `sums` and an earlier one fills (city, n)", "FULL JOIN");
     }
 
     @Test

@@ -80,6 +80,9 @@ public final class Benchmark implements Callable<Integer> {
             for (QueryShape query : works.contains("join") ? queries : List.<QueryShape>of()) {
                 keepTotals(stage, query, orders);
             }
+            for (Contender contender : turns("join", OURS)) {
+                results.note("MIN", contender.name(), OldestRows.measure(stage));
+            }
             LatencyRuns latency = new LatencyRuns(stage);
             for (Contender contender : turns("latency", OURS, "debezium-tuned")) {
                 results.note("latency", contender.name(), latency.toKafka(contender, stage.newTopic()));
@@ -116,6 +119,12 @@ public final class Benchmark implements Callable<Integer> {
                         Map.of("popular products move, s", run.secondsAfter(orders.get()::movePopularProducts)));
             }
             run.end();
+        }
+        if (query == QueryShape.WIDE_JOIN) {
+            results.note(
+                    query.name(),
+                    BareWrites.NAME,
+                    BareWrites.of(stage, totals, orders.get().wideChanges()));
         }
     }
 

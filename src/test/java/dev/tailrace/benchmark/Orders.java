@@ -1,5 +1,6 @@
 package dev.tailrace.benchmark;
 
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -32,6 +33,9 @@ final class Orders {
 
     private final int[] products;
     private final int[] cents;
+    /** By order, the earlier one that changed right after it was placed, or -1. */
+    private final int[] changed;
+
     private int messages;
 
     /** Writes at least so many messages. */
@@ -45,6 +49,8 @@ final class Orders {
         this.customers = new int[count];
         this.products = new int[count];
         this.cents = new int[count];
+        this.changed = new int[count];
+        Arrays.fill(changed, -1);
         Stream.of("customers", "products", "orders")
                 .forEach(topic -> stage.kafka().create(topic, 2));
         Totals.write(
@@ -87,15 +93,35 @@ final class Orders {
         return totals(
                 "customer BIGINT, name VARCHAR(40), region BIGINT, product BIGINT, placed BIGINT, cents BIGINT, note VARCHAR(40)",
                 "SELECT o.id, c.id, c.name, c.region, o.product, o.`day`, o.cents, o.note FROM orders o JOIN customers c ON o.customer = c.id",
-                () -> live().mapToObj(id -> List.of(
-                        id,
-                        customers[id],
-                        "customer " + customers[id],
-                        regions[customers[id]],
-                        products[id],
-                        day(id),
-                        cents[id],
-                        note(id))));
+                () -> live().mapToObj(id -> wideRow(id, cents[id])));
+    }
+
+    /** The changes to the wide join's table, in their order. A delete has the key alone, and the amounts are made up. */
+    Stream<List<?>> wideChanges() {
+        int[] lastChange = new int[changed.length];
+        IntStream.range(0, changed.length).filter(id -> changed[id] >= 0).forEach(id -> lastChange[changed[id]] = id);
+        return IntStream.range(0, changed.length).boxed().flatMap(id -> {
+            int earlier = changed[id];
+            return earlier < 0
+                    ? Stream.of(wideRow(id, 1))
+                    : Stream.of(
+                            wideRow(id, 1),
+                            cents[earlier] == 0 && lastChange[earlier] == id
+                                    ? List.of(earlier)
+                                    : wideRow(earlier, 2 + id % 50_000));
+        });
+    }
+
+    private List<?> wideRow(int id, int amount) {
+        return List.of(
+                id,
+                customers[id],
+                "customer " + customers[id],
+                regions[customers[id]],
+                products[id],
+                day(id),
+                amount,
+                note(id));
     }
 
     /** The products that have a fifth of all orders move to another category. */
@@ -170,6 +196,7 @@ final class Orders {
                 .filter(other -> cents[other] > 0)
                 .findFirst()
                 .orElseThrow();
+        changed[id] = earlier;
         String before = order(earlier);
         cents[earlier] = random.nextInt(5) == 0 ? 0 : random.nextInt(100, 50_000);
         return Stream.of(placed, message("orders", earlier, before, cents[earlier] == 0 ? null : order(earlier)));

@@ -14,6 +14,10 @@ import org.apache.kafka.clients.producer.ProducerRecord;
  * @param answer the target's rows, with those that change last at the end
  */
 record Totals(String sources, int messages, String columns, String query, Supplier<Stream<List<?>>> answer) {
+    String columnNames() {
+        return columns.replaceAll(" (BIGINT|VARCHAR\\(\\d+\\))", "");
+    }
+
     static String topic(Stage stage, String name, String topic, String columns, String format) {
         return """
                 CREATE TABLE %s (%s) WITH ('connector' = 'kafka', 'properties.bootstrap.servers' = '%s', 'topic' = '%s',

@@ -92,10 +92,7 @@ final class TotalsRun {
     Measurement untilRight() throws IOException {
         double seconds = secondsUntil(answer, launched);
         return new Measurement(
-                totals.messages() / seconds,
-                Double.NaN,
-                Measurement.cpuSeconds(process),
-                Measurement.peakMebibytes(process));
+                totals.messages() / seconds, Double.NaN, cpuSeconds(), Measurement.peakMebibytes(process));
     }
 
     /** How long a further change takes to show. The clock starts once its answer is known and its messages are written. */
@@ -104,6 +101,10 @@ final class TotalsRun {
         Answer changed = Answer.of(totals);
         stage.kafka().write(messages.stream());
         return secondsUntil(changed, System.nanoTime());
+    }
+
+    double cpuSeconds() {
+        return Measurement.cpuSeconds(process);
     }
 
     void end() throws SQLException {
@@ -122,10 +123,10 @@ final class TotalsRun {
     }
 
     private long checksum(String condition) throws SQLException {
-        String columns = totals.columns().replaceAll(" (BIGINT|VARCHAR\\(\\d+\\))", "");
+
         return Long.parseLong(stage.mysql()
                 .rows("SELECT COALESCE(SUM(CRC32(CONCAT_WS('|', k, %s))), 0) FROM bench.%s WHERE %s"
-                        .formatted(columns, table, condition))
+                        .formatted(totals.columnNames(), table, condition))
                 .get(0)
                 .get(0));
     }

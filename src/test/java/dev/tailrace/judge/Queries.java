@@ -26,14 +26,18 @@ final class Queries {
 
     Query draw(int depth) {
         if (depth == 0) {
-            return inputs.get(random.nextInt(inputs.size())).query();
+            Input input = inputs.get(random.nextInt(inputs.size()));
+            return !input.timed() || random.nextBoolean()
+                    ? input.query()
+                    : random.nextBoolean() ? window(input) : lookup(input);
         }
         Query first = draw(depth - 1);
-        return switch (random.nextInt(12)) {
+        return switch (random.nextInt(13)) {
             case 0, 1, 2, 3 -> join(first, draw(random.nextInt(depth)));
             case 4, 5 -> subquery(first, draw(random.nextInt(depth)));
             case 6, 7, 8 -> aggregate(first);
             case 9 -> combination(first, draw(random.nextInt(depth)));
+            case 10 -> clock(first);
             default -> ranking(first);
         };
     }
@@ -62,6 +66,10 @@ final class Queries {
     }
 
     private Query subquery(Query outer, Query inner) {
+        // Flink refuses a correlated subquery that has a lookup on either side.
+        if ((outer.forFlink() + inner.forFlink()).contains("SYSTEM_TIME")) {
+            return join(outer, inner);
+        }
         String not = oneOf("", "NOT ");
         String text = oneOf(
                 "SELECT %s FROM $1 l WHERE %sEXISTS (SELECT 1 FROM $2 r WHERE l.a = r.%s%s)"
@@ -82,7 +90,7 @@ final class Queries {
         String text =
                 switch (shape) {
                     case 0 ->
-                        "SELECT [CAST(0 AS BIGINT)~0] AS id, %s AS a, %s AS b, %s FROM $1 l"
+                        "SELECT [CAST(1 AS BIGINT)~1] AS id, %s AS a, %s AS b, %s FROM $1 l"
                                 .formatted(count(), count(), values);
                     case 1, 2 ->
                         "SELECT COALESCE(%s, -9) AS id, %s AS a, %s AS b, %s FROM $1 l GROUP BY %1$s"
@@ -125,6 +133,61 @@ final class Queries {
                 "SELECT l.id, l.a, [n~CAST(n AS SIGNED)] AS b, l.m, l.s FROM %s WHERE n <= 3"
                         .formatted(numbered.formatted(partition, order)),
                 "SELECT %s FROM $1 l ORDER BY %s LIMIT 3%s".formatted(ALL, order, oneOf("", " OFFSET 1")));
+        return query(text, text, Queries::firstHasKey, input);
+    }
+
+    private Query window(Input input) {
+        String select = "SELECT [SECOND(%s)~w] AS id, "
+                + "%s AS a, %s AS b, %s AS m, %s AS s FROM "
+                        .formatted(count(), count(), call("m", "SUM", "MAX"), call("s", "MIN"));
+        String ends = "(SELECT x.*, id DIV 3 * 3 + 3 AS w FROM %1$s x%%s) l GROUP BY w".formatted(input.name());
+        String second = " UNION ALL SELECT x.*, id DIV 3 * 3 + 6 FROM %s x".formatted(input.name());
+        String table = "%s(TABLE " + input.name() + ", DESCRIPTOR(ts), INTERVAL '3' SECOND%s)";
+        String six = ", INTERVAL '6' SECOND";
+        String grouped = "(SELECT * FROM %s) l GROUP BY window_start, window_end";
+        return switch (random.nextInt(4)) {
+            case 0 ->
+                windows(select, "window_end", grouped.formatted(table.formatted("TUMBLE", "")), ends.formatted(""));
+            case 1 ->
+                windows(select, "window_end", grouped.formatted(table.formatted("HOP", six)), ends.formatted(second));
+            case 2 ->
+                windows(
+                        select,
+                        "window_end",
+                        grouped.formatted(table.formatted("CUMULATE", six)),
+                        ends.formatted(second + " WHERE MOD(id, 6) < 3"));
+            default ->
+                windows(
+                        select,
+                        "TUMBLE_END(ts, INTERVAL '3' SECOND)",
+                        input.name() + " l GROUP BY TUMBLE(ts, INTERVAL '3' SECOND)",
+                        ends.formatted(""));
+        };
+    }
+
+    private static Query windows(String select, String end, String flink, String mysql) {
+        return query(select.formatted(end) + flink, select.formatted(end) + mysql, parts -> true);
+    }
+
+    private Query lookup(Input input) {
+        String text =
+                "SELECT l.id, l.a, r.n AS b, l.m, l.s FROM %s l %s JOIN %s [FOR SYSTEM_TIME AS OF l.pt AS~] r ON r.code = l.%s%s"
+                        .formatted(
+                                input.name(),
+                                oneOf("INNER", "LEFT"),
+                                Input.CODES,
+                                number(),
+                                oneOf("", " AND r.n > 1", " AND r.n <> l.b"));
+        return query(text, text, parts -> false);
+    }
+
+    /** The values are not the same twice, and make no difference as long as each row is taken back with its own. */
+    private Query clock(Query input) {
+        String text = "SELECT %s FROM (SELECT x.*, %s AS c FROM $1 x) l%s"
+                .formatted(
+                        ALL,
+                        oneOf("RAND()", "[CHAR_LENGTH(UUID()) + RAND()~1]", "[UNIX_TIMESTAMP()~1]"),
+                        input.hasKey() && random.nextBoolean() ? " GROUP BY " + ALL + ", c" : " WHERE c >= 0");
         return query(text, text, Queries::firstHasKey, input);
     }
 

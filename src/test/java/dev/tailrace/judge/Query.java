@@ -2,7 +2,6 @@ package dev.tailrace.judge;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -19,11 +18,13 @@ record Query(String flink, String mysql, List<Query> parts, Predicate<List<Query
     }
 
     String forFlink() {
-        return text(Query::flink);
+        return with(
+                flink, parts.stream().map(part -> "(" + part.forFlink() + ")").toList());
     }
 
-    String forMySql() {
-        return text(Query::mysql);
+    /** Takes the tables that hold its parts' rows. */
+    String forMySql(List<String> tables) {
+        return with(mysql, tables);
     }
 
     /** Those that have one step less. */
@@ -38,10 +39,10 @@ record Query(String flink, String mysql, List<Query> parts, Predicate<List<Query
         return Stream.concat(parts.stream(), withSimplerPart);
     }
 
-    private String text(Function<Query, String> dialect) {
-        String text = dialect.apply(this);
+    private static String with(String template, List<String> parts) {
+        String text = template;
         for (int place = 0; place < parts.size(); place++) {
-            text = text.replace("$" + (place + 1), "(" + parts.get(place).text(dialect) + ")");
+            text = text.replace("$" + (place + 1), parts.get(place));
         }
         return text;
     }

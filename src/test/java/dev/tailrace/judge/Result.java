@@ -55,7 +55,7 @@ record Result(String name, Query query, Sink sink) {
     }
 
     List<String> expected(Stage stage) throws SQLException {
-        return stage.rows("SELECT %s* FROM (%s) q".formatted(isKeyed() ? "DISTINCT " : "", query.forMySql()));
+        return stage.answer(query, isKeyed());
     }
 
     List<String> found(Stage stage, Service service) throws Exception {
@@ -65,7 +65,7 @@ record Result(String name, Query query, Sink sink) {
                         .map(Row::describe)
                         .sorted()
                         .toList();
-            case TARGET -> stage.rows("SELECT id, a, b, m, s FROM " + name);
+            case TARGET -> stage.rowsOf(name);
             case UPSERTS -> newest(stage.messages(name));
             case CHANGELOG, DEBEZIUM -> fold(stage.messages(name));
         };

@@ -2,6 +2,7 @@ package dev.tailrace.judge;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tailrace.acceptance.Scripts;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -26,7 +27,12 @@ public record Trial(List<Input> inputs, List<Result> results, List<Round> rounds
         kinds.addAll(List.of(Input.Kind.KEYED, Input.Kind.UPSERTED));
         Collections.shuffle(kinds, random);
         List<Input> inputs = IntStream.range(0, 4)
-                .mapToObj(place -> new Input("t" + place, kinds.get(place), random.nextInt(4) > 0))
+                .mapToObj(place -> new Input(
+                        "t" + place,
+                        kinds.get(place),
+                        Input.FORMATS.get(random.nextInt(Input.FORMATS.size())),
+                        random.nextInt(4) > 0,
+                        random.nextInt(3) == 0))
                 .toList();
         Queries generator = new Queries(random, inputs);
         List<Result> results = IntStream.range(0, queries)
@@ -49,6 +55,7 @@ public record Trial(List<Input> inputs, List<Result> results, List<Round> rounds
 
     String script() {
         return options
+                + Scripts.target(Input.CODES, "code BIGINT, n BIGINT")
                 + inputs.stream().map(Input::forFlink).collect(joining())
                 + results.stream().map(Result::forFlink).collect(joining());
     }

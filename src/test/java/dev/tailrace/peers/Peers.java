@@ -1,5 +1,6 @@
 package dev.tailrace.peers;
 
+import com.google.common.collect.Lists;
 import dev.tailrace.testbed.Checkout;
 import dev.tailrace.testbed.Child;
 import dev.tailrace.testbed.Kafka;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** Starts the programs that this one is compared with, each on its own libraries. */
 public final class Peers {
@@ -54,6 +56,16 @@ public final class Peers {
             properties.store(out, null);
         }
         return start(scratch, DebeziumMain.class, Checkout.classPath("debezium"), javaOptions, file);
+    }
+
+    /** Prints a row for each message. */
+    public static Child connect(
+            Scratch scratch, List<ConsumerRecord<String, String>> messages, List<String> javaOptions)
+            throws IOException {
+        Path file = Files.write(
+                scratch.directory("connect").resolve("messages"),
+                Lists.transform(messages, message -> message.key() + "\t" + message.value()));
+        return start(scratch, ConnectMain.class, Checkout.classPath("debezium"), javaOptions, file);
     }
 
     public static Child stockFlink(Scratch scratch, String script, List<String> javaOptions) throws IOException {

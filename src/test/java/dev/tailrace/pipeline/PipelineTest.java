@@ -56,7 +56,16 @@ final class PipelineTest {
         @Override
         public Readings readings() {
             return new Readings(
-                    Map.of(), Map.of(), Map.of(), Map.of(), Map.of(), Map.of(), Optional.empty(), Optional.empty());
+                    Map.of(),
+                    Map.of(),
+                    Map.of(),
+                    Map.of(),
+                    Map.of(),
+                    Map.of(),
+                    Map.of(),
+                    0,
+                    Optional.empty(),
+                    Optional.empty());
         }
 
         @Override

@@ -66,6 +66,8 @@ final class SupervisorTest {
                         Map.of(),
                         Map.of(),
                         Map.of(),
+                        Map.of(),
+                        0,
                         Optional.ofNullable(repair),
                         Optional.ofNullable(capture)),
                 directory,

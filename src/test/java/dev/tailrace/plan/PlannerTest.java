@@ -68,6 +68,35 @@ final class PlannerTest {
     }
 
     @Test
+    void namesAllUnknownOptionsAndTodaysNamesForOldOnes() {
+        assertThat(refusal(TABLES.replace("'topic' = 'out',", "'topic' = 'out', 'a' = '1', 'b' = '2',") + SUM))
+                .contains("has no option 'a', and no 'b'");
+        assertThat(
+                        refusal(
+                                "CREATE TABLE t (n INT) WITH ('connector.type' = 'kafka', 'connector.version' = 'universal', 'connector.topic' = 't', 'format.type' = 'json'); SELECT * FROM t;"))
+                .contains(
+                        "write 'topic' for 'connector.topic', write 'connector' for 'connector.type', remove 'connector.version', write 'format' for 'format.type'");
+        assertThat(refusal(TABLES.replace("(k STRING, n BIGINT)", "") + "SELECT * FROM sums;"))
+                .contains("declares no columns");
+    }
+
+    @Test
+    void refusesTooManyInsertsBeforeItPlansAny() {
+        assertThat(refusal(TABLES + "INSERT INTO nowhere SELECT nothing;".repeat(101)))
+                .contains("has 101 INSERTs and SELECTs, and the limit is 100");
+    }
+
+    @Test
+    void pointsOutAnAverageOfIntegers() throws IOException {
+        String average = "SELECT CAST(a AS DOUBLE) FROM (SELECT AVG(%s) AS a FROM orders GROUP BY region);";
+
+        assertThat(plan(TABLES + average.formatted("amount")).traps())
+                .map(Problem::fix)
+                .containsExactly("write AVG(CAST(a AS DOUBLE))");
+        assertThat(plan(TABLES + average.formatted("amount * 1.0")).traps()).isEmpty();
+    }
+
+    @Test
     void findsAnErrorInsideASharedWith() {
         assertThat(
                         refusal(

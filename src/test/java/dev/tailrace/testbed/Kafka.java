@@ -69,6 +69,16 @@ public final class Kafka {
         return start(scratch, KafkaBroker.Cluster.of("kafka", size, QUICK_JVM, settings));
     }
 
+    public static Kafka start(Scratch scratch, List<String> javaOptions, String... settings) throws IOException {
+        return start(
+                scratch,
+                KafkaBroker.Cluster.of(
+                        "kafka",
+                        1,
+                        Stream.concat(QUICK_JVM.stream(), javaOptions.stream()).toList(),
+                        settings));
+    }
+
     /** The last release before transactions could be listed. */
     public static Kafka version28(Scratch scratch) throws IOException {
         return start(scratch, KafkaBroker.Cluster.of("kafka-2.8", 1, QUICK_JVM));

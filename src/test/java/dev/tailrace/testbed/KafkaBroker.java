@@ -30,6 +30,11 @@ public final class KafkaBroker {
         }
     }
 
+    /** In a setting, these stand for the usual listeners. */
+    public static final String OWN_LISTENER = "{own}";
+
+    public static final String CONTROLLER = "{controller}";
+
     private final Scratch scratch;
     private final Path data;
     private final int port = Scratch.freePort();
@@ -70,7 +75,9 @@ public final class KafkaBroker {
                                         id == 1 ? ",controller" : "",
                                         id == 1 ? ",CONTROLLER://127.0.0.1:" + cluster.controllerPort() : "",
                                         cluster.size())
-                        + String.join("\n", cluster.settings()));
+                        + String.join("\n", cluster.settings())
+                                .replace(OWN_LISTENER, "PLAINTEXT://" + address())
+                                .replace(CONTROLLER, "CONTROLLER://127.0.0.1:" + cluster.controllerPort()));
         String classPath = Checkout.classPath(cluster.classPath());
         command.addAll(List.of(
                 Checkout.JAVA,

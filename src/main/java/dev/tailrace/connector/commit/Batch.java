@@ -62,7 +62,9 @@ public final class Batch implements AutoCloseable {
         for (int offset = 0; group.size() < size; ) {
             int length = in.readInt();
             if (offset + length > shared[0].size()) {
-                shared = new MemorySegment[] {MemorySegmentFactory.allocateUnpooledSegment(Math.max(length, SHARED_BYTES))};
+                shared = new MemorySegment[] {
+                    MemorySegmentFactory.allocateUnpooledSegment(Math.max(length, SHARED_BYTES))
+                };
                 offset = 0;
             }
             shared[0].put(in, offset, length);

@@ -114,7 +114,8 @@ public final class CheckpointedWrites extends AbstractStreamOperator<RowData>
 
     @Override
     public OperatorSnapshotFutures snapshotState(
-            long checkpointId, long timestamp, CheckpointOptions options, CheckpointStreamFactory streams) throws Exception {
+            long checkpointId, long timestamp, CheckpointOptions options, CheckpointStreamFactory streams)
+            throws Exception {
         requireNonNull(running).background().await();
         ending |= options.getCheckpointType() instanceof SavepointType savepoint && savepoint.isSynchronous();
         return super.snapshotState(checkpointId, timestamp, options, streams);

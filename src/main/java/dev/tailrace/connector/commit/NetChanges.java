@@ -58,11 +58,11 @@ final class NetChanges implements AutoCloseable {
 
     void add(RowData change) throws IOException {
         int number = count++;
- bounds = Ints.ensureCapacity(bounds, 2 * count + 1, 2 * count);
+        bounds = Ints.ensureCapacity(bounds, 2 * count + 1, 2 * count);
         BinaryRowData key = keySerializer.toBinaryRow(keyColumns.replaceRow(change));
         key.setRowKind(RowKind.INSERT);
         bounds[2 * number + 1] = append(key);
-bounds[2 * number + 2] = append(serializer.toBinaryRow(change));
+        bounds[2 * number + 2] = append(serializer.toBinaryRow(change));
         if (target.key().isEmpty() || isFirstOfItsKey(number, key.hashCode())) {
             keys++;
         }
@@ -88,8 +88,6 @@ bounds[2 * number + 2] = append(serializer.toBinaryRow(change));
             open.close();
         }
     }
-
-    
 
     /** Returns where it ends. */
     private int append(BinaryRowData row) throws IOException {

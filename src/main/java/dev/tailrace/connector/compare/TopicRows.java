@@ -132,12 +132,15 @@ public final class TopicRows implements AutoCloseable {
         if (topic.format() == MessageFormat.UPSERT) {
             return message;
         }
-        String field = topic.format() == MessageFormat.DEBEZIUM_JSON ? "after" : "data";
+        String field = topic.format().hasEnvelope() ? "after" : "data";
         byte[] row = null;
         try (JsonParser json = JSON.createParser(message)) {
             json.nextToken();
             for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
                 boolean isObject = json.nextToken() == JsonToken.START_OBJECT;
+                if (isObject && name.equals("payload") && topic.format() == MessageFormat.CONNECT_JSON) {
+                    continue;
+                }
                 int start = (int) json.currentTokenLocation().getByteOffset();
                 json.skipChildren();
                 if (isObject && name.equals(field)) {

@@ -88,16 +88,29 @@ public final class HudiOptions {
 
     /** docs/hudi.md says why. */
     private static final List<String> WITHOUT_EFFECT = List.of(
+            "archive.max_commits",
+            "archive.min_commits",
             "changelog.enabled",
+            "clean.async.enabled",
+            "compaction.delta_seconds",
+            "compaction.schedule.enabled",
             "compaction.tasks",
+            "compaction.trigger.strategy",
+            "hive_sync.jdbc_url",
             "hive_sync.password",
             "hive_sync.username",
             "hoodie.datasource.write.hive_style_partitioning",
             "hoodie.parquet.max.file.size",
             "index.bootstrap.enabled",
+            "index.global.enabled",
+            "index.state.ttl",
             "index.type",
+            "metadata.enabled",
+            "read.streaming.skip_compaction",
             "read.tasks",
+            "write.batch.size",
             "write.bucket_assign.tasks",
+            "write.index_bootstrap.tasks",
             "write.tasks");
 
     private HudiOptions() {}

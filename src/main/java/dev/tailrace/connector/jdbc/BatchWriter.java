@@ -4,22 +4,22 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import com.google.common.primitives.Ints;
 import dev.tailrace.connector.commit.Batch;
 import dev.tailrace.connector.commit.BatchTarget;
 import dev.tailrace.connector.commit.SinkProgress;
 import dev.tailrace.connector.io.StateJson;
-import dev.tailrace.connector.json.JsonOptions;
-import dev.tailrace.connector.json.MessageWriter;
-import dev.tailrace.connector.kafka.RejectedRecords;
+import dev.tailrace.connector.kafka.RejectedRows;
 import dev.tailrace.problem.ErrorCode;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import org.apache.flink.connector.jdbc.datasource.connections.SimpleJdbcConnectionProvider;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.utils.ProjectedRowData;
 import org.jspecify.annotations.Nullable;
 
 /** Writes batches in one transaction with the checks of owner and progress, and tries again when MySQL gives it up. */
@@ -35,19 +35,20 @@ final class BatchWriter implements BatchTarget.Writer {
     private final Target target;
     private final BatchTarget.Sink sink;
     private final SimpleJdbcConnectionProvider connections;
-    private final RejectedRecords rejected;
-    private final MessageWriter json;
+    private final RejectedRows rejected;
+    private final int[] filledColumns;
     private Notes notes;
     private boolean resumed;
     private @Nullable Ledger ledger;
     private @Nullable RowStatements statements;
 
-    BatchWriter(Target target, BatchTarget.Sink sink) {
+    /** The list says where the target's columns are in the rows of a batch. */
+    BatchWriter(Target target, List<Integer> filled, BatchTarget.Sink sink) {
         this.target = target;
         this.sink = sink;
         this.connections = new SimpleJdbcConnectionProvider(target.connection());
-        this.rejected = new RejectedRecords(target.kafka(), sink.metrics());
-        this.json = new MessageWriter(target.type(), JsonOptions.DEFAULT);
+        this.rejected = new RejectedRows(target.pipeline(), target.kafka(), target.type(), sink.metrics());
+        this.filledColumns = Ints.toArray(filled);
         this.notes = sink.state()
                 .notes()
                 .map(saved -> StateJson.read(saved, Notes.class))
@@ -139,7 +140,9 @@ final class BatchWriter implements BatchTarget.Writer {
         for (Batch batch : batches) {
             // Keyed rows can be written again, and the sample learns from that whether they were there.
             if (!target.key().isEmpty() || batch.checkpointId() > last) {
-                batch.forEachGroup(group -> {
+                batch.forEachGroup(rows -> {
+                    List<RowData> group = Lists.transform(
+                            rows, row -> ProjectedRowData.from(filledColumns).replaceRow(row));
                     sample.beforeGroup(group);
                     changes.apply(group);
                 });
@@ -172,21 +175,12 @@ final class BatchWriter implements BatchTarget.Writer {
     }
 
     private void reject(RowData row, String reason) {
-        if (target.kafka().isEmpty()) {
+        if (!rejected.hasKafka()) {
             throw ErrorCode.MYSQL_REFUSED.failure(
                     "a row cannot be written to %s, and the job has no Kafka to keep it in: %s"
                             .formatted(target.table(), reason),
                     "change the table so that it takes the row, then resume");
         }
-        try {
-            rejected.send(
-                    RejectedRecords.topicFor(target.pipeline()),
-                    null,
-                    json.plain(row),
-                    List.of(),
-                    ImmutableMap.of("reason", reason, "table", target.table()));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        rejected.send(row, ImmutableMap.of("reason", reason, "table", target.table()));
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tailrace.connector.commit.CheckpointedWrites;
 import dev.tailrace.connector.table.PlanContext;
 import dev.tailrace.connector.table.TableContexts;
+import jakarta.ws.rs.core.Context;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.flink.table.connector.ChangelogMode;
@@ -46,6 +47,9 @@ public final class JdbcTableSink implements DynamicTableSink, PlanContext.Aware 
                 requireNonNull(options.get("table-name")),
                 type,
                 IntStream.of(table.getPrimaryKeyIndexes()).boxed().toList(),
+                plan.input().named().isEmpty()
+                        ? IntStream.range(0, type.getFieldCount()).boxed().toList()
+                        : plan.input().named(),
                 plan.job().name(),
                 plan.job().kafka());
         return CheckpointedWrites.into(target, plan);

@@ -44,7 +44,8 @@ final class Parameters {
         this.converter = new WallClockConverter(type);
         this.serializer = new RowDataSerializer(type);
         this.getters = IntStream.range(0, positions.size())
-                .mapToObj(field -> RowData.createFieldGetter(type.getTypeAt(field).copy(true), field))
+                .mapToObj(
+                        field -> RowData.createFieldGetter(type.getTypeAt(field).copy(true), field))
                 .toList();
     }
 
@@ -74,7 +75,12 @@ final class Parameters {
 
     /** Returns how many rows the statement found for each of these. */
     int[] run(Connection connection, String sql, List<RowData> rows) throws SQLException {
-        return execute(connection, sql, namesWith(PREFIX).toArray(String[]::new), converter, Lists.transform(rows, projected::replaceRow));
+        return execute(
+                connection,
+                sql,
+                namesWith(PREFIX).toArray(String[]::new),
+                converter,
+                Lists.transform(rows, projected::replaceRow));
     }
 
     /** For a statement with the parameters of a whole group. The groups are of one size. */
@@ -84,7 +90,11 @@ final class Parameters {
         }
         int size = groups.get(0).size();
         return execute(
-                connection, sql, namesOf(size), converterOf(size), Lists.transform(groups, group -> inOneRow(Lists.transform(group, projected::replaceRow))));
+                connection,
+                sql,
+                namesOf(size),
+                converterOf(size),
+                Lists.transform(groups, group -> inOneRow(Lists.transform(group, projected::replaceRow))));
     }
 
     /** The same text for the same values, whatever the kind of the change. */
@@ -116,7 +126,8 @@ final class Parameters {
     private static int[] execute(
             Connection connection, String sql, String[] names, JdbcDialectConverter converter, List<RowData> rows)
             throws SQLException {
-        try (FieldNamedPreparedStatement statement = FieldNamedPreparedStatement.prepareStatement(connection, sql, names)) {
+        try (FieldNamedPreparedStatement statement =
+                FieldNamedPreparedStatement.prepareStatement(connection, sql, names)) {
             for (RowData row : rows) {
                 converter.toExternal(row, statement);
                 statement.addBatch();
@@ -130,7 +141,10 @@ final class Parameters {
     }
 
     private String[] namesOf(int rows) {
-        return IntStream.range(0, rows).boxed().flatMap(row -> namesWith(prefixOf(row))).toArray(String[]::new);
+        return IntStream.range(0, rows)
+                .boxed()
+                .flatMap(row -> namesWith(prefixOf(row)))
+                .toArray(String[]::new);
     }
 
     private JdbcDialectConverter converterOf(int rows) {

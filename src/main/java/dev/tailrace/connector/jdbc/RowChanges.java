@@ -54,7 +54,10 @@ final class RowChanges {
                 ? Optional.empty()
                 : Upsert.clause(statements.connection(), statements.target(), statements.columns());
         for (List<RowData> rows : Lists.partition(writable, ROWS_PER_STATEMENT)) {
-            if (upsert.isPresent() && statements.attempt(() -> statements.upsert(rows, upsert.get())).isEmpty()) {
+            if (upsert.isPresent()
+                    && statements
+                            .attempt(() -> statements.upsert(rows, upsert.get()))
+                            .isEmpty()) {
                 lastPut = Iterables.getLast(rows);
             } else {
                 put(rows);

@@ -26,7 +26,8 @@ record StoredColumn(String name, String type, String collation, boolean nullable
                         found.getString("Type"),
                         Strings.nullToEmpty(found.getString("Collation")),
                         found.getString("Null").equals("YES"),
-                        found.getString("Extra").contains(" GENERATED"), found.getString("Extra").contains("auto_increment")));
+                        found.getString("Extra").contains(" GENERATED"),
+                        found.getString("Extra").contains("auto_increment")));
             }
         }
         return columns;

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.HashMultimap;
+import com.google.common.collect.Multimaps;
 import com.google.common.collect.SetMultimap;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -23,7 +24,8 @@ final class Upsert {
 
     /** What follows the INSERT. Empty if it would spend AUTO_INCREMENT values, or could not find a key's row, or could not fail. */
     static Optional<String> clause(Connection connection, Target target, TargetColumns columns) throws SQLException {
-        List<StoredColumn> key = target.key().stream().map(columns.declared()::get).toList();
+        List<StoredColumn> key =
+                target.key().stream().map(columns.declared()::get).toList();
         Optional<StoredColumn> refusingNull = key.stream()
                 .filter(column -> !column.nullable() && !column.isA("timestamp"))
                 .findFirst();
@@ -33,11 +35,14 @@ final class Upsert {
             return Optional.empty();
         }
         String guard = "%1$s = IF(%2$s, %1$s, NULL)"
-                .formatted(refusingNull.get().quoted(), key.stream().map(Upsert::isSame).collect(joining(" AND ")));
+                .formatted(
+                        refusingNull.get().quoted(),
+                        key.stream().map(Upsert::isSame).collect(joining(" AND ")));
         Stream<String> values = columns.declared().stream()
                 .filter(column -> !key.contains(column))
                 .map(column -> "%1$s = VALUES(%1$s)".formatted(column.quoted()));
-        return Optional.of(Stream.concat(Stream.of(guard), values).collect(joining(", ", " ON DUPLICATE KEY UPDATE ", "")));
+        return Optional.of(
+                Stream.concat(Stream.of(guard), values).collect(joining(", ", " ON DUPLICATE KEY UPDATE ", "")));
     }
 
     private static String isSame(StoredColumn column) {
@@ -50,11 +55,12 @@ final class Upsert {
         Set<String> names = key.stream().map(StoredColumn::name).collect(toSet());
         SetMultimap<String, String> indexes = HashMultimap.create();
         try (Statement statement = connection.createStatement();
-                ResultSet parts = statement.executeQuery("SHOW INDEX FROM " + target.quoted() + " WHERE Non_unique = 0")) {
+                ResultSet parts =
+                        statement.executeQuery("SHOW INDEX FROM " + target.quoted() + " WHERE Non_unique = 0")) {
             while (parts.next()) {
                 indexes.put(parts.getString("Key_name"), parts.getString("Column_name"));
             }
         }
-        return indexes.asMap().containsValue(names);
+        return Multimaps.asMap(indexes).containsValue(names);
     }
 }

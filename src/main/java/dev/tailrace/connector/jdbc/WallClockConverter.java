@@ -8,10 +8,10 @@ import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /** The stock converter passes dates and times through the JVM's zone, where some of them do not exist. */
-final class WallClockConverter extends MySQLDialectConverter {
+public final class WallClockConverter extends MySQLDialectConverter {
     private static final long serialVersionUID = 1L;
 
-    WallClockConverter(RowType type) {
+    public WallClockConverter(RowType type) {
         super(type);
     }
 

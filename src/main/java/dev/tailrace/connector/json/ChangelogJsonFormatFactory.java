@@ -49,6 +49,6 @@ public final class ChangelogJsonFormatFactory implements SerializationFormatFact
     public DecodingFormat<DeserializationSchema<RowData>> createDecodingFormat(
             DynamicTableFactory.Context context, ReadableConfig options) {
         JsonFormatOptionsUtil.validateDecodingFormatOptions(options);
-        return new JsonDecodingFormat(JsonShape.CHANGELOG, false, Map.of());
+        return new JsonDecodingFormat(JsonShape.CHANGELOG, options, Map.of());
     }
 }

@@ -1,10 +1,15 @@
 package dev.tailrace.connector.json;
 
 import java.io.IOException;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.apache.flink.api.common.serialization.AbstractDeserializationSchema;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.formats.json.JsonFormatOptions;
+import org.apache.flink.formats.json.canal.CanalJsonFormatOptions;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.format.DecodingFormat;
 import org.apache.flink.table.connector.source.DynamicTableSource;
@@ -19,12 +24,21 @@ import org.jspecify.annotations.Nullable;
 public final class JsonDecodingFormat implements DecodingFormat<DeserializationSchema<RowData>> {
     private final JsonShape shape;
     private final boolean requiresAllFields;
+    private final CanalReader.Include include;
     private final Map<String, DataType> readableMetadata;
     private List<String> metadata = List.of();
 
-    public JsonDecodingFormat(JsonShape shape, boolean requiresAllFields, Map<String, DataType> readableMetadata) {
+    /** The options are the format's own, without its prefix. */
+    public JsonDecodingFormat(JsonShape shape, ReadableConfig options, Map<String, DataType> readableMetadata) {
         this.shape = shape;
-        this.requiresAllFields = requiresAllFields;
+        this.requiresAllFields = shape == JsonShape.PLAIN && options.get(JsonFormatOptions.FAIL_ON_MISSING_FIELD);
+        this.include = new CanalReader.Include(
+                options.getOptional(CanalJsonFormatOptions.DATABASE_INCLUDE)
+                        .map(Pattern::compile)
+                        .orElse(null),
+                options.getOptional(CanalJsonFormatOptions.TABLE_INCLUDE)
+                        .map(Pattern::compile)
+                        .orElse(null));
         this.readableMetadata = readableMetadata;
     }
 
@@ -45,43 +59,54 @@ public final class JsonDecodingFormat implements DecodingFormat<DeserializationS
 
     @Override
     public DeserializationSchema<RowData> createRuntimeDecoder(DynamicTableSource.Context context, DataType type) {
-        return new Decoder(shape, (RowType) type.getLogicalType(), requiresAllFields, metadata);
+        Reading reading = new Reading(shape, (RowType) type.getLogicalType(), requiresAllFields, metadata, include);
+        return new Decoder(reading);
+    }
+
+    private interface Reader {
+        List<RowData> read(byte[] message) throws IOException;
+    }
+
+    private record Reading(
+            JsonShape shape,
+            RowType type,
+            boolean requiresAllFields,
+            List<String> metadata,
+            CanalReader.Include include)
+            implements Serializable {
+        Reader open() {
+            MessageReader messages = new MessageReader(type, requiresAllFields, metadata);
+            return switch (shape) {
+                case PLAIN -> messages::plain;
+                case CHANGELOG -> messages::changelog;
+                case DEBEZIUM -> messages::debezium;
+                case CANAL, MAXWELL -> new CanalReader(shape, type, metadata, include)::read;
+            };
+        }
     }
 
     private static final class Decoder extends AbstractDeserializationSchema<RowData> {
         private static final long serialVersionUID = 1L;
 
-        private final JsonShape shape;
-        private final RowType type;
-        private final boolean requiresAllFields;
-        private final List<String> metadata;
-        private transient MessageReader reader;
+        private final Reading reading;
+        private transient Reader reader;
 
-        Decoder(JsonShape shape, RowType type, boolean requiresAllFields, List<String> metadata) {
-            super(InternalTypeInfo.of(type));
-            this.shape = shape;
-            this.type = type;
-            this.requiresAllFields = requiresAllFields;
-            this.metadata = metadata;
+        Decoder(Reading reading) {
+            super(InternalTypeInfo.of(reading.type()));
+            this.reading = reading;
             // Made here as well, so that a type that JSON cannot hold is refused while planning.
-            this.reader = new MessageReader(type, requiresAllFields, metadata);
+            this.reader = reading.open();
         }
 
         @Override
         public void open(InitializationContext context) {
-            reader = new MessageReader(type, requiresAllFields, metadata);
+            reader = reading.open();
         }
 
         @Override
         public void deserialize(byte @Nullable [] message, Collector<RowData> out) throws IOException {
             if (message != null) {
-                List<RowData> rows =
-                        switch (shape) {
-                            case PLAIN -> reader.plain(message);
-                            case CHANGELOG -> reader.changelog(message);
-                            case DEBEZIUM -> reader.debezium(message);
-                        };
-                rows.forEach(out::collect);
+                reader.read(message).forEach(out::collect);
             }
         }
 

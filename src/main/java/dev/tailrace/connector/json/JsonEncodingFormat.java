@@ -1,5 +1,8 @@
 package dev.tailrace.connector.json;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.primitives.Bytes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import org.apache.flink.api.common.serialization.SerializationSchema;
@@ -7,6 +10,7 @@ import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.format.EncodingFormat;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.util.RowDataUtil;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.RowType;
 
@@ -52,10 +56,24 @@ public record JsonEncodingFormat(JsonShape shape, JsonOptions options)
                     case PLAIN -> writer.plain(row);
                     case CHANGELOG -> writer.changelog(row, row.getRowKind());
                     case DEBEZIUM -> writer.debezium(row);
+                    case CANAL ->
+                        asData(
+                                "[",
+                                row,
+                                RowDataUtil.isAccumulateMsg(row) ? "],\"type\":\"INSERT\"}" : "],\"type\":\"DELETE\"}");
+                    case MAXWELL ->
+                        asData(
+                                "",
+                                row,
+                                RowDataUtil.isAccumulateMsg(row) ? ",\"type\":\"insert\"}" : ",\"type\":\"delete\"}");
                 };
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
+        }
+
+        private byte[] asData(String before, RowData row, String behind) throws IOException {
+            return Bytes.concat(("{\"data\":" + before).getBytes(UTF_8), writer.plain(row), behind.getBytes(UTF_8));
         }
     }
 }

@@ -11,6 +11,7 @@ import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
@@ -29,16 +30,17 @@ import org.jspecify.annotations.Nullable;
 /** Reads the messages of one row type, each whole or not at all. It belongs to one thread. */
 public final class MessageReader {
 
-    private static final JsonFactory FACTORY = JsonMapper.builder()
+    static final ObjectMapper JSON = JsonMapper.builder()
             .enable(JsonReadFeature.ALLOW_UNESCAPED_CONTROL_CHARS)
             .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
             .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
-            .build()
-            .getFactory();
+            .build();
+
+    static final JsonFactory FACTORY = JSON.getFactory();
     private static final Map<String, RowKind> KINDS =
             Stream.of(RowKind.values()).collect(toMap(RowKind::shortString, kind -> kind));
 
-    private interface Body {
+    interface Body {
         List<RowData> read(JsonParser json) throws IOException;
     }
 
@@ -49,7 +51,7 @@ public final class MessageReader {
     private JsonNode lastSchema = MissingNode.getInstance();
     private ValueReader lastSchemaRow;
 
-    /** The metadata are keys of {@link DebeziumMetadata}, whose values go behind a row's own. */
+    /** The metadata are keys of {@link EnvelopeMetadata}, whose values go behind a row's own. */
     public MessageReader(RowType type, boolean requiresAllFields, List<String> metadata) {
         this.type = type;
         this.metadata = metadata;
@@ -168,7 +170,7 @@ public final class MessageReader {
 
     private RowData finish(GenericRowData row, RowKind kind, Map<String, JsonNode> envelope) {
         for (int index = 0; index < metadata.size(); index++) {
-            row.setField(type.getFieldCount() + index, DebeziumMetadata.read(metadata.get(index), envelope));
+            row.setField(type.getFieldCount() + index, EnvelopeMetadata.ofDebezium(metadata.get(index), envelope));
         }
         row.setRowKind(kind);
         return row;
@@ -186,7 +188,7 @@ public final class MessageReader {
         return new ValueReaders(false, values).row(type, metadata.size());
     }
 
-    private static List<RowData> whole(byte[] message, Body body) throws IOException {
+    static List<RowData> whole(byte[] message, Body body) throws IOException {
         try (JsonParser json = FACTORY.createParser(message)) {
             if (json.nextToken() == null) {
                 return List.of();

@@ -1,19 +1,16 @@
 package dev.tailrace.connector.json;
 
 import static com.google.common.base.Preconditions.checkArgument;
-import static java.util.stream.Collectors.toMap;
 
 import com.ethlo.time.DateTime;
 import com.ethlo.time.ITU;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.exc.InputCoercionException;
 import com.fasterxml.jackson.core.io.NumberInput;
 import com.google.common.primitives.Shorts;
 import com.google.common.primitives.SignedBytes;
 import java.io.IOException;
 import java.math.BigDecimal;
-import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.util.ArrayList;
@@ -22,12 +19,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.GenericMapData;
-import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.DecimalType;
@@ -49,54 +44,12 @@ final class ValueReaders {
         this.debezium = debezium;
     }
 
-    /** Reads an object into a row, which has room for so many more fields behind the type's own. */
-    ValueReader row(RowType type, int extraFields) {
-        // The parser interns its names too, so equal ones are found at once.
-        String[] names = type.getFieldNames().stream().map(String::intern).toArray(String[]::new);
-        Map<String, Integer> positions =
-                IntStream.range(0, names.length).boxed().collect(toMap(index -> names[index], index -> index));
-        ValueReader[] readers = type.getFields().stream()
+    /** Its rows have room for so many more fields behind the type's own. */
+    RowReader row(RowType type, int extraFields) {
+        ValueReader[] fields = type.getFields().stream()
                 .map(field -> of(field.getType(), field.getName()))
                 .toArray(ValueReader[]::new);
-        int[] required = IntStream.range(0, names.length).filter(index -> !type.getTypeAt(index).isNullable())
-                .toArray();
-        return json -> {
-            expect(json, JsonToken.START_OBJECT);
-            GenericRowData row = new GenericRowData(readers.length + extraFields);
-            int found = 0;
-            for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
-                // Fields mostly come in the declared order.
-                int position = found < names.length && names[found].equals(name) ? found : positions.getOrDefault(name, -1);
-                json.nextToken();
-                if (position < 0) {
-                    json.skipChildren();
-                } else {
-                    row.setField(position, field(json, readers[position], type, position));
-                    found++;
-                }
-            }
-            for (int position : required) {
-                if (row.isNullAt(position)) {
-                    throw new UnreadableMessage(
-                            "field `%s` is null or missing, and is declared NOT NULL or part of the key"
-                                    .formatted(names[position]));
-                }
-            }
-            if (requiresAllFields && found < readers.length) {
-                throw new UnreadableMessage("a declared field is missing");
-            }
-            return row;
-        };
-    }
-
-    private static @Nullable Object field(JsonParser json, ValueReader reader, RowType row, int position)
-            throws IOException {
-        try {
-            return reader.readNullable(json);
-        } catch (IllegalArgumentException | ArithmeticException | DateTimeException | InputCoercionException e) {
-            throw new UnreadableMessage(
-                    "field `%s` does not hold a value of type %s".formatted(row.getFieldNames().get(position), row.getTypeAt(position).asSummaryString()));
-        }
+        return new RowReader(type, fields, extraFields, requiresAllFields);
     }
 
     private ValueReader of(LogicalType type, String field) {

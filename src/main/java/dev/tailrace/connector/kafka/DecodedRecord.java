@@ -18,8 +18,18 @@ final class DecodedRecord extends ConsumerRecord<byte[], byte[]> {
     private @Nullable Exception failure;
 
     DecodedRecord(ConsumerRecord<byte[], byte[]> record, RecordRows decoder) {
-        super(record.topic(), record.partition(), record.offset(), record.timestamp(), record.timestampType(),
-                record.serializedKeySize(), record.serializedValueSize(), record.key(), record.value(), record.headers(), record.leaderEpoch());
+        super(
+                record.topic(),
+                record.partition(),
+                record.offset(),
+                record.timestamp(),
+                record.timestampType(),
+                record.serializedKeySize(),
+                record.serializedValueSize(),
+                record.key(),
+                record.value(),
+                record.headers(),
+                record.leaderEpoch());
         try {
             rows = decoder.read(record);
         } catch (IOException | RuntimeException e) {
@@ -33,7 +43,9 @@ final class DecodedRecord extends ConsumerRecord<byte[], byte[]> {
         Map<String, Collection<ConsumerRecord<byte[], byte[]>>> bySplit = new LinkedHashMap<>();
         for (String split = fetched.nextSplit(); split != null; split = fetched.nextSplit()) {
             List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
-            for (ConsumerRecord<byte[], byte[]> record = fetched.nextRecordFromSplit(); record != null; record = fetched.nextRecordFromSplit()) {
+            for (ConsumerRecord<byte[], byte[]> record = fetched.nextRecordFromSplit();
+                    record != null;
+                    record = fetched.nextRecordFromSplit()) {
                 records.add(new DecodedRecord(record, decoder));
             }
             bySplit.put(split, records);

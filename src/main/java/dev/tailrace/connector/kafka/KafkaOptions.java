@@ -10,6 +10,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.DelegatingConfiguration;
+import org.apache.flink.configuration.ReadableConfig;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** The options of a Kafka table: the user's own, over the settings' client properties, over our defaults. */
@@ -90,6 +93,12 @@ public final class KafkaOptions {
     /** What the options of the value's format start with. */
     static String valuePrefix(Map<String, String> options) {
         return options.containsKey("format") ? "" : "value.";
+    }
+
+    /** Those of the key's or the value's format, without their prefix. */
+    static ReadableConfig ofFormat(Map<String, String> options, String prefix) {
+        return new DelegatingConfiguration(
+                Configuration.fromMap(options), prefix + options.get(prefix + "format") + ".");
     }
 
     static Map<String, String> forReading(Map<String, String> written) {

@@ -10,9 +10,6 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.regex.Pattern;
 import org.apache.flink.api.common.serialization.SerializationSchema;
-import org.apache.flink.configuration.Configuration;
-import org.apache.flink.configuration.DelegatingConfiguration;
-import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.connector.base.DeliveryGuarantee;
 import org.apache.flink.connector.kafka.sink.KafkaPartitioner;
 import org.apache.flink.connector.kafka.sink.TransactionNamingStrategy;
@@ -105,12 +102,9 @@ public final class KafkaSinkFactory extends KafkaDynamicTableFactory {
     /** Flink's JSON writers build a tree for every row, write 300.00 as 3E+2, and drop the fraction of a TIME. */
     private EncodingFormat<SerializationSchema<RowData>> ours(
             String prefix, EncodingFormat<SerializationSchema<RowData>> stock) {
-        String format = options.getOrDefault(prefix + "format", "");
-        ReadableConfig formatOptions =
-                new DelegatingConfiguration(Configuration.fromMap(options), prefix + format + ".");
-        return JsonShape.ofFormat(format)
+        return JsonShape.ofFormat(options.getOrDefault(prefix + "format", ""))
                 .<EncodingFormat<SerializationSchema<RowData>>>map(
-                        shape -> new JsonEncodingFormat(shape, JsonOptions.of(formatOptions)))
+                        shape -> new JsonEncodingFormat(shape, JsonOptions.of(KafkaOptions.ofFormat(options, prefix))))
                 .orElse(stock);
     }
 }

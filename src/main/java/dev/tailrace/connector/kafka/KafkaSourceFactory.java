@@ -101,10 +101,9 @@ public final class KafkaSourceFactory extends KafkaDynamicTableFactory {
 
     private DecodingFormat<DeserializationSchema<RowData>> ours(
             String prefix, DecodingFormat<DeserializationSchema<RowData>> stock) {
-        boolean requiresAllFields = Boolean.parseBoolean(options.get(prefix + "json.fail-on-missing-field"));
         return JsonShape.ofFormat(options.getOrDefault(prefix + "format", ""))
-                .<DecodingFormat<DeserializationSchema<RowData>>>map(
-                        shape -> new JsonDecodingFormat(shape, requiresAllFields, stock.listReadableMetadata()))
+                .<DecodingFormat<DeserializationSchema<RowData>>>map(shape -> new JsonDecodingFormat(
+                        shape, KafkaOptions.ofFormat(options, prefix), stock.listReadableMetadata()))
                 .orElse(stock);
     }
 }

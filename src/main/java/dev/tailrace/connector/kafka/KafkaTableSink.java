@@ -74,13 +74,14 @@ public final class KafkaTableSink extends KafkaDynamicSink implements PlanContex
                 || value.options().omitNulls()) {
             return Optional.empty();
         }
-        MessageFormat format =
+        Optional<MessageFormat> format =
                 switch (value.shape()) {
-                    case PLAIN -> MessageFormat.UPSERT;
-                    case CHANGELOG -> MessageFormat.CHANGELOG_JSON;
-                    case DEBEZIUM -> MessageFormat.DEBEZIUM_JSON;
+                    case PLAIN -> Optional.of(MessageFormat.UPSERT);
+                    case CHANGELOG -> Optional.of(MessageFormat.CHANGELOG_JSON);
+                    case DEBEZIUM -> Optional.of(MessageFormat.DEBEZIUM_JSON);
+                    case CANAL, MAXWELL -> Optional.empty();
                 };
-        return asCopy(input, sourceColumns, format, value.options());
+        return format.flatMap(readable -> asCopy(input, sourceColumns, readable, value.options()));
     }
 
     private Optional<TopicCopy> asCopy(

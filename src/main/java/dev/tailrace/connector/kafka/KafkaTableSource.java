@@ -117,17 +117,14 @@ final class KafkaTableSource extends KafkaDynamicSource {
         }
         int valueCount = producedCount - metadataKeys.size();
         int[] key = isKeyed() ? Ints.toArray(reading.declaredKey()) : new int[0];
-        RecordRows.Side value = new RecordRows.Side(
-                valueDecodingFormat.createRuntimeDecoder(
-                        context, Projection.of(valueProjection).project(physicalDataType)),
-                IntStream.concat(IntStream.of(valueProjection), IntStream.range(physicalCount, valueCount))
-                        .boxed()
-                        .toList());
+        RecordRows.Side value = RecordRows.Side.of(
+                valueDecodingFormat,
+                context,
+                Projection.of(valueProjection).project(physicalDataType),
+                IntStream.concat(IntStream.of(valueProjection), IntStream.range(physicalCount, valueCount)));
         RecordRows.Side keySide = keyDecodingFormat == null
                 ? null
-                : new RecordRows.Side(
-                        keyDecodingFormat.createRuntimeDecoder(context, keyType()),
-                        IntStream.of(keyProjection).boxed().toList());
+                : RecordRows.Side.of(keyDecodingFormat, context, keyType(), IntStream.of(keyProjection));
         RecordRows.TombstoneKey tombstoneKey = isKeyed()
                 ? new RecordRows.TombstoneKey((RowType) Projection.of(key).project(physical), reading.declaredKey())
                 : null;

@@ -47,7 +47,9 @@ final class PositionedFetches extends KafkaPartitionSplitReader {
 
     /** The map and the gaps are written on the task's thread. */
     PositionedFetches(
-            Map<String, String> clientProperties, RecordRows decoder, SourceReaderContext context,
+            Map<String, String> clientProperties,
+            RecordRows decoder,
+            SourceReaderContext context,
             KafkaSourceReaderMetrics metrics,
             Map<TopicPartition, Reached> reached,
             TopicGaps gaps) {

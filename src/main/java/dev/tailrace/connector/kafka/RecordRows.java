@@ -1,5 +1,6 @@
 package dev.tailrace.connector.kafka;
 
+import dev.tailrace.connector.json.JsonDecodingFormat;
 import dev.tailrace.connector.json.MessageReader;
 import dev.tailrace.connector.json.UnreadableMessage;
 import java.io.IOException;
@@ -11,11 +12,16 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.functions.util.ListCollector;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
+import org.apache.flink.table.connector.format.DecodingFormat;
+import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.data.GenericMapData;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
+import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -36,12 +42,37 @@ record RecordRows(
         boolean upsert,
         @Nullable TombstoneKey tombstoneKey)
         implements Serializable {
-    /** A record's key or value, and where its fields go in the row. */
-    record Side(DeserializationSchema<RowData> decoder, List<Integer> columns) implements Serializable {
+    /**
+     * A record's key or value, and where its fields go in the row.
+     *
+     * @param copier for a format that is not ours, and may use a row again for the next record
+     */
+    record Side(
+            DeserializationSchema<RowData> decoder,
+            List<Integer> columns,
+            @Nullable RowDataSerializer copier) implements Serializable {
+        static Side of(
+                DecodingFormat<DeserializationSchema<RowData>> format,
+                DynamicTableSource.Context context,
+                DataType type,
+                IntStream columns) {
+            DeserializationSchema<RowData> decoder = format.createRuntimeDecoder(context, type);
+            return new Side(
+                    decoder,
+                    columns.boxed().toList(),
+                    !(format instanceof JsonDecodingFormat)
+                                    && decoder.getProducedType() instanceof InternalTypeInfo<?> rows
+                            ? rows.toRowSerializer()
+                            : null);
+        }
+
         List<RowData> decode(byte @Nullable [] bytes) throws IOException {
             List<RowData> rows = new ArrayList<>(2);
             if (bytes != null) {
                 decoder.deserialize(bytes, new ListCollector<>(rows));
+            }
+            if (copier != null) {
+                rows.replaceAll(copier::copy);
             }
             return rows;
         }

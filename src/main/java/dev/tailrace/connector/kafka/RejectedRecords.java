@@ -43,7 +43,7 @@ public final class RejectedRecords implements AutoCloseable {
         return name.replaceAll("[^a-zA-Z0-9._-]", "_") + ".rejected";
     }
 
-    static String metricOfTopic(String topic) {
+    public static String metricOfTopic(String topic) {
         return topic.replace('.', DOT);
     }
 

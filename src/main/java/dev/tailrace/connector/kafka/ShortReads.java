@@ -1,10 +1,12 @@
 package dev.tailrace.connector.kafka;
 
 import com.google.common.base.Stopwatch;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.CloseOptions;
@@ -29,6 +31,11 @@ final class ShortReads implements AutoCloseable {
         properties.put(ConsumerConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, (int) KafkaAdmin.TIMEOUT.toMillis());
         properties.put(ConsumerConfig.REQUEST_TIMEOUT_MS_CONFIG, (int) KafkaAdmin.TIMEOUT.toMillis());
         consumer = new KafkaConsumer<>(properties);
+    }
+
+    List<TopicPartition> partitions(String topic) {
+        return Lists.transform(
+                consumer.partitionsFor(topic), partition -> new TopicPartition(topic, partition.partition()));
     }
 
     Map<TopicPartition, Long> starts(Collection<TopicPartition> partitions) {

@@ -81,8 +81,9 @@ final class TopicEmitter
         Exception failure = record.failure();
         if (failure != null) {
             // Other formats quote the message in their errors.
-            String reason =
-                    failure instanceof UnreadableMessage ? String.valueOf(failure.getMessage()) : "it is not " + spec.format();
+            String reason = failure instanceof UnreadableMessage
+                    ? String.valueOf(failure.getMessage())
+                    : "it is not " + spec.format();
             if (!spec.rejectsUnreadable()) {
                 throw ErrorCode.RECORD_UNREADABLE.failure(
                         "the message in topic %s, partition %d, at offset %d cannot be read: %s"
@@ -104,7 +105,7 @@ final class TopicEmitter
                             String.valueOf(record.partition()),
                             "offset",
                             String.valueOf(record.offset())));
-            }
+        }
         return record.rows();
     }
 }

@@ -71,7 +71,8 @@ public record TopicSource(KafkaSource<RowData> stock, Spec spec)
                 new FutureCompletingBlockingQueue<>();
         KafkaSourceFetcherManager fetcher = new KafkaSourceFetcherManager(
                 queue,
-                () -> new PositionedFetches(spec.clientProperties(), spec.rows(), context, metrics, emitter.reached(), gaps),
+                () -> new PositionedFetches(
+                        spec.clientProperties(), spec.rows(), context, metrics, emitter.reached(), gaps),
                 finished -> {});
         Backlog backlog = new Backlog(context, emitter.reached().values());
         return new KafkaSourceReader<>(

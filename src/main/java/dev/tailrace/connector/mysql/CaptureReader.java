@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceReader;
@@ -26,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The reader's side of Flink CDC's protocol: ask for a split, read it, and report a chunk until it is acknowledged. */
 final class CaptureReader implements SourceReader<RowData, MySqlSplit> {
+    /** For {@link CaptureWatermarks}. It is too early to mean anything else. */
+    private static final Watermark SNAPSHOT_IS_OVER = new Watermark(Long.MIN_VALUE + 1);
+
     private final SourceReaderContext context;
     private final ReaderResources resources;
     private final @Nullable String repairId;
@@ -75,7 +79,7 @@ final class CaptureReader implements SourceReader<RowData, MySqlSplit> {
 
     @Override
     public InputStatus pollNext(ReaderOutput<RowData> output) {
-        SplitRun run = current == null ? begin() : current;
+        SplitRun run = current == null ? begin(output) : current;
         if (run == null) {
             splitArrived = new CompletableFuture<>();
             return noMoreSplits ? InputStatus.END_OF_INPUT : InputStatus.NOTHING_AVAILABLE;
@@ -141,7 +145,7 @@ final class CaptureReader implements SourceReader<RowData, MySqlSplit> {
         }
     }
 
-    private @Nullable SplitRun begin() {
+    private @Nullable SplitRun begin(ReaderOutput<RowData> output) {
         MySqlSplit split = waiting.poll();
         if (split == null) {
             return null;
@@ -150,6 +154,7 @@ final class CaptureReader implements SourceReader<RowData, MySqlSplit> {
             current = new ChunkRun(resources, split.asSnapshotSplit());
         } else {
             context.sendSourceEventToCoordinator(new BinlogSplitAssignedEvent());
+            output.emitWatermark(SNAPSHOT_IS_OVER);
             current = new BinlogRun(resources, split.asBinlogSplit());
         }
         return current;

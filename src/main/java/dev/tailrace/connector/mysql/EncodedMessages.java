@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tailrace.connector.change.Origin;
 import dev.tailrace.connector.compare.JsonRows;
+import dev.tailrace.connector.json.ConnectSchema;
 import dev.tailrace.connector.json.JsonOptions;
 import dev.tailrace.connector.json.JsonRow;
 import dev.tailrace.connector.json.MessageFormat;
@@ -66,24 +67,26 @@ record EncodedMessages(MessageFormat format) implements RowFormat {
         private final MessageWriter values;
         private final MessageWriter keys;
         private final ProjectedRowData keyColumns;
+        private final ConnectSchema keySchema;
+        private final ConnectSchema valueSchema;
 
         Encoder(TableSchema schema, RowType type, MessageFormat format) {
             int[] key = schema.keyPositions();
             this.format = format;
             this.values = new MessageWriter(type, JsonOptions.DEFAULT);
-            this.keys = new MessageWriter(
-                    RowType.of(
-                            IntStream.of(key).mapToObj(type::getTypeAt).toArray(LogicalType[]::new),
-                            schema.key().stream()
-                                    .map(TableSchema.KeyPart::label)
-                                    .toArray(String[]::new)),
-                    JsonOptions.DEFAULT);
+            RowType keyType = RowType.of(
+                    IntStream.of(key).mapToObj(type::getTypeAt).toArray(LogicalType[]::new),
+                    schema.key().stream().map(TableSchema.KeyPart::label).toArray(String[]::new));
+            this.keys = new MessageWriter(keyType, JsonOptions.DEFAULT);
+            this.keySchema = ConnectSchema.ofKey(keyType);
+            this.valueSchema = ConnectSchema.ofEnvelope(type);
             this.keyColumns = ProjectedRowData.from(key);
         }
 
         @Override
         public byte[] key(GenericRowData row) throws IOException {
-            return keys.plain(keyColumns.replaceRow(row));
+            byte[] key = keys.plain(keyColumns.replaceRow(row));
+            return format == MessageFormat.CONNECT_JSON ? keySchema.around(key) : key;
         }
 
         @Override
@@ -118,7 +121,7 @@ record EncodedMessages(MessageFormat format) implements RowFormat {
             send(key, JsonRow.of(published), row, origin, output);
             // Compaction keeps a key's last message for good, and a dropped column's value must not stay in its old
             // side.
-            if (format == MessageFormat.DEBEZIUM_JSON
+            if (format.hasEnvelope()
                     && published != null
                     && current != null
                     && JsonRows.losesAValue(published, current)) {
@@ -128,7 +131,7 @@ record EncodedMessages(MessageFormat format) implements RowFormat {
 
         /** The sink would refuse it too, but only after several more copies than a small heap holds. */
         private void checkSize(byte[] key, long before, long after) {
-            long bytes = format == MessageFormat.DEBEZIUM_JSON ? before + after : Math.max(before, after);
+            long bytes = format.hasEnvelope() ? before + after : Math.max(before, after);
             if (bytes > KafkaOptions.LARGEST_MESSAGE) {
                 throw ErrorCode.MESSAGE_TOO_LARGE.needingRepair(
                         "the message with the key %s would have more than %d bytes; Tailrace sends at most %d"
@@ -149,6 +152,9 @@ record EncodedMessages(MessageFormat format) implements RowFormat {
             switch (format) {
                 case DEBEZIUM_JSON ->
                     output.collect(GenericRowData.ofKind(kind, key, values.envelope(before, after, origin)));
+                case CONNECT_JSON ->
+                    output.collect(GenericRowData.ofKind(
+                            kind, key, valueSchema.around(values.envelope(before, after, origin))));
                 case UPSERT -> output.collect(GenericRowData.of(key, after == null ? null : values.plain(after)));
                 case CHANGELOG_JSON -> {
                     if (before != null) {

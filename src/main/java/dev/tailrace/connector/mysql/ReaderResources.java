@@ -115,7 +115,7 @@ final class ReaderResources implements AutoCloseable {
                     schema,
                     spec.format(),
                     writer,
-                    new Conversions(spec.zone(), new Labels(session, binlog().table())),
+                    new Conversions(spec.zone(), new Labels(session, binlog().table())::of),
                     reporter);
         }
         return emitter;

@@ -8,12 +8,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.apache.flink.api.common.functions.FlatMapFunction;
+import org.apache.flink.api.common.functions.util.FunctionUtils;
+import org.apache.flink.api.common.functions.util.ListCollector;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.util.RowDataUtil;
 import org.apache.flink.table.data.utils.JoinedRowData;
-import org.apache.flink.table.runtime.generated.GeneratedFunction;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +29,7 @@ public record Aggregate(
         List<Integer> key,
         List<Aggregator> aggregators,
         RowType values,
-        @Nullable GeneratedFunction<FlatMapFunction<RowData, RowData>> consumer,
+        @Nullable RowMapping consumer,
         Duration timeToLive)
         implements Operation {
     private static final int BYTES_AROUND_AN_ACCUMULATOR = 100;
@@ -97,6 +97,7 @@ public record Aggregate(
             boolean adds = RowDataUtil.isAccumulateMsg(row);
             // The row was added before the input's start, or its group has expired.
             if (!adds && group.rows == 0) {
+                context.countExpired();
                 return 0;
             }
             int gained = group.counted ? 0 : BYTES_AROUND_AN_ACCUMULATOR * group.accumulators.length;
@@ -180,14 +181,14 @@ public record Aggregate(
             if (spec.consumer() == null) {
                 return true;
             }
-            RowFunction consumer = new RowFunction(context, spec.consumer());
+            RowMapping.Open consumer = spec.consumer().open(context);
             try {
-                RowData unused = consumer.apply(row);
+                consumer.call().apply(row, new ListCollector<>(new ArrayList<>()));
                 return true;
             } catch (ArithmeticException e) {
                 return false;
             } finally {
-                consumer.close();
+                FunctionUtils.closeFunction(consumer.function());
             }
         }
     }

@@ -195,6 +195,8 @@ final class JoinEvaluator implements Operation.Evaluator {
             if (showsAlone[other(change.side)]) {
                 group.on(change.side).removed.add(row);
             }
+        } else {
+            context.countExpired();
         }
     }
 

@@ -37,13 +37,12 @@ public record Materialize(RowType type, List<Integer> key, boolean sendsOldRows,
         private final Materialize spec;
         private final SinkChanges changes;
         private final RowCodec codec;
-        
 
         Keys(Materialize spec, Context context) {
             super(context.store("keys", spec.timeToLive()), RowCodec.ofKey(spec.type(), spec.key()));
             this.spec = spec;
             this.codec = RowCodec.of(spec.type());
-this.changes = new SinkChanges(context, codec, spec.sendsOldRows());
+            this.changes = new SinkChanges(context, codec, spec.sendsOldRows());
         }
 
         /** A record has the live rows, oldest first; or else the row that is still to be deleted. */
@@ -65,8 +64,8 @@ this.changes = new SinkChanges(context, codec, spec.sendsOldRows());
                 return row.length + BYTES_AROUND_A_ROW;
             }
             if (RowCodec.removeFirst(rows.live, row)) {
-return -row.length - BYTES_AROUND_A_ROW;
-}
+                return -row.length - BYTES_AROUND_A_ROW;
+            }
             // The key has expired here, and the sink still has its row.
             rows.shown = rows.shown == null ? row : rows.shown;
             return 0;

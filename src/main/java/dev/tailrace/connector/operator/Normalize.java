@@ -14,28 +14,27 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Rebuilds a changelog by key: the result is the newest row of each key, if it passes the filter. Every change is passed on at
- * once, with the row that it replaces.
+ * once, with the row that it replaces. So it keeps a row for as long as the table does, whatever expires further on.
  */
 public record Normalize(
         RowType type, List<Integer> key, @Nullable GeneratedFilterCondition filter, Duration timeToLive)
         implements Operation {
     @Override
     public Evaluator open(Context context) throws Exception {
-        Store store = context.store("rows", timeToLive);
+        Store store = context.store("rows", Duration.ZERO);
         RowCodec keys = RowCodec.ofKey(type, key);
         RowCodec rows = RowCodec.of(type);
         FilterCondition condition = filter == null ? null : context.open(filter);
         return (input, row) -> {
-            
             boolean stays = RowDataUtil.isAccumulateMsg(row)
                     && (condition == null || condition.apply(FilterCondition.Context.INVALID_CONTEXT, row));
             byte[] after = stays ? rows.encode(row) : null;
             byte[] before = store.replace(keys.key(row), after);
-            // A repeat keeps the row from expiring, here and further on.
-            if (Arrays.equals(before, after) && !store.expires()) {
+            // A repeat keeps the row from expiring further on.
+            if (Arrays.equals(before, after) && timeToLive.isZero()) {
                 return;
             }
-            
+
             if (before != null) {
                 context.emit(stays ? RowKind.UPDATE_BEFORE : RowKind.DELETE, rows.decode(before));
             }

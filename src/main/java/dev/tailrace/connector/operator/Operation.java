@@ -27,6 +27,9 @@ public interface Operation extends Serializable {
         /** The row may be changed as soon as this returns. */
         void emit(RowKind kind, RowData row);
 
+        /** A row was to be taken back from state that has expired. */
+        void countExpired();
+
         RuntimeContext runtime();
 
         KeyedStateBackend<Integer> backend();
@@ -36,7 +39,10 @@ public interface Operation extends Serializable {
         }
 
         default <T extends Function> T open(GeneratedClass<T> code) throws Exception {
-            T function = compile(code);
+            return open(compile(code));
+        }
+
+        default <T extends Function> T open(T function) throws Exception {
             FunctionUtils.setFunctionRuntimeContext(function, runtime());
             FunctionUtils.openFunction(function, DefaultOpenContext.INSTANCE);
             return function;

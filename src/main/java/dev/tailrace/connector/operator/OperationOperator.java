@@ -14,6 +14,7 @@ import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.metrics.Counter;
 import org.apache.flink.runtime.memory.SharedResources;
 import org.apache.flink.runtime.state.KeyedStateBackend;
 import org.apache.flink.runtime.state.StateSnapshotContext;
@@ -33,6 +34,8 @@ public abstract class OperationOperator extends AbstractStreamOperator<RowData> 
 
     public static final ConfigOption<MemorySize> MEMORY =
             ConfigOptions.key("tailrace.state.memory").memoryType().defaultValue(MemorySize.ofMebiBytes(192));
+
+    public static final String EXPIRED_METRIC = "expiredChanges";
 
     private final Operation operation;
     private final long memoryBytes;
@@ -162,6 +165,7 @@ public abstract class OperationOperator extends AbstractStreamOperator<RowData> 
 
     private final class Running implements Operation.Context {
         private final MemoryBudget budget;
+        private final Counter expired = getMetricGroup().counter(EXPIRED_METRIC);
         private final List<Store> stores = new ArrayList<>();
         private final StreamRecord<RowData> record = new StreamRecord<>(new GenericRowData(0));
 
@@ -172,7 +176,13 @@ public abstract class OperationOperator extends AbstractStreamOperator<RowData> 
         @Override
         public Store store(String name, Duration timeToLive) {
             Store store = new Store(
-                    backend(), name, budget, TemporaryFiles.directory(getRuntimeContext().getTaskManagerRuntimeInfo().getConfiguration()), timeToLive, getProcessingTimeService()::getCurrentProcessingTime);
+                    backend(),
+                    name,
+                    budget,
+                    TemporaryFiles.directory(
+                            getRuntimeContext().getTaskManagerRuntimeInfo().getConfiguration()),
+                    timeToLive,
+                    getProcessingTimeService()::getCurrentProcessingTime);
             stores.add(store);
             return store;
         }
@@ -181,6 +191,13 @@ public abstract class OperationOperator extends AbstractStreamOperator<RowData> 
         public void emit(RowKind kind, RowData row) {
             row.setRowKind(kind);
             output.collect(record.replace(row));
+        }
+
+        @Override
+        public void countExpired() {
+            if (!operation.timeToLive().isZero()) {
+                expired.inc();
+            }
         }
 
         @Override

@@ -64,7 +64,8 @@ public record PairChanges(RowType type, List<Integer> key, boolean sendsOldRows,
         @Override
         void settle(StoreKey key, Net net, Output saved) {
             if (isAtCheckpoint() || (inOrder && !net.added().isEmpty())) {
-                changes.send(Iterables.getOnlyElement(net.removed(), null), Iterables.getOnlyElement(net.added(), null));
+                changes.send(
+                        Iterables.getOnlyElement(net.removed(), null), Iterables.getOnlyElement(net.added(), null));
             } else if (!net.removed().isEmpty() || !net.added().isEmpty()) {
                 RowCodec.writeList(saved, net.removed());
                 RowCodec.writeList(saved, net.added());

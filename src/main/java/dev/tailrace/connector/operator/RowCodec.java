@@ -88,9 +88,9 @@ final class RowCodec {
                 out.getBuffer()[nulls] |= (byte) (1 << field % Byte.SIZE);
             } else {
                 write(row, field);
-}
-}
-}
+            }
+        }
+    }
 
     GenericRowData decode(byte[] bytes) {
         return decode(bytes, 0, bytes.length);

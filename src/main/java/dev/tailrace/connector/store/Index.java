@@ -84,7 +84,9 @@ final class Index {
 
     private int findOnDisk(int hash, byte[] key, LogRecord record) {
         for (IndexRun run : runs) {
-            long address = run.find(hash, found -> found >= log.start() && log.read(found, record).hasKey(key));
+            long address = run.find(
+                    hash,
+                    found -> found >= log.start() && log.read(found, record).hasKey(key));
             if (address != HashIndex.NONE) {
                 return add(hash, address);
             }

@@ -120,12 +120,12 @@ final class IndexRun {
     }
 
     private int wordOf(int hash) {
-        return (int) ((long) hash * filter.length >>> HashIndex.HASH_BITS);
+        return (int) (((long) hash * filter.length) >>> HashIndex.HASH_BITS);
     }
 
     /** Four bits of one word, so that a lookup touches one line of the processor's cache. */
     private static long bitsOf(int hash) {
         long mixed = hash * 0x9E3779B97F4A7C15L;
-        return 1L << (mixed >>> 58) | 1L << (mixed >>> 52) | 1L << (mixed >>> 46) | 1L << (mixed >>> 40);
+        return (1L << (mixed >>> 58)) | (1L << (mixed >>> 52)) | (1L << (mixed >>> 46)) | (1L << (mixed >>> 40));
     }
 }

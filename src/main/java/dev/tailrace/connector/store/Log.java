@@ -137,7 +137,8 @@ final class Log {
         int place = placeOf(frame.number);
         frames[place] = null;
         if (frame.returned && copies[place] == 0 && frame.length <= BLOCK_BYTES) {
-            copies[place] = (long) file.write(page -> page.put(frame.bytes, 0, frame.length)) << Integer.SIZE | frame.length;
+            copies[place] =
+                    (long) file.write(page -> page.put(frame.bytes, 0, frame.length)) << Integer.SIZE | frame.length;
         }
     }
 
@@ -186,9 +187,11 @@ final class Log {
             file.read(pageIn(copy)).get(frame.bytes, 0, frame.length);
         }
         frame.returned = true;
-frames[placeOf(number)] = frame; return frame; }
+        frames[placeOf(number)] = frame;
+        return frame;
+    }
 
- private Frame addBlock(int leastBytes) {
+    private Frame addBlock(int leastBytes) {
         checkState(blocks() < NUMBER_MASK, "a shard of the state is full");
         if (blocks() == frames.length) {
             growRings();

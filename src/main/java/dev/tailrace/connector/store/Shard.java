@@ -30,7 +30,9 @@ final class Shard {
         this.number = number;
         this.backend = backend;
         byte[] saved = backend.block(number, HEADER);
-        LongBuffer ends = saved == null ? LongBuffer.wrap(new long[] {HEADER + 1, HEADER + 1}) : ByteBuffer.wrap(saved).asLongBuffer();
+        LongBuffer ends = saved == null
+                ? LongBuffer.wrap(new long[] {HEADER + 1, HEADER + 1})
+                : ByteBuffer.wrap(saved).asLongBuffer();
         this.log = new Log(number, backend, cache, file, ends.get(0), ends.get(1));
         this.index = new Index(log, file, memory);
         for (long block = log.first(); block < log.next(); block++) {
@@ -43,8 +45,8 @@ final class Shard {
     }
 
     Index index() {
- return index;
- }
+        return index;
+    }
 
     /** A record from before the oldest time counts as removed. */
     byte @Nullable [] get(StoreKey key, long oldest) {
@@ -72,7 +74,8 @@ final class Shard {
     void save() {
         if (changed) {
             log.save();
-            backend.setBlock(number, HEADER, Bytes.concat(Longs.toByteArray(log.first()), Longs.toByteArray(log.next())));
+            backend.setBlock(
+                    number, HEADER, Bytes.concat(Longs.toByteArray(log.first()), Longs.toByteArray(log.next())));
             changed = false;
         }
     }
@@ -133,6 +136,8 @@ final class Shard {
         log.deleteFirst();
         logBytes -= records.length;
         changed = true;
-        staying.stream().forEach(offset -> note(HashIndex.NONE, scanned.at(records, offset).hash(), append(scanned), scanned));
+        staying.stream()
+                .forEach(offset ->
+                        note(HashIndex.NONE, scanned.at(records, offset).hash(), append(scanned), scanned));
     }
 }

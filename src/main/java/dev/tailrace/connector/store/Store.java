@@ -29,7 +29,9 @@ public final class Store implements AutoCloseable {
     public Store(
             KeyedStateBackend<Integer> state,
             String name,
-            MemoryBudget budget, Path scratch, Duration timeToLive,
+            MemoryBudget budget,
+            Path scratch,
+            Duration timeToLive,
             LongSupplier clock) {
         this.backend = new Backend(state, name);
         this.file = new PageFile(scratch);

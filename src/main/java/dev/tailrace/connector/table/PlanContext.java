@@ -31,10 +31,16 @@ public record PlanContext(Job job, int ordinal, Input input, boolean repairable)
      * @param updating whether it holds more than inserts
      * @param hasWatermarks whether all of its sources have them
      * @param hasOrigin whether each row has an {@link OriginColumn} behind the sink's own
+     * @param named the columns of the INSERT's list; none if it has no list
      */
     public record Input(
-            List<Integer> derivedKey, boolean oneRow, boolean updating, boolean hasWatermarks, boolean hasOrigin) {
-        public static final Input NONE = new Input(List.of(), false, false, false, false);
+            List<Integer> derivedKey,
+            boolean oneRow,
+            boolean updating,
+            boolean hasWatermarks,
+            boolean hasOrigin,
+            List<Integer> named) {
+        public static final Input NONE = new Input(List.of(), false, false, false, false, List.of());
     }
 
     /** A source or sink that the planner calls before it asks for the runtime. */

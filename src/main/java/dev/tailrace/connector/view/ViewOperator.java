@@ -61,6 +61,12 @@ final class ViewOperator extends AbstractStreamOperator<RowData> implements OneI
     }
 
     @Override
+    public void finish() {
+        requireNonNull(running).ended = true;
+        running.changed = true;
+    }
+
+    @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
         requireNonNull(running).save(context.getCheckpointId());
     }
@@ -84,6 +90,7 @@ final class ViewOperator extends AbstractStreamOperator<RowData> implements OneI
         private volatile ViewRows shown;
         private boolean overflowed;
         private boolean changed;
+        private boolean ended;
         private long characters;
 
         Running(OperatorStateStore store) throws Exception {
@@ -144,7 +151,7 @@ final class ViewOperator extends AbstractStreamOperator<RowData> implements OneI
         }
 
         private ViewRows current() {
-            return new ViewRows(List.copyOf(rows.values()), overflowed);
+            return new ViewRows(List.copyOf(rows.values()), overflowed, ended);
         }
     }
 }

@@ -4,26 +4,55 @@ import dev.tailrace.connector.jdbc.JdbcOptions;
 import dev.tailrace.connector.jdbc.JdbcTableSink;
 import dev.tailrace.connector.jdbc.MySqlErrors;
 import dev.tailrace.connector.jdbc.TableRegister;
+import dev.tailrace.connector.lookup.MySqlLookupSource;
 import dev.tailrace.connector.owner.Output;
 import dev.tailrace.descriptor.Columns;
 import dev.tailrace.descriptor.Descriptor;
 import dev.tailrace.descriptor.PlannedTable;
 import dev.tailrace.descriptor.Tables;
 import dev.tailrace.problem.Problem;
+import dev.tailrace.problem.ProblemException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.factories.DynamicTableFactory;
+import org.apache.flink.table.types.logical.RowType;
 
 /** {@code jdbc}. */
 public final class JdbcDescriptor implements Descriptor {
+    /** State of format 1 is known by a plan that has the stock source in it. */
+    public static final ConfigOption<Boolean> STOCK_LOOKUPS =
+            ConfigOptions.key("tailrace.internal.stock-lookups").booleanType().defaultValue(false);
+
     @Override
     public Map<String, String> withDefaults(ObjectIdentifier table, Map<String, String> written) {
         return JdbcOptions.withDefaults(written);
+    }
+
+    @Override
+    public DynamicTableSource source(DynamicTableFactory.Context table) {
+        DynamicTableSource stock = Descriptor.super.source(table);
+        return table.getConfiguration().get(STOCK_LOOKUPS) ? stock : new MySqlLookupSource(table, stock);
+    }
+
+    @Override
+    public List<Problem> checkLookup(PlannedTable table) {
+        try (TargetDatabase database = new TargetDatabase(table)) {
+            database.readColumns(table.option("table-name"), (RowType)
+                    table.schema().toPhysicalRowDataType().getLogicalType());
+            return List.of();
+        } catch (SQLException e) {
+            return List.of(table.blamedFor(MySqlErrors.explain(e)));
+        } catch (ProblemException e) {
+            return List.of(table.blamedFor(e.gravest()));
+        }
     }
 
     @Override

@@ -1,16 +1,19 @@
 package dev.tailrace.descriptor.jdbc;
 
 import dev.tailrace.connector.jdbc.TableRegister;
+import dev.tailrace.connector.lookup.LookupColumns;
 import dev.tailrace.connector.mysql.schema.TableDefinition;
 import dev.tailrace.connector.mysql.server.Queries;
 import dev.tailrace.descriptor.PlannedTable;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
+import org.apache.flink.table.types.logical.RowType;
 
-/** A connection to the database that a {@code jdbc} table is written to. */
+/** A connection to the database that a {@code jdbc} table is in. */
 final class TargetDatabase implements AutoCloseable {
     private final Connection connection;
 
@@ -62,6 +65,11 @@ final class TargetDatabase implements AutoCloseable {
 
     TableDefinition definition(String table) throws SQLException {
         return TableDefinition.read(connection, Queries.quote(table));
+    }
+
+    /** Throws unless a lookup could. */
+    void readColumns(String table, RowType type) throws SQLException {
+        LookupColumns unused = new LookupColumns(connection, table, type, ZoneOffset.UTC);
     }
 
     void execute(String statement) throws SQLException {

@@ -1,5 +1,8 @@
 package dev.tailrace.descriptor.kafka;
 
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.base.Splitter;
 import com.google.common.collect.Sets;
 import dev.tailrace.connector.kafka.KafkaAdmin;
 import dev.tailrace.connector.kafka.KafkaOptions;
@@ -7,12 +10,15 @@ import dev.tailrace.connector.kafka.KafkaSecrets;
 import dev.tailrace.connector.kafka.KafkaSinkFactory;
 import dev.tailrace.connector.kafka.KafkaSourceFactory;
 import dev.tailrace.connector.kafka.TopicRegister;
+import dev.tailrace.connector.kafka.TopicSample;
 import dev.tailrace.connector.owner.Output;
 import dev.tailrace.descriptor.Columns;
 import dev.tailrace.descriptor.Descriptor;
 import dev.tailrace.descriptor.PlannedTable;
 import dev.tailrace.descriptor.Tables;
+import dev.tailrace.problem.ErrorCode;
 import dev.tailrace.problem.Problem;
+import dev.tailrace.problem.Suggestions;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,6 +29,7 @@ import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.factories.DynamicTableFactory;
+import org.apache.kafka.common.config.SaslConfigs;
 import org.apache.kafka.common.config.TopicConfig;
 
 /** {@code kafka} and {@code upsert-kafka}. */
@@ -36,7 +43,16 @@ public final class KafkaDescriptor implements Descriptor {
 
     @Override
     public Map<String, String> withDefaults(ObjectIdentifier table, Map<String, String> written) {
-        return KafkaSecrets.resolvedIn(KafkaOptions.withClientProperties(written, clientProperties));
+        Map<String, String> options = KafkaOptions.withClientProperties(written, clientProperties);
+        Optional.ofNullable(KafkaOptions.clientProperties(options).get(SaslConfigs.SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL))
+                .ifPresent(KafkaDescriptor::allowTokensFrom);
+        return KafkaSecrets.resolvedIn(options);
+    }
+
+    /** Kafka's client wants the address named twice, for programs in which strangers configure it. */
+    private static void allowTokensFrom(String url) {
+        System.getProperties()
+                .merge("org.apache.kafka.sasl.oauthbearer.allowed.urls", url, (allowed, more) -> allowed + "," + more);
     }
 
     @Override
@@ -101,6 +117,9 @@ public final class KafkaDescriptor implements Descriptor {
     @Override
     public void warn(Tables tables, Start start, Consumer<Problem> warnings) {
         tables.sinks().stream().filter(PlannedTable::keyedChangelog).forEach(table -> warnOfRetention(table, warnings));
+        if (start.first()) {
+            tables.sources().forEach(table -> warnOfAbsentColumns(table, warnings));
+        }
     }
 
     @Override
@@ -109,6 +128,27 @@ public final class KafkaDescriptor implements Descriptor {
                 table.option("topic") + table.option("topic-pattern"),
                 KafkaOptions.topics(table.options()),
                 KafkaOptions.clientProperties(table.options())));
+    }
+
+    private static void warnOfAbsentColumns(PlannedTable table, Consumer<Problem> warnings) {
+        Set<String> found = KafkaOptions.topics(table.options()).stream()
+                .flatMap(topic -> TopicSample.fieldsOf(topic, table.options()).stream())
+                .collect(toSet());
+        List<String> fromTheKey = KafkaOptions.UPSERT_CONNECTOR.equals(table.connector())
+                ? table.key()
+                : Splitter.on(';').trimResults().splitToList(table.option("key.fields"));
+        for (String column : found.isEmpty() ? List.<String>of() : table.columns()) {
+            if (!found.contains(column) && !fromTheKey.contains(column)) {
+                warnings.accept(new Problem(
+                        ErrorCode.WARNING,
+                        "none of the newest messages of `%s` has a field `%s`, so that column would be NULL"
+                                .formatted(table, column),
+                        Suggestions.nearMiss(column, Sets.difference(found, Set.copyOf(table.columns())))
+                                .map("did you mean `%s`?"::formatted)
+                                .orElse("correct its name, unless the field is rare or new; names are case-sensitive"),
+                        table.definition().locateName(column)));
+            }
+        }
     }
 
     private static void warnOfRetention(PlannedTable table, Consumer<Problem> warnings) {

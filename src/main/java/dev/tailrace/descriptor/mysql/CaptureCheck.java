@@ -38,7 +38,7 @@ final class CaptureCheck {
             if (options.messages().isEmpty()) {
                 problems.addAll(Columns.missing(table, name.toString(), definition));
                 problems.addAll(
-                        checkTypes(table, definition, new Conversions(ZoneOffset.UTC, new Labels(session, name))));
+                        checkTypes(table, definition, new Conversions(ZoneOffset.UTC, new Labels(session, name)::of)));
                 checkKey(table, name, definition).ifPresent(problems::add);
             }
             definition.schema(name);

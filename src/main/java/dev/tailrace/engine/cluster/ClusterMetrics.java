@@ -102,6 +102,10 @@ final class ClusterMetrics {
         int last = parts.size() - 1;
         return last < 2
                 ? Optional.empty()
-                : Series.of(operatorsByMetricName.getOrDefault(parts.get(1), ""), parts.get(last - 1), parts.get(last));
+                : Series.of(
+                        operatorsByMetricName.getOrDefault(parts.get(1), ""),
+                        parts.get(last - 2),
+                        parts.get(last - 1),
+                        parts.get(last));
     }
 }

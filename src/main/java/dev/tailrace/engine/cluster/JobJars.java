@@ -1,6 +1,7 @@
 package dev.tailrace.engine.cluster;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Streams;
 import dev.tailrace.plan.Plan;
 import java.io.IOException;
 import java.net.URISyntaxException;
@@ -11,14 +12,14 @@ import java.util.jar.JarFile;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The jars that a cluster is sent: ours, and those of our libraries that the job needs and the cluster lacks. */
+/** The jars that a cluster is sent: ours, those of our libraries that the job needs and the cluster lacks, and the user's. */
 final class JobJars {
     private static final Pattern IN_THE_CLUSTER = Pattern.compile(
-            "org\\.apache\\.flink\\.(?!flink-(cdc|parquet|connector-(debezium|jdbc|kafka|mysql)))"
+            "org\\.apache\\.flink\\.(?!flink-(cdc|parquet|avro|connector-(debezium|jdbc|kafka|mysql)))"
                     + "|frocksdb|scala-lang|esotericsoftware|objenesis|icu4j|commons-math|lz4|snappy|slf4j|org\\.apache\\.hadoop");
     private static final Pattern ONLY_FOR_THE_SERVICE = Pattern.compile(
             "quarkus|smallrye|vertx|netty|micrometer|prometheus|jboss|org\\.eclipse|brotli|picocli|profiler");
-    private static final Pattern ONLY_FOR_LAKES = Pattern.compile("parquet|avro|hudi|hive|thrift");
+    private static final Pattern ONLY_FOR_LAKES = Pattern.compile("parquet|hudi|hive|thrift");
 
     private JobJars() {}
 
@@ -40,7 +41,8 @@ final class JobJars {
                             .negate())
                     .filter(name -> usesLake || !ONLY_FOR_LAKES.matcher(name).find())
                     .map(ours::resolveSibling);
-            return Stream.concat(Stream.of(ours), libraries).toList();
+            return Streams.concat(Stream.of(ours), libraries, plan.jars().stream())
+                    .toList();
         }
     }
 }

@@ -43,7 +43,7 @@ public final class BatchEngine implements AutoCloseable {
     private void execute(StreamGraph graph) {
         try {
             if (cluster == null) {
-                cluster = new LoopbackCluster(options, scratch.root(), new JobMetrics());
+                cluster = new LoopbackCluster(options, scratch.root(), new JobMetrics((name, rows) -> {}));
                 cluster.start();
             }
             cluster.executeJobBlocking(graph.getJobGraph(getClass().getClassLoader(), new JobID()));

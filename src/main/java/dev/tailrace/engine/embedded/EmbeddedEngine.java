@@ -31,13 +31,17 @@ public final class EmbeddedEngine implements Engine {
 
     private final StatePaths paths;
     private final Configuration options;
-    private final JobMetrics metrics = new JobMetrics();
+    private final EndedViews endedViews;
+    private final JobMetrics metrics;
     private volatile @Nullable MiniCluster cluster;
     private @Nullable Job job;
 
     public EmbeddedEngine(StatePaths paths, Plan plan) {
         this.paths = paths;
+        this.endedViews = new EndedViews(paths);
+        this.metrics = new JobMetrics(endedViews::keep);
         this.options = NetworkBuffers.sizedFor(plan);
+        ManagedMemory.reserve(options, plan.graph());
     }
 
     @Override
@@ -78,7 +82,7 @@ public final class EmbeddedEngine implements Engine {
 
     @Override
     public Optional<ViewRows> view(String name) {
-        return metrics.view(name);
+        return metrics.view(name).or(() -> endedViews.find(name));
     }
 
     @Override

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.BiConsumer;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.Gauge;
@@ -25,7 +26,13 @@ import org.apache.flink.metrics.reporter.MetricReporter;
 final class JobMetrics implements MetricReporter {
     private final Multimap<Series, Metric> live = ArrayListMultimap.create();
     private final Map<String, ViewRows> retiredViews = new HashMap<>();
+    private final BiConsumer<String, ViewRows> endedViews;
     private Samples retired = Samples.NONE;
+
+    /** The consumer gets each view whose input has ended, when its task does. */
+    JobMetrics(BiConsumer<String, ViewRows> endedViews) {
+        this.endedViews = endedViews;
+    }
 
     @Override
     public void open(MetricConfig config) {}
@@ -44,7 +51,11 @@ final class JobMetrics implements MetricReporter {
     public synchronized void notifyOfRemovedMetric(Metric metric, String name, MetricGroup group) {
         seriesOf(name, group).filter(series -> live.remove(series, metric)).ifPresent(series -> {
             if (series.kind() == Kind.VIEW) {
-                retiredViews.put(series.label(), (ViewRows) valueOf(metric));
+                ViewRows rows = (ViewRows) valueOf(metric);
+                retiredViews.put(series.label(), rows);
+                if (rows.ended()) {
+                    endedViews.accept(series.label(), rows);
+                }
             } else {
                 retired = new Samples(ImmutableListMultimap.of(series, valueOf(metric)))
                         .lasting()
@@ -84,7 +95,8 @@ final class JobMetrics implements MetricReporter {
         Map<String, String> scope = group.getAllVariables();
         String[] path = group.getScopeComponents();
         if (scope.containsKey("<operator_name>")) {
-            return Series.of(scope.getOrDefault("<operator_name>", ""), path[path.length - 1], name);
+            return Series.of(
+                    scope.getOrDefault("<operator_name>", ""), path[path.length - 2], path[path.length - 1], name);
         }
         String job = scope.getOrDefault("<job_id>", "");
         return switch (name) {

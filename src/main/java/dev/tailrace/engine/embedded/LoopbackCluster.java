@@ -39,7 +39,7 @@ import org.jspecify.annotations.Nullable;
 final class LoopbackCluster extends MiniCluster {
     private static final String LOOPBACK = "127.0.0.1";
     /** Slots cost nothing, since RocksDB's memory is shared by all of them. This bounds a job's parallelism. */
-    private static final int SLOTS = 64;
+    static final int SLOTS = 64;
 
     private static @Nullable RpcSystem rpcSystem;
 

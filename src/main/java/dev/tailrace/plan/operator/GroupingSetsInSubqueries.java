@@ -10,17 +10,17 @@ import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexSubQuery;
+import org.apache.flink.table.planner.plan.optimize.program.FlinkOptimizeContext;
 import org.apache.flink.table.planner.plan.optimize.program.FlinkOptimizeProgram;
-import org.apache.flink.table.planner.plan.optimize.program.StreamOptimizeContext;
 import org.apache.flink.table.planner.plan.rules.logical.DecomposeGroupingSetsRule;
 
 /**
  * Flink turns EXISTS and IN into joins, and on the way forgets that an aggregate in them had ROLLUP, CUBE or GROUPING SETS. This
  * step comes before that, and spells those out as Flink would later.
  */
-final class GroupingSetsInSubqueries implements FlinkOptimizeProgram<StreamOptimizeContext> {
+final class GroupingSetsInSubqueries<C extends FlinkOptimizeContext> implements FlinkOptimizeProgram<C> {
     @Override
-    public RelNode optimize(RelNode root, StreamOptimizeContext context) {
+    public RelNode optimize(RelNode root, C context) {
         return root.accept(new RelHomogeneousShuttle() {
             @Override
             public RelNode visit(RelNode node) {

@@ -12,6 +12,7 @@ import dev.tailrace.connector.operator.Operation;
 import dev.tailrace.connector.operator.PairChanges;
 import dev.tailrace.connector.operator.Rank;
 import dev.tailrace.connector.operator.Remember;
+import dev.tailrace.connector.operator.RowMapping;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -21,11 +22,13 @@ import java.util.stream.Stream;
 import org.apache.calcite.rel.RelCollation;
 import org.apache.calcite.rel.RelFieldCollation;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.SingleRel;
 import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexProgram;
-import org.apache.flink.api.common.functions.FlatMapFunction;
+import org.apache.flink.streaming.api.operators.ProcessOperator;
+import org.apache.flink.streaming.api.transformations.OneInputTransformation;
 import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
@@ -34,15 +37,18 @@ import org.apache.flink.table.planner.codegen.FilterCodeGenerator;
 import org.apache.flink.table.planner.codegen.sort.ComparatorCodeGenerator;
 import org.apache.flink.table.planner.delegation.PlannerBase;
 import org.apache.flink.table.planner.hint.StateTtlHint;
+import org.apache.flink.table.planner.plan.nodes.exec.ExecEdge;
+import org.apache.flink.table.planner.plan.nodes.exec.ExecNode;
 import org.apache.flink.table.planner.plan.nodes.exec.spec.JoinSpec;
+import org.apache.flink.table.planner.plan.nodes.exec.stream.StreamExecValues;
 import org.apache.flink.table.planner.plan.nodes.physical.stream.StreamPhysicalChangelogNormalize;
 import org.apache.flink.table.planner.plan.nodes.physical.stream.StreamPhysicalGroupAggregate;
 import org.apache.flink.table.planner.plan.nodes.physical.stream.StreamPhysicalJoin;
+import org.apache.flink.table.planner.plan.nodes.physical.stream.StreamPhysicalLookupJoin;
 import org.apache.flink.table.planner.plan.nodes.physical.stream.StreamPhysicalRank;
 import org.apache.flink.table.planner.plan.utils.JoinUtil;
 import org.apache.flink.table.planner.plan.utils.SortUtil;
 import org.apache.flink.table.runtime.generated.GeneratedFilterCondition;
-import org.apache.flink.table.runtime.generated.GeneratedFunction;
 import org.apache.flink.table.runtime.operators.rank.ConstantRankRange;
 import org.apache.flink.table.runtime.operators.rank.RankType;
 import org.apache.flink.table.types.logical.RowType;
@@ -75,10 +81,28 @@ final class Operations {
     }
 
     OwnNode.Step remember(Calc calc) {
-        RowType input = typeOf(calc.getInput());
+        return remember(calc, function(calc));
+    }
+
+    /** Flink makes the lookup's operator, on an input with no rows, and ours runs the function in it. */
+    @SuppressWarnings("unchecked") // That of a lookup that waits for its answers.
+    OwnNode.Step remember(StreamPhysicalLookupJoin lookup) {
+        ExecNode<?> exec = lookup.copy(false).translateToExecNode();
+        exec.setInputEdges(List.of(ExecEdge.builder()
+                .source(new StreamExecValues(config, List.of(), typeOf(lookup.getInput()), "none"))
+                .target(exec)
+                .build()));
+        OneInputTransformation<?, ?> made = (OneInputTransformation<?, ?>) exec.translateToPlan(planner);
+        return remember(
+                lookup,
+                new RowMapping.Lookup(((ProcessOperator<RowData, RowData>) made.getOperator()).getUserFunction()));
+    }
+
+    private OwnNode.Step remember(SingleRel node, RowMapping mapping) {
+        RowType input = typeOf(node.getInput());
         return like(
-                calc,
-                new Remember(input, typeOf(calc), function(calc), timeToLive(null)),
+                node,
+                new Remember(input, typeOf(node), mapping, timeToLive(null)),
                 List.of(IntStream.range(0, input.getFieldCount()).boxed().toList()));
     }
 
@@ -152,7 +176,8 @@ final class Operations {
                         : Stream.empty())
                 .reduce(Duration.ZERO, Comparators::max);
         Operation operation = timeToLive.isZero() && Uniqueness.holds(input, key)
-                ? new PairChanges(typeOf(input), key, sendsOldRows, planner.getExecEnv().getParallelism() == 1)
+                ? new PairChanges(
+                        typeOf(input), key, sendsOldRows, planner.getExecEnv().getParallelism() == 1)
                 : new Materialize(typeOf(input), key, sendsOldRows, unique, timeToLive);
         return new OwnNode.Step(operation, Optional.empty(), List.of(key), List.of(key));
     }
@@ -205,9 +230,9 @@ final class Operations {
                 typeOf(input), List.copyOf(Ints.asList(key)), Changelogs.isUpdating(input), timeToLive(hintedMillis));
     }
 
-    private GeneratedFunction<FlatMapFunction<RowData, RowData>> function(Calc calc) {
+    private RowMapping function(Calc calc) {
         RexProgram program = calc.getProgram();
-        return org.apache.flink.table.planner.codegen.CalcCodeGenerator$.MODULE$.generateFunction(
+        return new RowMapping.Calc(org.apache.flink.table.planner.codegen.CalcCodeGenerator$.MODULE$.generateFunction(
                 typeOf(calc.getInput()),
                 "RowFunction",
                 typeOf(calc),
@@ -215,7 +240,7 @@ final class Operations {
                 JavaConverters.asScalaBuffer(program.expandList(program.getProjectList())),
                 Option.apply(program.getCondition() == null ? null : program.expandLocalRef(program.getCondition())),
                 config,
-                loader);
+                loader));
     }
 
     private Duration timeToLive(@Nullable Long hintedMillis) {

@@ -5,16 +5,19 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Streams;
 import com.google.common.graph.Traverser;
 import com.google.common.primitives.Ints;
+import dev.tailrace.connector.operator.ConstantRows;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rel.core.Exchange;
 import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rel.core.Values;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.flink.table.catalog.ResolvedSchema;
@@ -28,12 +31,16 @@ import org.apache.flink.table.planner.plan.nodes.physical.stream.StreamPhysicalE
 import org.apache.flink.table.planner.plan.nodes.physical.stream.StreamPhysicalExpand;
 import org.apache.flink.table.planner.plan.nodes.physical.stream.StreamPhysicalGroupAggregate;
 import org.apache.flink.table.planner.plan.nodes.physical.stream.StreamPhysicalJoin;
+import org.apache.flink.table.planner.plan.nodes.physical.stream.StreamPhysicalLookupJoin;
 import org.apache.flink.table.planner.plan.nodes.physical.stream.StreamPhysicalRank;
 import org.apache.flink.table.planner.plan.nodes.physical.stream.StreamPhysicalRel;
 import org.apache.flink.table.planner.plan.nodes.physical.stream.StreamPhysicalSink;
 import org.apache.flink.table.planner.plan.nodes.physical.stream.StreamPhysicalTableSourceScan;
+import org.apache.flink.table.planner.plan.nodes.physical.stream.StreamPhysicalTemporalJoin;
 import org.apache.flink.table.planner.plan.nodes.physical.stream.StreamPhysicalUnion;
 import org.apache.flink.table.planner.plan.nodes.physical.stream.StreamPhysicalWatermarkAssigner;
+import org.apache.flink.table.planner.plan.nodes.physical.stream.StreamPhysicalWindowAggregateBase;
+import org.apache.flink.table.planner.plan.nodes.physical.stream.StreamPhysicalWindowTableFunction;
 import org.apache.flink.table.planner.plan.trait.FlinkRelDistribution;
 import org.apache.flink.table.planner.plan.utils.ChangelogPlanUtils;
 import org.apache.flink.table.types.DataType;
@@ -43,7 +50,7 @@ import org.apache.flink.types.RowKind;
  * Rewrites the optimized tree of each sink. Flink leaves out a retraction wherever it believes that a key will do, and each such
  * belief can be wrong. In the new tree every row is taken back whole, and only the last step before the sink goes by a key.
  *
- * <p>A sink keeps Flink's operators if its updates pass one that cannot promise that, such as a lookup or a temporal join.
+ * <p>A sink keeps Flink's operators if its updates pass one that we have no counterpart for, such as OVER.
  */
 public final class OwnOperators {
     private final Operations operations;
@@ -55,9 +62,13 @@ public final class OwnOperators {
     }
 
     /** The derived key is the one that the sink was told of. Nodes that sinks share stay shared. */
-    public RelNode rewrite(StreamPhysicalSink sink, Optional<List<Integer>> derivedKey) {
+    public RelNode rewrite(StreamPhysicalSink sink, Optional<List<Integer>> derivedKey, boolean sendsOrigin) {
         RelNode input = sink.getInput();
-        boolean batched = has(input, OwnOperators::combinesRows);
+        boolean wantsOldRows =
+                sink.tableSink().getChangelogMode(ChangelogMode.all()).contains(RowKind.UPDATE_BEFORE);
+        // A sink that goes by a key needs no old values, only the same rows taken back that it was given.
+        boolean comparesValues = sink.upsertMaterialize() || (wantsOldRows && !sendsOrigin);
+        boolean batched = has(input, node -> combinesRows(node) || Determinism.mayNotTakeBack(node, comparesValues));
         Optional<RelNode> rows = Changelogs.isUpdating(input)
                         && (batched || has(input, StreamPhysicalChangelogNormalize.class::isInstance))
                 ? exact(input)
@@ -67,8 +78,6 @@ public final class OwnOperators {
         }
         RelNode changes = rows.get();
         Optional<List<Integer>> key = declaredKey(sink).or(() -> derivedKey);
-        boolean wantsOldRows =
-                sink.tableSink().getChangelogMode(ChangelogMode.all()).contains(RowKind.UPDATE_BEFORE);
         if (key.isPresent() && (batched || sink.upsertMaterialize())) {
             changes = own(
                     operations.materialize(changes, key.get(), wantsOldRows, !sink.upsertMaterialize()),
@@ -92,10 +101,11 @@ public final class OwnOperators {
     }
 
     private Optional<RelNode> replace(RelNode node) {
+        Determinism.refuseWhatCannotBeTakenBack(node);
         if (node instanceof Exchange || node instanceof StreamPhysicalDropUpdateBefore) {
             return exact(node.getInput(0));
         }
-        if (node instanceof StreamPhysicalJoin join && Determinism.of(join.getCondition())) {
+        if (node instanceof StreamPhysicalJoin join) {
             return exactInputs(node).map(inputs -> own(operations.join(join), node, inputs));
         }
         return Changelogs.isUpdating(node)
@@ -135,13 +145,16 @@ public final class OwnOperators {
                             ? on(node, List.of(input))
                             : own(operations.remember(calc), node, List.of(input)));
         }
+        if (node instanceof StreamPhysicalLookupJoin lookup) {
+            return exactInputs(node).map(inputs -> own(operations.remember(lookup), node, inputs));
+        }
         if (node instanceof StreamPhysicalUnion) {
             return exactInputs(node).map(inputs -> byWholeRow(on(node, inputs)));
         }
         boolean repeatable = node instanceof StreamPhysicalExpand
                 || node instanceof StreamPhysicalWatermarkAssigner
-                || (node instanceof StreamPhysicalCorrelate lateral
-                        && Determinism.of(lateral.scan().getCall()));
+                || node instanceof StreamPhysicalWindowTableFunction
+                || node instanceof StreamPhysicalCorrelate;
         return repeatable ? exactInputs(node).map(inputs -> on(node, inputs)) : Optional.empty();
     }
 
@@ -166,18 +179,38 @@ public final class OwnOperators {
         RelNode known = planned.get(node);
         if (known == null) {
             List<RelNode> inputs = node.getInputs().stream()
-                    .map(input -> Changelogs.isUpdating(input) || input instanceof Exchange
-                            ? asPlanned(input)
-                            : exact(input).orElseThrow())
+                    .map(input -> inputAsPlanned(node, input))
                     .toList();
-            known = inputs.equals(node.getInputs()) ? node : node.copy(node.getTraitSet(), inputs);
+            known = node instanceof Values
+                    ? new ChainedNode(new ConstantRows(), node, node)
+                    : on(node, inputs, node.getTraitSet());
             planned.put(node, known);
         }
         return known;
     }
 
+    private RelNode inputAsPlanned(RelNode node, RelNode input) {
+        if (input instanceof Exchange shuffle) {
+            RelNode rows = inputAsPlanned(node, shuffle.getInput());
+            return rows.equals(inputAsPlanned(shuffle, shuffle.getInput()))
+                    ? asPlanned(shuffle)
+                    : on(shuffle, List.of(rows), shuffle.getTraitSet());
+        }
+        // A window takes whole rows back, and must get them before the watermark does, which a batch would not see to.
+        boolean remembers = node instanceof StreamPhysicalWindowAggregateBase
+                && has(input, below -> Determinism.mayNotTakeBack(below, true))
+                && !has(input, OwnOperators::combinesRows);
+        return remembers || !Changelogs.isUpdating(input)
+                ? exact(input).orElseGet(() -> asPlanned(input))
+                : asPlanned(input);
+    }
+
+    private static RelNode on(RelNode node, List<RelNode> inputs, RelTraitSet traits) {
+        return inputs.equals(node.getInputs()) ? node : node.copy(traits, inputs);
+    }
+
     private static RelNode on(RelNode node, List<RelNode> inputs) {
-        return inputs.equals(node.getInputs()) ? node : node.copy(Changelogs.whole(node), inputs);
+        return on(node, inputs, Changelogs.whole(node));
     }
 
     private static RelNode own(OwnNode.Step step, RelNode like, List<RelNode> inputs) {
@@ -201,6 +234,7 @@ public final class OwnOperators {
 
     private static boolean combinesRows(RelNode node) {
         return node instanceof StreamPhysicalJoin
+                || node instanceof StreamPhysicalTemporalJoin
                 || node instanceof StreamPhysicalGroupAggregate
                 || node instanceof StreamPhysicalRank
                 || node instanceof Sort;

@@ -29,7 +29,8 @@ final class Uniqueness {
             return holds(calc.getInput(), copied(calc.getProgram(), columns));
         }
         // A row that expires is never taken back, and its key may come again.
-        if (!(node instanceof OwnNode own) || !own.step().operation().timeToLive().isZero()) {
+        if (!(node instanceof OwnNode own)
+                || !own.step().operation().timeToLive().isZero()) {
             return false;
         }
         Operation operation = own.step().operation();
@@ -44,20 +45,30 @@ final class Uniqueness {
 
     private static boolean holdsAfter(Join join, RelNode left, RelNode right, Collection<Integer> columns) {
         int leftCount = left.getRowType().getFieldCount();
-        boolean byLeft = holds(left, columns.stream().filter(column -> column < leftCount).toList());
+        boolean byLeft = holds(
+                left, columns.stream().filter(column -> column < leftCount).toList());
         if (join.kind() == FlinkJoinType.SEMI || join.kind() == FlinkJoinType.ANTI) {
             return byLeft;
         }
-        List<Integer> onRight = columns.stream().filter(column -> column >= leftCount).map(column -> column - leftCount).toList();
-        return (byLeft && !join.kind().isRightOuter() && holds(right, join.right().key()))
-                || (!join.kind().isLeftOuter() && holds(right, onRight) && holds(left, join.left().key()));
+        List<Integer> onRight = columns.stream()
+                .filter(column -> column >= leftCount)
+                .map(column -> column - leftCount)
+                .toList();
+        return (byLeft
+                        && !join.kind().isRightOuter()
+                        && holds(right, join.right().key()))
+                || (!join.kind().isLeftOuter()
+                        && holds(right, onRight)
+                        && holds(left, join.left().key()));
     }
 
     /** The input's columns that these repeat, perhaps in a wider type that does not pad them. */
     private static List<Integer> copied(RexProgram program, Collection<Integer> columns) {
         return columns.stream()
                 .map(column -> program.expandLocalRef(program.getProjectList().get(column)))
-                .map(value -> RexUtil.isLosslessCast(value) && value.getType().getSqlTypeName() != SqlTypeName.CHAR ? ((RexCall) value).getOperands().get(0) : value)
+                .map(value -> RexUtil.isLosslessCast(value) && value.getType().getSqlTypeName() != SqlTypeName.CHAR
+                        ? ((RexCall) value).getOperands().get(0)
+                        : value)
                 .flatMap(value -> value instanceof RexInputRef input ? Stream.of(input.getIndex()) : Stream.empty())
                 .toList();
     }

@@ -21,6 +21,7 @@ final class TargetTest {
                         table,
                         type,
                         List.of(),
+                        List.of(),
                         "job",
                         Map.of()))
                 .isInstanceOf(ValidationException.class)

@@ -33,6 +33,8 @@ final class MessageFuzzTest {
 
     private final Random random = new Random(Long.getLong("seed", 1));
     private final MessageReader reader = new MessageReader(TYPE, false, List.of());
+    private final CanalReader canal =
+            new CanalReader(JsonShape.CANAL, TYPE, List.of(), new CanalReader.Include(null, null));
     private final MessageWriter writer = new MessageWriter(TYPE, JsonOptions.DEFAULT);
 
     @ParameterizedTest
@@ -45,6 +47,8 @@ final class MessageFuzzTest {
                         case PLAIN -> ROW;
                         case CHANGELOG -> CHANGE;
                         case DEBEZIUM -> WRAPPED.formatted(2, "dTA=", ROW.replace("300.00", "\"dTA=\""));
+                        case CANAL -> "{\"data\":[%s],\"old\":[{\"n\":1}],\"type\":\"UPDATE\"}".formatted(ROW);
+                        case MAXWELL -> "{\"type\":\"update\",\"old\":{\"n\":1},\"data\":%s}".formatted(ROW);
                     });
             List<RowData> rows;
             try {
@@ -52,6 +56,7 @@ final class MessageFuzzTest {
                     case PLAIN -> reader.plain(message);
                     case CHANGELOG -> reader.changelog(message);
                     case DEBEZIUM -> reader.debezium(message);
+                    case CANAL, MAXWELL -> canal.read(message);
                 };
             } catch (IOException | RuntimeException e) {
                 assertThat(e).as(new String(message, UTF_8)).isInstanceOf(UnreadableMessage.class);

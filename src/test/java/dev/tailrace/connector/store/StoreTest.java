@@ -67,7 +67,9 @@ final class StoreTest {
                 if (value != null) {
                     random.nextBytes(value);
                 }
-                assertThat(Arrays.equals(store.replace(key(number), value), values.put(number, value))).as("-Dseed=%d", seed).isTrue();
+                assertThat(Arrays.equals(store.replace(key(number), value), values.put(number, value)))
+                        .as("-Dseed=%d", seed)
+                        .isTrue();
             }
             store.save();
         }
@@ -79,9 +81,13 @@ final class StoreTest {
         int count = 60_000;
         IntStream.range(0, 2 * count).forEach(step -> store.set(key(step % count), Ints.toByteArray(step)));
 
-        assertThat(IntStream.range(0, count).map(number -> key(number).hashCode() & HashIndex.HASH_MASK).distinct().count())
+        assertThat(IntStream.range(0, count)
+                        .map(number -> key(number).hashCode() & HashIndex.HASH_MASK)
+                        .distinct()
+                        .count())
                 .isLessThan(count);
-        assertThat(IntStream.range(0, count).filter(number -> Ints.fromByteArray(store.get(key(number))) != count + number))
+        assertThat(IntStream.range(0, count)
+                        .filter(number -> Ints.fromByteArray(store.get(key(number))) != count + number))
                 .isEmpty();
     }
 

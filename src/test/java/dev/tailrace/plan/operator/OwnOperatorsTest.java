@@ -28,7 +28,18 @@ final class OwnOperatorsTest {
     @Test
     void rowsAreNotSummedBelowAJoinByMoreThanItsKey() throws IOException {
         assertThat(operators("SELECT product, region, SUM(cents)" + JOINED + " GROUP BY product, region"))
-                .containsExactlyInAnyOrder("Normalize", "Normalize", "Join", "Aggregate", "Materialize");
+                .containsExactlyInAnyOrder("Normalize", "Normalize", "Join", "Aggregate", "PairChanges");
+    }
+
+    @Test
+    void aResultIsCopiedUnlessItsKeyIsProven() throws IOException {
+        String insert =
+                "CREATE TABLE wide (id INT PRIMARY KEY NOT ENFORCED, region INT) WITH ('connector' = 'blackhole');"
+                        + "INSERT INTO wide SELECT CAST(o.id AS INT), region" + JOINED;
+
+        assertThat(operators(insert)).contains("PairChanges");
+        assertThat(operators(insert.replace("c.id", "c.region"))).contains("Materialize");
+        assertThat(operators("SET table.exec.state.ttl = 1d;" + insert)).contains("Materialize");
     }
 
     @Test

@@ -35,6 +35,11 @@ public record ColumnType(Kind kind, long size, int scale, boolean unsigned, bool
         GEOMETRY
     }
 
+    /** As SHOW COLUMNS prints it. */
+    public static ColumnType listed(String type) {
+        return TypeNames.listed(type);
+    }
+
     public static ColumnType of(Kind kind, long size, int scale, boolean unsigned) {
         return new ColumnType(kind, size, scale, unsigned, false, List.of());
     }

@@ -16,8 +16,11 @@ import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.LongFunction;
 import java.util.function.UnaryOperator;
 import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.DateType;
@@ -37,8 +40,9 @@ import org.jspecify.annotations.Nullable;
  * Turns a column's values into those of a Flink type, exactly or not at all.
  *
  * @param zone in which a DATETIME is an instant, and a TIMESTAMP a wall-clock time
+ * @param labels gives the text of an ENUM's or SET's numbers
  */
-public record Conversions(ZoneId zone, Labels labels) {
+public record Conversions(ZoneId zone, Function<Column, LongFunction<StringData>> labels) {
     private static final Set<Kind> WHOLE = EnumSet.of(Kind.INTEGER, Kind.BIT, Kind.YEAR);
     private static final Set<Kind> NUMERIC =
             EnumSet.of(Kind.INTEGER, Kind.BIT, Kind.YEAR, Kind.DECIMAL, Kind.FLOAT, Kind.DOUBLE);

@@ -28,7 +28,7 @@ public final class Labels {
         this.table = table;
     }
 
-    LongFunction<StringData> of(Column column) {
+    public LongFunction<StringData> of(Column column) {
         Map<Long, StringData> known = new HashMap<>();
         return number -> {
             if (known.size() > MOST_KEPT) {

@@ -16,7 +16,7 @@ import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
 
 /** A column's values as strings. */
-record Texts(Column column, Labels labels) {
+record Texts(Column column, Function<Column, LongFunction<StringData>> labels) {
     private static final int SRID_BYTES = 4;
 
     UnaryOperator<Object> conversion(Function<Object, TimestampData> wallClock) {
@@ -29,7 +29,7 @@ record Texts(Column column, Labels labels) {
                     return StringData.fromBytes((byte[]) value);
                 };
             case ENUM, SET -> {
-                LongFunction<StringData> label = labels.of(column);
+                LongFunction<StringData> label = labels.apply(column);
                 yield value -> label.apply((Long) value);
             }
             case INTEGER, BIT, YEAR, DECIMAL, FLOAT, DOUBLE ->
@@ -43,7 +43,7 @@ record Texts(Column column, Labels labels) {
 
     /** A SET as an array. Its members cannot hold a comma. */
     UnaryOperator<Object> members() {
-        LongFunction<StringData> label = labels.of(column);
+        LongFunction<StringData> label = labels.apply(column);
         return value -> new GenericArrayData(
                 (Long) value == 0
                         ? new Object[0]
