@@ -56,6 +56,10 @@ public record PlannedTable(
         return descriptor.capturesTable();
     }
 
+    public boolean hasWatermark() {
+        return !schema().getWatermarkSpecs().isEmpty();
+    }
+
     public Optional<Descriptor.Topics> topics() {
         return descriptor.topics(this);
     }

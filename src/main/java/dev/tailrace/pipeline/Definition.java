@@ -122,7 +122,7 @@ public final class Definition {
     /** As their metrics are labelled. */
     List<String> inputsWithWatermarks() {
         return plan.tables().sources().stream()
-                .filter(table -> !table.schema().getWatermarkSpecs().isEmpty())
+                .filter(PlannedTable::hasWatermark)
                 .map(table -> table.topics().map(Descriptor.Topics::label).orElse(table.name()))
                 .toList();
     }
