@@ -105,7 +105,7 @@ public final class JobFailures {
                                 .map(StackTraceElement::getClassName)
                                 .takeWhile(
                                         type -> !type.matches(
-                                                "org\\.apache\\.flink\\.(streaming|runtime|connector)\\..*|dev\\.tailrace\\.connector\\..*"))
+                                                "org\\.apache\\.flink\\.(streaming|runtime|state|connector)\\..*|dev\\.tailrace\\.connector\\..*"))
                                 .anyMatch(type -> type.matches("\\w+\\$\\d+.*")));
     }
 

@@ -11,9 +11,15 @@ import org.apache.flink.table.api.config.ExecutionConfigOptions;
 enum Operators {
     /** Ours batch by themselves, so the options that give Flink's another shape do not apply. */
     OWN(Map.of(
-            "table.exec.mini-batch.enabled", "false",
-            "table.optimizer.distinct-agg.split.enabled", "false",
-            "table.optimizer.multi-join.enabled", "false")),
+            "table.exec.mini-batch.enabled",
+            "false",
+            "table.optimizer.distinct-agg.split.enabled",
+            "false",
+            "table.optimizer.multi-join.enabled",
+            "false",
+            // The second phase of a window would drop what the first had let through.
+            "table.optimizer.agg-phase-strategy",
+            "ONE_PHASE")),
 
     /** Only for state that they have saved. */
     FLINK(Map.of());

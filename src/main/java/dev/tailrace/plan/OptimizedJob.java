@@ -65,9 +65,10 @@ final class OptimizedJob implements OperatorIds.Catalog {
         this.settings = settings;
         List<RelNode> trees = inserts.stream().map(Insert::tree).toList();
         if (operators == Operators.OWN) {
+            ProblemException.throwIfAny(ColumnLists.refusals(inserts, this::sink));
             OptimizerCorrections.addToStreaming(statements.tables().getConfig());
         }
-        ProblemException.throwIfAny(ColumnLists.refusals(inserts, this::sink));
+
         planner.beforeTranslation();
         this.ids = new OperatorIds(trees, this, statements.tables().getConfig());
         LookupScans lookups = new LookupScans();

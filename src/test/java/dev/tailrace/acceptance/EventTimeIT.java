@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tailrace.testbed.Service;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -90,6 +92,40 @@ final class EventTimeIT {
         assertThat(servers.values("rejected", 4))
                 .map(row -> Fold.parse(row).path("amount").asInt())
                 .containsExactlyInAnyOrder(4, 4, 16, 16);
+    }
+
+    @Test
+    void aRowIsLateByTheWatermarkOfTheOperatorThatGetsIt() throws Exception {
+        servers.kafka.create(servers.topic("sales"), 1);
+        servers.kafka.create(servers.topic("visits"), 1);
+        String hours = "(SELECT * FROM TUMBLE(TABLE %s, DESCRIPTOR(ts), INTERVAL '1' HOUR))";
+        servers.kafka.write(servers.topic("visits"), "k", "{\"id\":1,\"ts\":\"2026-03-01 00:01:00\"}");
+        sell(1, "\"2026-03-01 00:10:00\"");
+        sell(2, "\"2026-03-01 02:10:00\"");
+        Service service = servers.service()
+                .with("TAILRACE_NAME", servers.database)
+                .script(
+                        "job.sql",
+                        "SET 'parallelism.default' = '2'; SET 'table.exec.source.idle-timeout' = '2s';"
+                                + topic("sales", SALES, "json") + topic("visits", SALES, "json")
+                                + topic("pairs", "amount INT", "json")
+                                + "INSERT INTO pairs SELECT s.amount FROM %s s JOIN %s v ON s.window_start = v.window_start AND s.window_end = v.window_end AND s.id = v.id;"
+                                        .formatted(hours.formatted("sales"), hours.formatted("visits"))
+                                + "SELECT amount FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY window_start, window_end ORDER BY ts) AS n FROM %s) WHERE n = 1;"
+                                        .formatted(hours.formatted("sales")))
+                .start()
+                .await("STREAMING");
+        // The visits fall idle, and the sales alone close the first hour.
+        AtomicInteger seconds = new AtomicInteger();
+        Awaitility.await().until(() -> {
+            sell(3, "\"2026-03-01 02:%02d:%02d\"".formatted(11 + seconds.get() / 60, seconds.getAndIncrement() % 60));
+            return !servers.kafka.read(servers.topic("pairs")).isEmpty();
+        });
+
+        servers.kafka.write(servers.topic("visits"), "k", "{\"id\":7,\"ts\":\"2026-03-01 00:02:00\"}");
+        assertThat(servers.values("rejected", 1)).singleElement().asString().contains("\"id\":7");
+        sell(4, "\"2026-03-01 00:00:00\"");
+        servers.awaitView(service, "query1", "{amount:4}", "{amount:2}");
     }
 
     private void sell(int amount, String time) {

@@ -52,6 +52,7 @@ final class TargetKeysIT {
                 "CREATE TABLE sums (city VARCHAR(20) COLLATE utf8mb4_0900_ai_ci PRIMARY KEY, n BIGINT)",
                 "CREATE TABLE numbered (id INT AUTO_INCREMENT PRIMARY KEY, city VARCHAR(20) COLLATE utf8mb4_0900_bin NOT NULL UNIQUE, n BIGINT)",
                 "CREATE TABLE places (id INT PRIMARY KEY, n BIGINT UNIQUE)",
+                "CREATE TABLE counted (id INT AUTO_INCREMENT PRIMARY KEY, n BIGINT UNIQUE)",
                 "DELETE FROM t",
                 Scripts.numbered("INSERT INTO t SELECT n, CONCAT('c', n), n FROM numbers", 500));
         Service service = servers.run(
@@ -59,20 +60,37 @@ final class TargetKeysIT {
                         + SUMS
                         + Scripts.target("numbered", "city STRING, n BIGINT, PRIMARY KEY (city) NOT ENFORCED")
                         + Scripts.target("places", "id INT, n BIGINT, PRIMARY KEY (id) NOT ENFORCED")
+                        + Scripts.target("counted", "id INT, n BIGINT, PRIMARY KEY (id) NOT ENFORCED")
+                        + "INSERT INTO counted SELECT id, n FROM t;"
                         + "INSERT INTO numbered SELECT city, SUM(n) FROM t GROUP BY city; INSERT INTO places SELECT id, n FROM t;");
-        String totals = Stream.of("sums", "numbered", "places")
+        String totals = Stream.of("sums", "numbered", "places", "counted")
                 .map("SELECT COUNT(*), SUM(n) FROM ${DB}.%s"::formatted)
                 .collect(joining(" UNION ALL "));
-        servers.awaitRows(totals, Collections.nCopies(3, List.of("500", "125250")));
+        servers.awaitRows(totals, Collections.nCopies(4, List.of("500", "125250")));
 
         // Each row takes the unique value of its neighbour.
         servers.sql("BEGIN", "UPDATE t SET n = n + 1", "DELETE FROM t WHERE id > 250", "COMMIT");
-        servers.awaitRows(totals, Collections.nCopies(3, List.of("250", "31625")));
+        servers.awaitRows(totals, Collections.nCopies(4, List.of("250", "31625")));
         servers.sql("INSERT INTO t VALUES (501, 'new', 0)");
         servers.awaitRows("SELECT id FROM ${DB}.numbered WHERE city = 'new'", List.of(List.of("501")));
 
         servers.sql("INSERT INTO t SELECT id + 1000, UPPER(city), n + 1000 FROM t");
         RealServers.assertStops(service, "KEYS_COLLIDE", "sums");
+    }
+
+    @Test
+    void manyRowsThatReferToEachOtherAreDeletedInTheirOrder() throws Exception {
+        servers.sql(
+                "CREATE TABLE chain (id INT PRIMARY KEY, n INT, FOREIGN KEY (n) REFERENCES chain (id))",
+                "DELETE FROM t",
+                Scripts.numbered("INSERT INTO t SELECT n, 'oslo', GREATEST(1, n - 1) FROM numbers", 300));
+        servers.run(
+                Scripts.captured("t", ROWS) + Scripts.target("chain", "id INT, n BIGINT, PRIMARY KEY (id) NOT ENFORCED")
+                        + "INSERT INTO chain SELECT id, n FROM t;");
+        servers.awaitRows("SELECT COUNT(*) FROM ${DB}.chain", List.of(List.of("300")));
+
+        servers.sql("DELETE FROM t WHERE id > 1 ORDER BY id DESC");
+        servers.awaitRows("SELECT id FROM ${DB}.chain", List.of(List.of("1")));
     }
 
     @Test

@@ -1,6 +1,7 @@
 package dev.tailrace.testbed;
 
 import com.google.common.base.Splitter;
+import com.google.common.hash.Hashing;
 import java.io.File;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -15,6 +16,10 @@ public final class Checkout {
             Path.of(System.getProperty("tailrace.root", "")).toAbsolutePath();
     public static final String JAVA =
             Path.of(System.getProperty("java.home"), "bin", "java").toString();
+
+    /** For what is fetched, and is the same in every checkout. */
+    static final Path CACHE = Path.of(
+            System.getenv().getOrDefault("XDG_CACHE_HOME", System.getenv().getOrDefault("HOME", System.getProperty("user.home")) + "/.cache"), "tailrace");
 
     static final String LAUNCHER = ROOT.resolve("tailrace").toString();
 
@@ -32,19 +37,19 @@ public final class Checkout {
 
     /** The jars of one of the dependency lists in {@code src/test/resources/classpaths}, fetched by Maven. */
     public static synchronized String classPath(String name) throws IOException {
-        Path lists = Files.createDirectories(ROOT.resolve("target/classpaths"));
+        Path lists = Files.createDirectories(CACHE.resolve("classpaths"));
         try (FileChannel lock =
                 FileChannel.open(lists.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
             lock.lock();
-            return resolve(name, lists.resolve(name + ".txt"));
+            Path list = ROOT.resolve("src/test/resources/classpaths/" + name + ".xml");
+            return resolve(list, lists.resolve(name + "-" + Hashing.crc32().hashBytes(Files.readAllBytes(list))));
         }
     }
 
-    private static String resolve(String name, Path resolved) throws IOException {
-        Path list = ROOT.resolve("src/test/resources/classpaths/" + name + ".xml");
+    private static String resolve(Path list, Path resolved) throws IOException {
 
         if (!Files.exists(resolved)
-                || Files.getLastModifiedTime(resolved).compareTo(Files.getLastModifiedTime(list)) < 0
+                
                 || !isReadable(Files.readString(resolved))) {
             Files.deleteIfExists(resolved);
             Child.run(List.of(

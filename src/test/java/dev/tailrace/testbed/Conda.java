@@ -19,12 +19,7 @@ final class Conda {
 
     /** Returns the prefix that holds the package; empty if there is no micromamba, mamba or conda to install it. */
     static synchronized Optional<Path> install(String name, String... arguments) throws IOException {
-        Path cache = Path.of(
-                System.getenv()
-                        .getOrDefault(
-                                "XDG_CACHE_HOME",
-                                System.getenv().getOrDefault("HOME", System.getProperty("user.home")) + "/.cache"),
-                "tailrace");
+        Path cache = Checkout.CACHE;
         Path prefix = cache.resolve(name);
         Path complete = prefix.resolve("complete");
         if (!Files.exists(complete)) {

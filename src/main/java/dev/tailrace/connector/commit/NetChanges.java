@@ -32,7 +32,7 @@ final class NetChanges implements AutoCloseable {
     private final ProjectedRowData keyColumns;
 
     /** In the order of their arrival, since a target may take two keys for one. Each change is a key and a row. */
-    private final DataOutputSerializer changes = new DataOutputSerializer(1024);
+    private DataOutputSerializer changes = new DataOutputSerializer(1024);
 
     /** Where the key of each change starts, where its row does, and where the last ends. */
     private int[] bounds = new int[64];
@@ -66,7 +66,8 @@ final class NetChanges implements AutoCloseable {
         if (target.key().isEmpty() || isFirstOfItsKey(number, key.hashCode())) {
             keys++;
         }
-        if (changes.length() + (long) keys * BYTES_AROUND_A_ROW > (long) target.groupMebibytes() << 20) {
+        // The array may be twice as long as what it holds.
+        if (2L * changes.length() + (long) keys * BYTES_AROUND_A_ROW > (long) target.groupMebibytes() << 20) {
             spill();
         }
     }
@@ -74,6 +75,7 @@ final class NetChanges implements AutoCloseable {
     /** Empty if nothing has changed. */
     Optional<Batch> seal(long checkpointId) throws IOException {
         spill();
+        changes = new DataOutputSerializer(1024);
         Batch batch = open;
         open = null;
         if (batch != null) {

@@ -84,12 +84,12 @@ final class Parameters {
     }
 
     /** For a statement with the parameters of a whole group. The groups are of one size. */
-    int[] runInGroups(Connection connection, String sql, List<List<RowData>> groups) throws SQLException {
+    void runInGroups(Connection connection, String sql, List<List<RowData>> groups) throws SQLException {
         if (groups.isEmpty()) {
-            return new int[0];
+            return;
         }
         int size = groups.get(0).size();
-        return execute(
+        execute(
                 connection,
                 sql,
                 namesOf(size),

@@ -3,7 +3,6 @@ package dev.tailrace.connector.jdbc;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Lists;
-import com.google.common.primitives.Ints;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
@@ -20,8 +19,9 @@ final class RowStatements {
     static final int BULK = 100;
 
     private static final int DUPLICATE_KEY = 1062;
-    /** Beside the SQL states of class 22: a NULL, a truncation, a wrong value, a foreign key, a CHECK. */
-    private static final Set<Integer> REFUSED_VALUES = Set.of(1048, 1265, 1366, 1452, 3819);
+    private static final int ROW_IS_REFERRED_TO = 1451;
+    /** Beside the SQL states of class 22: a NULL, a truncation, a missing or a wrong value, a foreign key, a CHECK. */
+    private static final Set<Integer> REFUSED_VALUES = Set.of(1048, 1265, 1364, 1366, 1452, 3819);
 
     /**
      * Why MySQL did not take a row.
@@ -79,16 +79,23 @@ final class RowStatements {
         return key;
     }
 
-    /** Returns how many rows it found. */
+    /** For a few rows, returns how many it found. */
     int delete(List<RowData> gone) throws SQLException {
         if (target.key().isEmpty()) {
             return 0;
         }
         List<RowData> rows = gone.stream().filter(columns::hasStorableKey).toList();
         int inBulk = rows.size() / BULK * BULK;
-        return IntStream.of(Ints.concat(
-                        key.runInGroups(connection, bulkDelete, Lists.partition(rows.subList(0, inBulk), BULK)),
-                        key.run(connection, delete, rows.subList(inBulk, rows.size()))))
+        try {
+            key.runInGroups(connection, bulkDelete, Lists.partition(rows.subList(0, inBulk), BULK));
+        } catch (SQLException e) {
+            if (e.getErrorCode() != ROW_IS_REFERRED_TO) {
+                throw e;
+            }
+            // One statement goes by the index, and these must go in the order in which they came.
+            inBulk = 0;
+        }
+        return IntStream.of(key.run(connection, delete, rows.subList(inBulk, rows.size())))
                 .sum();
     }
 

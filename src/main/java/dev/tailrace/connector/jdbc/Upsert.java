@@ -22,15 +22,16 @@ import java.util.stream.Stream;
 final class Upsert {
     private Upsert() {}
 
-    /** What follows the INSERT. Empty if it would spend AUTO_INCREMENT values, or could not find a key's row, or could not fail. */
+    /** What follows the INSERT. Empty if it could not find a key's row, or could not fail. An AUTO_INCREMENT column takes NULL, and spends values. */
     static Optional<String> clause(Connection connection, Target target, TargetColumns columns) throws SQLException {
         List<StoredColumn> key =
                 target.key().stream().map(columns.declared()::get).toList();
         Optional<StoredColumn> refusingNull = key.stream()
+                // A TIMESTAMP may take NULL for the present time.
                 .filter(column -> !column.nullable() && !column.isA("timestamp"))
                 .findFirst();
         if (refusingNull.isEmpty()
-                || columns.stored().stream().anyMatch(column -> column.counts() && !key.contains(column))
+                || columns.stored().stream().anyMatch(StoredColumn::counts)
                 || !isUnique(connection, target, key)) {
             return Optional.empty();
         }

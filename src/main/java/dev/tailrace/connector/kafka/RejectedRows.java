@@ -6,7 +6,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 
@@ -22,7 +24,21 @@ public final class RejectedRows implements AutoCloseable {
         this.topic = RejectedRecords.topicFor(pipeline);
         this.hasKafka = !kafka.isEmpty();
         this.records = new RejectedRecords(kafka, metrics);
-        this.json = new MessageWriter(type, JsonOptions.DEFAULT);
+        this.json = new MessageWriter(
+                type,
+                IntStream.range(0, type.getFieldCount())
+                        .filter(column -> fitsJson(type, column))
+                        .toArray(),
+                JsonOptions.DEFAULT);
+    }
+
+    private static boolean fitsJson(RowType type, int column) {
+        try {
+            MessageWriter unused = new MessageWriter(type, new int[] {column}, JsonOptions.DEFAULT);
+            return true;
+        } catch (ValidationException e) {
+            return false;
+        }
     }
 
     public boolean hasKafka() {

@@ -17,17 +17,22 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.RowType;
 
 /** Reads the declared columns of a table or view from the text that MySQL shows for them, exactly or not at all. */
 public final class LookupColumns {
     private final String table;
+    private final RowType type;
+    private final ZoneId zone;
     private final List<Column> columns = new ArrayList<>();
     private final List<Conversions.Conversion> conversions = new ArrayList<>();
 
     /** Throws if a column is missing, or cannot be read as it is declared. */
     public LookupColumns(Connection connection, String table, RowType type, ZoneId zone) throws SQLException {
         this.table = table;
+        this.type = type;
+        this.zone = zone;
         List<List<String>> stored = Queries.rows(connection, "SHOW COLUMNS FROM " + Queries.quote(table));
         Conversions rules = new Conversions(zone, column -> {
             throw new IllegalStateException("members are selected as text");
@@ -57,6 +62,24 @@ public final class LookupColumns {
                                 : "CAST(%s AS BINARY)")
                         .formatted(SelectedValues.expression(column)))
                 .collect(joining(", "));
+    }
+
+    /** The session is in UTC, and a TIMESTAMP is read in the job's zone. */
+    RowData inSessionZone(List<Integer> key, RowData values) {
+        GenericRowData sent = new GenericRowData(key.size());
+        for (int place = 0; place < key.size(); place++) {
+            Object value = RowData.createFieldGetter(
+                            type.getTypeAt(key.get(place)).copy(true), place)
+                    .getFieldOrNull(values);
+            sent.setField(
+                    place,
+                    value instanceof TimestampData time
+                                    && columns.get(key.get(place)).type().kind() == ColumnType.Kind.TIMESTAMP
+                            ? TimestampData.fromInstant(
+                                    time.toLocalDateTime().atZone(zone).toInstant())
+                            : value);
+        }
+        return sent;
     }
 
     RowData read(ResultSet found) throws SQLException {

@@ -78,7 +78,7 @@ public final class MySqlLookup extends LookupFunction {
 
     private List<RowData> select(RowData values) throws SQLException, ClassNotFoundException {
         Prepared now = prepared();
-        keyConverter.toExternal(values, now.select());
+        keyConverter.toExternal(now.columns().inSessionZone(key, values), now.select());
         List<RowData> rows = new ArrayList<>(1);
         try (ResultSet found = now.select().executeQuery()) {
             while (found.next()) {

@@ -39,7 +39,9 @@ public record PairChanges(RowType type, List<Integer> key, boolean sendsOldRows,
         private final SinkChanges changes;
 
         Keys(PairChanges spec, Context context) {
-            super(context.store("waiting", Duration.ZERO), RowCodec.ofKey(spec.type(), spec.key()));
+            super(context.store("keys", Duration.ZERO), RowCodec.ofKey(spec.type(), spec.key()));
+            // Nothing waits across a checkpoint. What is there is a copy of the result, from a time with a TTL.
+            store.discardSaved();
             this.inOrder = spec.inOrder();
             this.codec = RowCodec.of(spec.type());
             this.changes = new SinkChanges(context, codec, spec.sendsOldRows());

@@ -4,6 +4,8 @@ import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.LongSerializer;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
+import org.apache.flink.runtime.state.AbstractKeyedStateBackend;
+import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.apache.flink.runtime.state.KeyedStateBackend;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +17,14 @@ final class Backend {
     Backend(KeyedStateBackend<Integer> state, String name) {
         this.state = state;
         this.blocks = new ValueStateDescriptor<>(name, BytePrimitiveArraySerializer.INSTANCE);
+    }
+
+    /** Whether the shard is this task's. */
+    boolean holds(int shard) {
+        AbstractKeyedStateBackend<Integer> groups = (AbstractKeyedStateBackend<Integer>) state;
+        return groups.getKeyGroupRange()
+                .contains(KeyGroupRangeAssignment.assignToKeyGroup(
+                        Shards.flinkKey(shard), groups.getNumberOfKeyGroups()));
     }
 
     byte @Nullable [] block(int shard, long number) {

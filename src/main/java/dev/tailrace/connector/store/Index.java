@@ -4,6 +4,7 @@ import com.google.common.primitives.Longs;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * Finds the newest record of a key in a log. What was used last is in a {@link HashIndex}. When the budget does not let that grow,
@@ -113,9 +114,18 @@ final class Index {
             entries = Longs.concat(runs.remove(0).dissolve(log.start()), entries);
         }
         Arrays.sort(entries);
+        entries = withoutRepeats(entries);
         long all = entries.length + runs.stream().mapToLong(IndexRun::size).sum();
         double bytesPerEntry = Math.min(MOST_FILTER_BYTES_PER_ENTRY, 0.75 * (double) reservedBytes / (double) all);
         runs.add(0, new IndexRun(file, entries, log.start(), (long) (bytesPerEntry * entries.length)));
+    }
+
+    /** A key that is read comes back into the table, and so into another run. */
+    private static long[] withoutRepeats(long[] sorted) {
+        return IntStream.range(0, sorted.length)
+                .filter(place -> place == 0 || sorted[place] != sorted[place - 1])
+                .mapToLong(place -> sorted[place])
+                .toArray();
     }
 
     private long runBytes() {

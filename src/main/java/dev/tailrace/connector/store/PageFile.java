@@ -59,6 +59,10 @@ final class PageFile implements AutoCloseable {
         }
     }
 
+    long bytes() {
+        return (long) pages * PAGE_BYTES;
+    }
+
     void free(int page) {
         free.push(page);
     }

@@ -5,6 +5,7 @@ import com.google.common.primitives.Longs;
 import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
 import java.util.BitSet;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +42,15 @@ final class Shard {
                 int hash = scanned.at(records, offset).hash();
                 note(index.find(hash, scanned.key(), found), hash, Log.address(block, offset), scanned);
             }
+        }
+    }
+
+    static void discard(int number, Backend backend) {
+        byte[] saved = backend.block(number, HEADER);
+        if (saved != null) {
+            LongBuffer ends = ByteBuffer.wrap(saved).asLongBuffer();
+            LongStream.range(ends.get(0), ends.get(1)).forEach(block -> backend.setBlock(number, block, null));
+            backend.setBlock(number, HEADER, null);
         }
     }
 

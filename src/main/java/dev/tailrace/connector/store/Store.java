@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
 import org.apache.flink.runtime.state.KeyedStateBackend;
 import org.jspecify.annotations.Nullable;
 
@@ -70,6 +71,11 @@ public final class Store implements AutoCloseable {
         return shardOf(key).replace(key, recordOf(key, value, now), now - millisToLive);
     }
 
+    /** Only before any other call. */
+    public void discardSaved() {
+        IntStream.range(0, Shards.COUNT).filter(backend::holds).forEach(shard -> Shard.discard(shard, backend));
+    }
+
     public boolean expires() {
         return millisToLive > 0;
     }
@@ -108,6 +114,10 @@ public final class Store implements AutoCloseable {
         written.reset();
         LogRecord.write(written, key, value, now);
         return record.at(written.getBuffer(), 0);
+    }
+
+    long scratchBytes() {
+        return file.bytes();
     }
 
     private long now() {

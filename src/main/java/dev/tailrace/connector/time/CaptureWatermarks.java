@@ -11,6 +11,7 @@ import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.operators.util.PausableRelativeClock;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
@@ -33,17 +34,22 @@ public final class CaptureWatermarks extends AbstractStreamOperator<RowData>
     private static final long MILLIS_BETWEEN_WATERMARKS = 200;
 
     private final String table;
+    private final boolean hasSnapshot;
     private final GeneratedWatermarkGenerator code;
     private final Duration idleTimeout;
     private transient @Nullable WatermarkGenerator generator;
     private transient @Nullable SavedWatermark highest;
     private transient volatile long sent;
     private transient boolean pastSnapshot;
-    private transient long quietMillis;
+    private transient @Nullable PausableRelativeClock unblocked;
+    private transient boolean heard;
+    private transient long lastHeard;
     private transient boolean idle;
 
     /** With a timeout of zero the table never counts as idle. */
-    public CaptureWatermarks(String table, GeneratedWatermarkGenerator code, Duration idleTimeout) {
+    public CaptureWatermarks(
+            String table, boolean hasSnapshot, GeneratedWatermarkGenerator code, Duration idleTimeout) {
+        this.hasSnapshot = hasSnapshot;
         this.table = table;
         this.code = code;
         this.idleTimeout = idleTimeout;
@@ -60,6 +66,13 @@ public final class CaptureWatermarks extends AbstractStreamOperator<RowData>
         FunctionUtils.setFunctionRuntimeContext(generator, getRuntimeContext());
         FunctionUtils.openFunction(generator, DefaultOpenContext.INSTANCE);
         sent = Long.MIN_VALUE;
+        unblocked = new PausableRelativeClock(getProcessingTimeService().getClock());
+        getContainingTask()
+                .getEnvironment()
+                .getMetricGroup()
+                .getIOMetricGroup()
+                .registerBackPressureListener(unblocked);
+        heard = true;
         getMetricGroup().addGroup(METRIC_GROUP).gauge(RejectedRecords.metricOfTopic(table), () -> sent);
         Future<?> unused = getProcessingTimeService()
                 .scheduleWithFixedDelay(now -> tick(), MILLIS_BETWEEN_WATERMARKS, MILLIS_BETWEEN_WATERMARKS);
@@ -67,7 +80,7 @@ public final class CaptureWatermarks extends AbstractStreamOperator<RowData>
 
     @Override
     public void processElement(StreamRecord<RowData> element) throws Exception {
-        quietMillis = 0;
+        heard = true;
         setIdle(false);
         Long watermark = requireNonNull(generator).currentWatermark(element.getValue());
         if (watermark != null) {
@@ -79,7 +92,7 @@ public final class CaptureWatermarks extends AbstractStreamOperator<RowData>
     @Override
     public void processWatermark(Watermark mark) {
         pastSnapshot = true;
-        quietMillis = 0;
+        heard = true;
         setIdle(false);
         if (mark.equals(Watermark.MAX_WATERMARK)) {
             requireNonNull(highest).advanceTo(mark.getTimestamp());
@@ -100,10 +113,14 @@ public final class CaptureWatermarks extends AbstractStreamOperator<RowData>
 
     private void tick() {
         send();
-        quietMillis += MILLIS_BETWEEN_WATERMARKS;
-        // Of several tasks, only one ever reads the binlog.
-        boolean mayBeDone = pastSnapshot || getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks() > 1;
-        setIdle(mayBeDone && !idleTimeout.isZero() && quietMillis > idleTimeout.toMillis());
+        long now = requireNonNull(unblocked).relativeTimeMillis();
+        lastHeard = heard ? now : lastHeard;
+        heard = false;
+        // After a snapshot it is the first task that reads the binlog, so the others are never told.
+        boolean mayBeDone = pastSnapshot
+                || !hasSnapshot
+                || getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() > 0;
+        setIdle(mayBeDone && !idleTimeout.isZero() && now - lastHeard > idleTimeout.toMillis());
     }
 
     private void send() {

@@ -3,8 +3,6 @@ package dev.tailrace.connector.time;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableMap;
-import dev.tailrace.connector.json.JsonOptions;
-import dev.tailrace.connector.json.MessageWriter;
 import dev.tailrace.connector.kafka.RejectedRows;
 import dev.tailrace.connector.table.PlanContext;
 import dev.tailrace.problem.ErrorCode;
@@ -39,8 +37,6 @@ public final class LateRows extends AbstractStreamOperator<RowData>
         this.type = type;
         this.pipeline = job.name();
         this.kafka = job.kafka();
-        // So that a type that JSON cannot hold is refused while planning.
-        MessageWriter unused = new MessageWriter(type, JsonOptions.DEFAULT);
     }
 
     @Override

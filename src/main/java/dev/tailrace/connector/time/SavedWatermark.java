@@ -1,22 +1,22 @@
 package dev.tailrace.connector.time;
 
-import com.google.common.collect.Streams;
-import java.util.Comparator;
-import java.util.List;
-import org.apache.flink.api.common.state.ListState;
-import org.apache.flink.api.common.state.ListStateDescriptor;
+import static java.util.Objects.requireNonNullElse;
+
+import org.apache.flink.api.common.state.BroadcastState;
+import org.apache.flink.api.common.state.MapStateDescriptor;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.runtime.state.StateInitializationContext;
 
 /** A watermark in checkpoints. Flink's own begin again at every start, and would then let closed windows open anew. */
 final class SavedWatermark {
-    private final ListState<Long> state;
+    private final BroadcastState<Boolean, Long> state;
     private long millis;
 
-    /** Of several tasks' the lowest holds, as it did for the operator behind them. */
+    /** Broadcast state gives a new task another's. Union state would too, but allows no checkpoint once some tasks have ended. */
     SavedWatermark(StateInitializationContext context) throws Exception {
-        state = context.getOperatorStateStore().getUnionListState(new ListStateDescriptor<>("watermark", Types.LONG));
-        millis = Streams.stream(state.get()).min(Comparator.naturalOrder()).orElse(Long.MIN_VALUE);
+        state = context.getOperatorStateStore()
+                .getBroadcastState(new MapStateDescriptor<>("watermark", Types.BOOLEAN, Types.LONG));
+        millis = requireNonNullElse(state.get(true), Long.MIN_VALUE);
     }
 
     long millis() {
@@ -27,8 +27,7 @@ final class SavedWatermark {
         millis = Math.max(millis, next);
     }
 
-    /** A task that has had no watermark is idle, and held nothing back. */
     void save() throws Exception {
-        state.update(millis == Long.MIN_VALUE ? List.of() : List.of(millis));
+        state.put(true, millis);
     }
 }

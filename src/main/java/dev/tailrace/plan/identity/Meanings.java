@@ -94,7 +94,7 @@ final class Meanings {
     /** Our operators keep other state than Flink's for the same rows. */
     private Meaning ofOwn(OwnNode node, List<Meaning> inputs) {
         OwnNode.Step step = node.step();
-        String kind = Digest.of(step.name(), step.parameters());
+        String kind = Digest.of(step.kind(), step.parameters());
         return step.planned()
                 .map(planned -> of(planned, inputs))
                 .map(rows -> new Meaning(Digest.of(kind, rows.base()), rows.conditions(), rows.columns()))

@@ -24,9 +24,11 @@ import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlFunctionCategory;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.ReturnTypes;
+import org.apache.flink.table.connector.source.abilities.SupportsPartitionPushDown;
 import org.apache.flink.table.planner.plan.nodes.physical.stream.StreamPhysicalChangelogNormalize;
 import org.apache.flink.table.planner.plan.optimize.program.FlinkOptimizeContext;
 import org.apache.flink.table.planner.plan.optimize.program.FlinkOptimizeProgram;
+import org.apache.flink.table.planner.plan.schema.TableSourceTable;
 
 /**
  * Keeps a long IN or CASE from the optimizer, which compares each of its parts with every other, over and over. Meanwhile
@@ -86,10 +88,12 @@ final class LongExpressions {
         });
     }
 
-    /** An expression may be moved into a lookup, a table function or a pattern, where it could not be revealed. */
+    /** An expression may be moved into a lookup, a table function, a pattern or a choice of partitions, where it could not be revealed. */
     private static boolean keepsExpressionsOutOfReach(RelNode node) {
         return node instanceof Correlate
                 || node instanceof Match
+                || (node.getTable() instanceof TableSourceTable table
+                        && table.tableSource() instanceof SupportsPartitionPushDown)
                 || node.getInputs().stream().anyMatch(LongExpressions::keepsExpressionsOutOfReach);
     }
 

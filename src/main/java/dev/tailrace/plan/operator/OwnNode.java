@@ -1,6 +1,8 @@
 package dev.tailrace.plan.operator;
 
+import dev.tailrace.connector.operator.Materialize;
 import dev.tailrace.connector.operator.Operation;
+import dev.tailrace.connector.operator.PairChanges;
 import java.util.List;
 import java.util.Optional;
 import org.apache.calcite.plan.RelTraitSet;
@@ -23,6 +25,11 @@ public final class OwnNode extends AbstractRelNode implements StreamPhysicalRel 
     public record Step(Operation operation, Optional<RelNode> planned, List<?> parameters, List<List<Integer>> keys) {
         public String name() {
             return operation.getClass().getSimpleName();
+        }
+
+        /** What its state is known by. Either way to a sink's changes can go on from the other's, as when a TTL is set. */
+        public String kind() {
+            return operation instanceof PairChanges ? Materialize.class.getSimpleName() : name();
         }
     }
 

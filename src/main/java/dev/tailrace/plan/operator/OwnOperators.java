@@ -64,13 +64,15 @@ public final class OwnOperators {
     /** The derived key is the one that the sink was told of. Nodes that sinks share stay shared. */
     public RelNode rewrite(StreamPhysicalSink sink, Optional<List<Integer>> derivedKey, boolean sendsOrigin) {
         RelNode input = sink.getInput();
+        if (!Changelogs.isUpdating(input)) {
+            return asPlanned(sink);
+        }
         boolean wantsOldRows =
                 sink.tableSink().getChangelogMode(ChangelogMode.all()).contains(RowKind.UPDATE_BEFORE);
         // A sink that goes by a key needs no old values, only the same rows taken back that it was given.
         boolean comparesValues = sink.upsertMaterialize() || (wantsOldRows && !sendsOrigin);
         boolean batched = has(input, node -> combinesRows(node) || Determinism.mayNotTakeBack(node, comparesValues));
-        Optional<RelNode> rows = Changelogs.isUpdating(input)
-                        && (batched || has(input, StreamPhysicalChangelogNormalize.class::isInstance))
+        Optional<RelNode> rows = batched || has(input, StreamPhysicalChangelogNormalize.class::isInstance)
                 ? exact(input)
                 : Optional.empty();
         if (rows.isEmpty()) {

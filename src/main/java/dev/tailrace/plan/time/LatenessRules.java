@@ -7,7 +7,9 @@ import dev.tailrace.connector.time.Lateness;
 import dev.tailrace.connector.time.Lateness.Rule;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.util.List;
 import java.util.Optional;
+import org.apache.calcite.rel.RelCollation;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.flink.table.planner.calcite.FlinkTypeFactory;
@@ -24,7 +26,6 @@ import org.apache.flink.table.planner.plan.logical.WindowingStrategy;
 import org.apache.flink.table.planner.plan.metadata.FlinkRelMetadataQuery;
 import org.apache.flink.table.planner.plan.nodes.physical.stream.StreamPhysicalGroupWindowAggregateBase;
 import org.apache.flink.table.planner.plan.nodes.physical.stream.StreamPhysicalIntervalJoin;
-import org.apache.flink.table.planner.plan.nodes.physical.stream.StreamPhysicalLocalWindowAggregate;
 import org.apache.flink.table.planner.plan.nodes.physical.stream.StreamPhysicalMatch;
 import org.apache.flink.table.planner.plan.nodes.physical.stream.StreamPhysicalOverAggregateBase;
 import org.apache.flink.table.planner.plan.nodes.physical.stream.StreamPhysicalRank;
@@ -47,7 +48,9 @@ final class LatenessRules {
 
     /** Empty if the node drops none of that input's. The zone is the session's. */
     static Optional<Lateness> of(RelNode node, int input, ZoneId zone) {
-        if (!((StreamPhysicalRel) node).requireWatermark() && !(node instanceof StreamPhysicalRank)) {
+        if (!((StreamPhysicalRel) node).requireWatermark()
+                && !(node instanceof StreamPhysicalRank)
+                && !(node instanceof StreamPhysicalTemporalSort)) {
             return Optional.empty();
         }
         Optional<WindowingStrategy> windows = windowsOf(node, input);
@@ -57,15 +60,28 @@ final class LatenessRules {
         if (node instanceof StreamPhysicalGroupWindowAggregateBase legacy) {
             return ofGroupWindow(legacy, zone);
         }
-        return ruleOf(node, input)
-                .flatMap(rule -> rowtimeOf(node.getInput(input)).map(column -> Lateness.of(rule, column)));
+        return ruleOf(node, input).flatMap(rule -> rowtimeOf(node, input).map(column -> Lateness.of(rule, column)));
     }
 
-    private static Optional<Integer> rowtimeOf(RelNode node) {
-        return node.getRowType().getFieldList().stream()
-                .filter(field -> FlinkTypeFactory.isRowtimeIndicatorType(field.getType()))
-                .map(RelDataTypeField::getIndex)
+    /** Behind an interval join there are two, and a node that sorts says which it goes by. */
+    private static Optional<Integer> rowtimeOf(RelNode node, int input) {
+        List<RelDataTypeField> fields = node.getInput(input).getRowType().getFieldList();
+        return orderOf(node)
+                .map(order -> order.getKeys().stream().limit(1))
+                .orElseGet(() -> fields.stream().map(RelDataTypeField::getIndex))
+                .filter(column -> FlinkTypeFactory.isRowtimeIndicatorType(
+                        fields.get(column).getType()))
                 .findFirst();
+    }
+
+    private static Optional<RelCollation> orderOf(RelNode node) {
+        if (node instanceof StreamPhysicalOverAggregateBase over) {
+            return Optional.of(over.logicWindow().groups.get(0).orderKeys);
+        }
+        if (node instanceof StreamPhysicalMatch match) {
+            return Optional.of(match.getLogicalMatch().orderKeys());
+        }
+        return node instanceof StreamPhysicalTemporalSort sort ? Optional.of(sort.getCollation()) : Optional.empty();
     }
 
     private static Optional<Rule> ruleOf(RelNode node, int input) {
@@ -79,13 +95,11 @@ final class LatenessRules {
             // A late version still serves the rows that come after it.
             return Optional.of(input == 0 ? Rule.BEFORE_WATERMARK : Rule.NEVER);
         }
-        boolean sortsByTime = node instanceof StreamPhysicalOverAggregateBase
-                || node instanceof StreamPhysicalTemporalSort
-                || node instanceof StreamPhysicalMatch
-                || (node instanceof StreamPhysicalRank rank
-                        && rank.sortOnRowTime()
-                        && ChangelogPlanUtils.isInsertOnly(rank));
-        return Optional.of(Rule.UP_TO_WATERMARK).filter(rule -> sortsByTime);
+        if (node instanceof StreamPhysicalRank rank) {
+            return Optional.of(Rule.BEFORE_WATERMARK)
+                    .filter(rule -> rank.sortOnRowTime() && ChangelogPlanUtils.isInsertOnly(rank));
+        }
+        return orderOf(node).map(order -> Rule.UP_TO_WATERMARK);
     }
 
     /** Such a function only notes each row's windows, and waits for no watermark. */
@@ -101,9 +115,7 @@ final class LatenessRules {
         if (node instanceof StreamPhysicalWindowAggregate aggregate) {
             return Optional.of(aggregate.windowing());
         }
-        if (node instanceof StreamPhysicalLocalWindowAggregate aggregate) {
-            return Optional.of(aggregate.windowing());
-        }
+
         if (node instanceof StreamPhysicalWindowRank rank) {
             return Optional.of(rank.windowing());
         }

@@ -92,6 +92,17 @@ final class StoreTest {
     }
 
     @Test
+    void readingDoesNotMakeTheScratchFileGrow() {
+        Store store = store(100_000, Duration.ZERO);
+        IntStream.range(0, 30_000).forEach(number -> store.set(key(number), new byte[1]));
+        IntStream.range(0, 60_000).forEach(step -> store.get(key(step % 30_000)));
+        long before = store.scratchBytes();
+
+        IntStream.range(0, 300_000).forEach(step -> store.get(key(step % 30_000)));
+        assertThat(store.scratchBytes()).isLessThan(before * 3 / 2);
+    }
+
+    @Test
     void forgetsWhatHasNotBeenWrittenForItsTime() {
         Store store = store(1 << 20, Duration.ofSeconds(10));
         IntStream.range(0, 5_000).forEach(number -> store.set(key(number), new byte[100]));

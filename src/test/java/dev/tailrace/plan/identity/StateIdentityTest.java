@@ -125,6 +125,12 @@ final class StateIdentityTest {
     }
 
     @Test
+    void aTimeToLiveIsNoPartOfAnyId() throws IOException {
+        assertThat(identity("SET table.exec.state.ttl = 1d;" + TABLES + SUM).required())
+                .isEqualTo(identity(TABLES + SUM).required());
+    }
+
+    @Test
     void theCaptureKeepsItsIdWhenTheQueryChanges() throws IOException {
         assertThat(Sets.intersection(
                         identity(TABLES + SUM).required(),
@@ -140,10 +146,10 @@ final class StateIdentityTest {
                 .containsExactly(
                         "capture-89227c258dc14f7e-reader-0",
                         "operator-09597174ac1ef008-state-0",
+                        "operator-3119e02c481978c8-state-0",
+                        "operator-55c9231d3a07875a-state-0",
                         "operator-726a39d1c1a9a939-state-0",
-                        "operator-98c743136513d4d9-state-0",
                         "operator-99d8c18592827388-state-0",
-                        "operator-d79fcd333bdcce40-state-0",
                         "result-241239db4c4d104c-f6230bb7fc27cc99-83edfa3fffe7ed46-output-0",
                         "result-d45115ba867309bf-f6230bb7fc27cc99-453d5ebfd7c3c05d-output-0",
                         "source-2849c95b1378caff-reader-0");
