@@ -142,6 +142,28 @@ final class ClusterIT {
     }
 
     @Test
+    void isSentTheUsersJarsAndRunsWindowsAndOtherFormats() throws Exception {
+        FlinkCluster cluster = new FlinkCluster(servers.scratch, Map.of()).start(1);
+        servers.kafka.create(servers.topic("numbers"), 1);
+        servers.kafka.write(servers.topic("numbers"), null, "8,2026-03-01 00:10:00", "2,2026-03-01 01:10:00");
+        servers.processes()
+                .service()
+                .with("TAILRACE_FLINK_CLUSTER", cluster.address())
+                .with("TAILRACE_JARS", HalvingJar.named(servers.scratch, "Halve").toString())
+                .script("job.sql", Scripts.topic("numbers", "n INT, ts TIMESTAMP(3), WATERMARK FOR ts AS ts", "csv")
+                        + Scripts.topic("packed", "n INT", "avro")
+                        + Scripts.topic("halves", "n INT", "json")
+                        + """
+                        CREATE FUNCTION halve AS 'Halve';
+                        INSERT INTO packed SELECT SUM(n) FROM TUMBLE(TABLE numbers, DESCRIPTOR(ts), INTERVAL '1' HOUR) GROUP BY window_start, window_end;
+                        INSERT INTO halves SELECT halve(n) FROM packed;""")
+                .start()
+                .await("STREAMING");
+
+        assertThat(servers.values("halves", 1)).containsExactly("{\"n\":4}");
+    }
+
+    @Test
     void aBoundedJobThatEndsWhileItsServiceIsDeadDoesNotRunAgain() throws Exception {
         FlinkCluster cluster = new FlinkCluster(servers.scratch, Map.of()).start(1);
         ServiceProcess service = servers.processes()
