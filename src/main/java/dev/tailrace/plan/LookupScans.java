@@ -1,6 +1,6 @@
 package dev.tailrace.plan;
 
-import java.util.List;
+import dev.tailrace.plan.operator.Trees;
 import java.util.Optional;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Snapshot;
@@ -50,9 +50,6 @@ final class LookupScans {
             return LogicalTableScan.create(
                     node.getCluster(), table.copy(table.tableSource(), table.getRowType(), use), scan.getHints());
         }
-        List<RelNode> inputs = node.getInputs().stream()
-                .map(input -> visit(input, asOf || node instanceof Snapshot))
-                .toList();
-        return inputs.equals(node.getInputs()) ? node : node.copy(node.getTraitSet(), inputs);
+        return Trees.withChildren(node, child -> visit(child, asOf || node instanceof Snapshot));
     }
 }

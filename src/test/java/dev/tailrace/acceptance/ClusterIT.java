@@ -149,11 +149,15 @@ final class ClusterIT {
         servers.processes()
                 .service()
                 .with("TAILRACE_FLINK_CLUSTER", cluster.address())
-                .with("TAILRACE_JARS", HalvingJar.named(servers.scratch, "Halve").toString())
-                .script("job.sql", Scripts.topic("numbers", "n INT, ts TIMESTAMP(3), WATERMARK FOR ts AS ts", "csv")
-                        + Scripts.topic("packed", "n INT", "avro")
-                        + Scripts.topic("halves", "n INT", "json")
-                        + """
+                .with(
+                        "TAILRACE_JARS",
+                        HalvingJar.named(servers.scratch, "Halve").toString())
+                .script(
+                        "job.sql",
+                        Scripts.topic("numbers", "n INT, ts TIMESTAMP(3), WATERMARK FOR ts AS ts", "csv")
+                                + Scripts.topic("packed", "n INT", "avro")
+                                + Scripts.topic("halves", "n INT", "json")
+                                + """
                         CREATE FUNCTION halve AS 'Halve';
                         INSERT INTO packed SELECT SUM(n) FROM TUMBLE(TABLE numbers, DESCRIPTOR(ts), INTERVAL '1' HOUR) GROUP BY window_start, window_end;
                         INSERT INTO halves SELECT halve(n) FROM packed;""")

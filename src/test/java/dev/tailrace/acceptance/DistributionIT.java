@@ -37,7 +37,9 @@ final class DistributionIT {
                         "job.sql",
                         Scripts.captured("t", columns) + Scripts.topic("copy", columns, "changelog-json")
                                 + "INSERT INTO copy SELECT * FROM t; CREATE FUNCTION halve AS 'Halve'; SELECT halve(2 * n) AS n, COUNT(*) AS seen FROM copy GROUP BY n;")
-.with("TAILRACE_JARS", HalvingJar.named(servers.scratch, "Halve").toString())
+                .with(
+                        "TAILRACE_JARS",
+                        HalvingJar.named(servers.scratch, "Halve").toString())
                 .with("PATH", "/nowhere")
                 .with("JAVA_HOME", "/nowhere")
                 .with("LC_ALL", "C");

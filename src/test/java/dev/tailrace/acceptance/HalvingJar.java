@@ -16,7 +16,8 @@ final class HalvingJar {
 
     static Path named(Scratch scratch, String name) throws IOException {
         // A service that runs as another user must be able to read it.
-        Path directory = Files.setPosixFilePermissions(scratch.directory("jar"), PosixFilePermissions.fromString("rwxr-xr-x"));
+        Path directory =
+                Files.setPosixFilePermissions(scratch.directory("jar"), PosixFilePermissions.fromString("rwxr-xr-x"));
         SimpleCompiler compiler = new SimpleCompiler();
         try (JarOutputStream jar = new JarOutputStream(Files.newOutputStream(directory.resolve("function.jar")))) {
             compiler.cook("""

@@ -18,8 +18,15 @@ final class JarsIT {
         servers.kafka.create(servers.topic("numbers"), 1);
         servers.kafka.write(servers.topic("numbers"), null, "{\"n\":8}");
         Service service = servers.service()
-                .with("TAILRACE_JARS", HalvingJar.named(servers.scratch, "FromSetting").getParent().toString())
-                .script("job.sql", Scripts.topic("numbers", "n INT", "json") + """
+                .with(
+                        "TAILRACE_JARS",
+                        HalvingJar.named(servers.scratch, "FromSetting")
+                                .getParent()
+                                .toString())
+                .script(
+                        "job.sql",
+                        Scripts.topic("numbers", "n INT", "json")
+                                + """
                         ADD JAR 'file://%s';
                         CREATE FUNCTION a AS 'Added';
                         CREATE TEMPORARY SYSTEM FUNCTION b AS 'Halve' LANGUAGE JAVA USING JAR '%s';

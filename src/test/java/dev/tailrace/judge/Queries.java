@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Draws queries. */
 final class Queries {
@@ -15,6 +16,8 @@ final class Queries {
 
     /** What the two dialects spell differently is written as {@code [Flink's~MySQL's]}. */
     private static final Pattern CHOICE = Pattern.compile("\\[([^\\[~]*)~([^\\]]*)]");
+
+    private static final Pattern CORRELATED = Pattern.compile("EXISTS|r WHERE r\\.");
 
     private final Random random;
     private final List<Input> inputs;
@@ -24,7 +27,20 @@ final class Queries {
         this.inputs = inputs;
     }
 
-    Query draw(int depth) {
+    Query drawOneThatRuns(int depth) {
+        return Stream.generate(() -> draw(depth))
+                .filter(query -> isPlanned(query.forFlink()))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** Flink refuses a lookup beside a correlated subquery, and some windows within two of them. */
+    private static boolean isPlanned(String sql) {
+        long correlated = CORRELATED.matcher(sql).results().count();
+        return sql.contains("SYSTEM_TIME") ? correlated == 0 : correlated < 2 || !sql.contains("INTERVAL");
+    }
+
+    private Query draw(int depth) {
         if (depth == 0) {
             Input input = inputs.get(random.nextInt(inputs.size()));
             return !input.timed() || random.nextBoolean()
@@ -66,10 +82,7 @@ final class Queries {
     }
 
     private Query subquery(Query outer, Query inner) {
-        // Flink refuses a correlated subquery that has a lookup on either side.
-        if ((outer.forFlink() + inner.forFlink()).contains("SYSTEM_TIME")) {
-            return join(outer, inner);
-        }
+
         String not = oneOf("", "NOT ");
         String text = oneOf(
                 "SELECT %s FROM $1 l WHERE %sEXISTS (SELECT 1 FROM $2 r WHERE l.a = r.%s%s)"

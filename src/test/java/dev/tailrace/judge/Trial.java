@@ -38,7 +38,7 @@ public record Trial(List<Input> inputs, List<Result> results, List<Round> rounds
         List<Result> results = IntStream.range(0, queries)
                 .mapToObj(place -> new Result(
                         "r" + place,
-                        generator.draw(random.nextInt(1, 4)),
+                        generator.drawOneThatRuns(random.nextInt(1, 4)),
                         List.of(Result.Sink.values()).get(random.nextInt(Result.Sink.values().length))))
                 .toList();
         int restart = random.nextInt(1, ROUNDS);

@@ -19,7 +19,11 @@ public final class Checkout {
 
     /** For what is fetched, and is the same in every checkout. */
     static final Path CACHE = Path.of(
-            System.getenv().getOrDefault("XDG_CACHE_HOME", System.getenv().getOrDefault("HOME", System.getProperty("user.home")) + "/.cache"), "tailrace");
+            System.getenv()
+                    .getOrDefault(
+                            "XDG_CACHE_HOME",
+                            System.getenv().getOrDefault("HOME", System.getProperty("user.home")) + "/.cache"),
+            "tailrace");
 
     static final String LAUNCHER = ROOT.resolve("tailrace").toString();
 
@@ -48,9 +52,8 @@ public final class Checkout {
 
     private static String resolve(Path list, Path resolved) throws IOException {
 
-        if (!Files.exists(resolved)
-                
-                || !isReadable(Files.readString(resolved))) {
+        if (!Files.exists(resolved) || !isReadable(Files.readString(resolved))) {
+
             Files.deleteIfExists(resolved);
             Child.run(List.of(
                     "mvn",

@@ -1,5 +1,6 @@
 package dev.tailrace.plan.time;
 
+import dev.tailrace.plan.operator.Trees;
 import dev.tailrace.problem.ProblemException;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -43,8 +44,6 @@ public final class UpdatableWindows {
     private static final Set<SqlOperator> ALIGNED =
             Set.of(FlinkSqlOperatorTable.TUMBLE, FlinkSqlOperatorTable.HOP, FlinkSqlOperatorTable.CUMULATE);
 
-    
-
     private UpdatableWindows() {}
 
     /** Takes an insert as it was written. */
@@ -71,12 +70,7 @@ public final class UpdatableWindows {
                         .getType())) {
             return withOrdinaryBounds(scan);
         }
-        if (needsTime(node)) {
-            return node;
-        }
-        List<RelNode> inputs =
-                node.getInputs().stream().map(UpdatableWindows::open).toList();
-        return inputs.equals(node.getInputs()) ? node : node.copy(node.getTraitSet(), inputs);
+        return needsTime(node) ? node : Trees.withChildren(node, UpdatableWindows::open);
     }
 
     /** The optimizer knows a window's bounds only while they are passed on untouched. They come before its time, which is last. */
@@ -97,7 +91,8 @@ public final class UpdatableWindows {
         for (int column : RelOptUtil.InputFinder.bits(filter.getCondition())) {
             if (columns.get(column) instanceof RexOver over
                     && over.getKind() == SqlKind.ROW_NUMBER
-                    && over.getWindow().orderKeys.stream().noneMatch(key -> key.getDirection().isDescending())) {
+                    && over.getWindow().orderKeys.stream()
+                            .noneMatch(key -> key.getDirection().isDescending())) {
                 columns.set(column, over.accept(new RexShuttle() {
                     @Override
                     public RexNode visitInputRef(RexInputRef key) {
@@ -108,15 +103,23 @@ public final class UpdatableWindows {
         }
         return columns.equals(numbered.getProjects())
                 ? node
-                : filter.copy(filter.getTraitSet(), List.of(numbered.copy(numbered.getTraitSet(), numbered.getInput(), columns, numbered.getRowType())));
+                : filter.copy(
+                        filter.getTraitSet(),
+                        List.of(numbered.copy(
+                                numbered.getTraitSet(), numbered.getInput(), columns, numbered.getRowType())));
     }
 
     private static RexNode ordinary(RexBuilder rex, RexNode time) {
         RelDataTypeFactory types = rex.getTypeFactory();
         return rex.makeCall(
-                types.createTypeWithNullability(types.createSqlType(time.getType().getSqlTypeName(), 3), time.getType().isNullable()),
+                types.createTypeWithNullability(
+                        types.createSqlType(time.getType().getSqlTypeName(), 3),
+                        time.getType().isNullable()),
                 SqlStdOperatorTable.DATETIME_PLUS,
-                List.of(time, rex.makeIntervalLiteral(BigDecimal.ZERO, new SqlIntervalQualifier(TimeUnit.SECOND, null, SqlParserPos.ZERO))));
+                List.of(
+                        time,
+                        rex.makeIntervalLiteral(
+                                BigDecimal.ZERO, new SqlIntervalQualifier(TimeUnit.SECOND, null, SqlParserPos.ZERO))));
     }
 
     /** Whether the node may go by its input's time, which a window that stays open does not have. */
