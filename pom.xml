@@ -23,7 +23,7 @@
         <!-- Tests that need Chromium, Prometheus, gcc or conda, or take minutes. The profile "all" runs them too. -->
         <heavy.groups>system-programs,long</heavy.groups>
         <!-- A test mostly waits for checkpoints and servers, so it takes about this many at once to fill two cores. -->
-        <test.threads>5</test.threads>
+        <test.threads>4</test.threads>
         <surefire.version>3.5.4</surefire.version>
         <!-- With no Quarkus to configure it, logging is at TRACE, where Flink's planner fails. -->
         <test.jvm>-XX:TieredStopAtLevel=1 -Djava.util.logging.manager=org.jboss.logmanager.LogManager -Dlogging.initial-configurator.min-level=2147483647</test.jvm>
